@@ -1,0 +1,1 @@
+"""From text to stems, the token index and search."""

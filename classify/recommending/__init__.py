@@ -1,0 +1,1 @@
+"""Folders and tags for bookmarks."""

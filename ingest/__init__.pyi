@@ -1,0 +1,12 @@
+from .errors import NotAnArticle as NotAnArticle
+from .errors import ThemecrawlError as ThemecrawlError
+from .extraction.page import Page as Page
+from .library import Library as Library
+from .library.selection import Selection as Selection
+from .records import Article as Article
+from .records import Bookmark as Bookmark
+from .records import Listing as Listing
+from .records import Paragraph as Paragraph
+from .records import Resource as Resource
+from .wrappers.base import Wrapper as Wrapper
+from .wrappers.registry import Registry as Registry

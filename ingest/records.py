@@ -1,0 +1,144 @@
+"""The records that cross from one part of the program to another."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    """What a paragraph is."""
+
+    PARAGRAPH = "paragraph"
+    HEADING = "heading"
+    QUOTE = "quote"
+    ITEM = "item"
+
+
+class Collection(StrEnum):
+    """The two parts of a library. Each has its own tree."""
+
+    ARTICLES = "articles"
+    BOOKMARKS = "bookmarks"
+
+
+class Split(StrEnum):
+    """The part of a published corpus that a resource came with."""
+
+    TRAIN = "train"
+    TEST = "test"
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    text: str
+    kind: Kind = Kind.PARAGRAPH
+    page: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Article:
+    """What one page, or a joined sequence of pages, says."""
+
+    url: str = ""
+    title: str = ""
+    published: datetime | date | None = None
+    summary: str = ""
+    authors: tuple[str, ...] = ()
+    topics: tuple[str, ...] = ()
+    """The page's own section and keywords: never labels, and never trained on."""
+    language: str | None = None
+    content: tuple[Paragraph, ...] = ()
+    canonical_url: str | None = None
+    next_url: str | None = None
+    single_page_url: str | None = None
+    paywalled: bool = False
+    """The publisher marks it as paid, whether or not the text is whole."""
+    cut_short: bool = False
+    """Only the beginning of the text is there."""
+    mining_reserved: bool = False
+    wrapper: str | None = None
+    """The name of the plugin that was in charge."""
+    sources: Mapping[str, str] = field(default_factory=dict)
+    """Where each field's value came from."""
+    unmatched: tuple[str, ...] = ()
+    """The fields that the plugin declares and should have found, but left to the fallback."""
+
+    @property
+    def paragraphs(self) -> list[str]:
+        return [paragraph.text for paragraph in self.content]
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(self.paragraphs)
+
+    @property
+    def day(self) -> date | None:
+        """The day of publication where the publisher is."""
+        return self.published.date() if isinstance(self.published, datetime) else self.published
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """One page of a theme, a feed or a sitemap."""
+
+    url: str = ""
+    theme: str | None = None
+    article_urls: tuple[str, ...] = ()
+    next_url: str | None = None
+    dates: Mapping[str, date] = field(default_factory=dict)
+    """The day of each member whose teaser states one."""
+    parts: tuple[str, ...] = ()
+    """The sitemaps that a sitemap index names."""
+    wrapper: str | None = None
+    sources: Mapping[str, str] = field(default_factory=dict)
+    unmatched: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Theme:
+    """An entry of a site's theme index."""
+
+    name: str
+    url: str
+
+
+@dataclass(frozen=True, slots=True)
+class RawPage:
+    """A response as it arrived."""
+
+    url: str
+    body: bytes
+    fetched: datetime
+    content_type: str = "text/html"
+
+
+@dataclass(frozen=True, slots=True)
+class Resource:
+    """An article with its labels: what a library stores. Its identity is its address, or else `source` and `id`."""
+
+    article: Article
+    labels: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    source: str = ""
+    id: str = ""
+    split: Split | None = None
+    stemmed: bool = False
+    """The text came as stems, and is not stemmed again."""
+    pages: tuple[RawPage, ...] = ()
+    """Stored with the resource, but read back only by `Library.pages`."""
+    number: int = 0
+    """Its row in the library that it was read from."""
+
+
+@dataclass(frozen=True, slots=True)
+class Bookmark:
+    """One entry of a bookmark file. Without an address it stands for its folder, which may be empty."""
+
+    url: str = ""
+    title: str = ""
+    folder: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    note: str = ""
+    added: datetime | None = None
+    user: str = ""

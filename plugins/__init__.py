@@ -1,0 +1,1 @@
+"""The built-in wrappers, one site a file."""

@@ -1,0 +1,1 @@
+"""Scrapy spiders and their components: the only code that fetches."""

@@ -1,0 +1,31 @@
+"""The command line. A command parses, calls the public API and shows the result."""
+
+import sys
+
+import typer
+
+from themecrawl.cli import bookmarks, crawling, demo, extracting, files, labels, learning, plugins, upkeep, viewing
+from themecrawl.cli.output import say
+from themecrawl.ingest.errors import ThemecrawlError
+
+app = typer.Typer(
+    help="Build a multilabel dataset from news sites' theme pages, learn from it, and file bookmarks.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+for commands in (demo, crawling, extracting, files, learning, bookmarks, upkeep, viewing):
+    app.add_typer(commands.app)
+app.add_typer(labels.app, name="labels")
+app.add_typer(plugins.app, name="plugins")
+
+
+def main() -> None:
+    """Run one command. What the user can mend is told in a sentence, without a traceback."""
+    try:
+        app()
+    except ThemecrawlError as error:
+        say(str(error))
+        sys.exit(1)
+    except OSError as error:
+        say(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+        sys.exit(1)

@@ -1,0 +1,42 @@
+"""The options that several commands share."""
+
+from datetime import date
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from themecrawl.ingest.records import Collection
+
+DEFAULT_LIBRARY = Path("library")
+
+
+def _day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise typer.BadParameter(f"{text} is not a day. Write it as 2026-03-01.") from None
+
+
+LibraryOption = Annotated[
+    Path, typer.Option("--library", envvar="THEMECRAWL_LIBRARY", metavar="DIR", help="The library's folder.")
+]
+DatabaseOption = Annotated[
+    str | None,
+    typer.Option("--database", envvar="THEMECRAWL_DATABASE", metavar="URL", help="PostgreSQL instead of SQLite."),
+]
+ClusterOption = Annotated[
+    str | None, typer.Option("--cluster", metavar="ADDRESS", help="Spread the work over this Dask scheduler's workers.")
+]
+CollectionOption = Annotated[
+    Collection | None, typer.Option("--collection", help="By default the only one in use, else articles.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+PluginsOption = Annotated[Path | None, typer.Option("--plugins", metavar="DIR", help="A folder of your own wrappers.")]
+RulesOption = Annotated[Path | None, typer.Option("--rules", metavar="DIR", help="A checkout of ftr-site-config.")]
+
+LabelFilter = Annotated[list[str] | None, typer.Option("--label", help="Only this folder and those below it.")]
+SiteFilter = Annotated[list[str] | None, typer.Option("--site", help="Only this site.")]
+LanguageFilter = Annotated[list[str] | None, typer.Option("--language", help="Only this language, such as de.")]
+SinceOption = Annotated[date | None, typer.Option("--since", parser=_day, metavar="DAY", help="From this day on.")]
+UntilOption = Annotated[date | None, typer.Option("--until", parser=_day, metavar="DAY", help="Up to this day.")]

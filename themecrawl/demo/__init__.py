@@ -1,0 +1,1 @@
+"""A made-up news site, and the main job run on it."""

@@ -1,0 +1,1 @@
+"""A library's figures as one HTML file."""
