@@ -1,9 +1,17 @@
 """The records that cross from one part of the program to another."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from enum import StrEnum
+
+_UNSTORABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def storable(text: str) -> str:
+    """The text with a space for each character that XML, UTF-8 or PostgreSQL cannot hold."""
+    return text if text.isprintable() else _UNSTORABLE.sub(" ", text)
 
 
 class Kind(StrEnum):

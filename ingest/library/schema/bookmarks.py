@@ -1,0 +1,1 @@
+"""Bookmarks as their owners filed them."""

@@ -1,0 +1,58 @@
+"""Which resources of a library are meant."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from sqlalchemy import ColumnElement, Connection, select
+
+from themecrawl.ingest.addresses import site_of
+from themecrawl.ingest.library.schema.resources import assignments, resources
+from themecrawl.ingest.library.tree import Tree
+from themecrawl.ingest.records import Collection, Split
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    """The resources that meet every given condition. A label stands for its folder and all below it."""
+
+    collection: Collection | None = None
+    labels: Sequence[str] = ()
+    sites: Sequence[str] = ()
+    languages: Sequence[str] = ()
+    since: date | None = None
+    until: date | None = None
+    split: Split | None = None
+
+    def conditions(self, connection: Connection) -> list[ColumnElement[bool]]:
+        """The same, as conditions on the `resources` table."""
+        collection = self.collection or usual_collection(connection)
+        found = [resources.c.collection == collection]
+        if self.labels:
+            tree = Tree(connection, collection)
+            wanted = {folder.id for label in self.labels for folder in tree.below(tree.lookup(label))}
+            found.append(
+                resources.c.id.in_(select(assignments.c.resource_id).where(assignments.c.folder_id.in_(wanted)))
+            )
+        if self.sites:
+            found.append(resources.c.site.in_([site_of(site) or site_of(f"https://{site}") for site in self.sites]))
+        if self.languages:
+            found.append(resources.c.language.in_([language.lower() for language in self.languages]))
+        if self.since:
+            found.append(resources.c.day >= self.since)
+        if self.until:
+            found.append(resources.c.day <= self.until)
+        if self.split:
+            found.append(resources.c.split == self.split)
+        return found
+
+
+EVERYTHING = Selection()
+
+
+def usual_collection(connection: Connection) -> Collection:
+    """The only collection in use. With both it is the articles, so that bookmarks never slip into a dataset."""
+    for collection in Collection:
+        if connection.scalar(select(resources.c.id).filter_by(collection=collection).limit(1)):
+            return collection
+    return Collection.ARTICLES

@@ -1,0 +1,124 @@
+"""A collection's folders."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, select
+
+from themecrawl.ingest.errors import ThemecrawlError
+from themecrawl.ingest.labels import fold, join_label, split_label
+from themecrawl.ingest.library.schema.resources import folders, redirects
+from themecrawl.ingest.records import Collection, storable
+
+
+@dataclass(frozen=True, slots=True)
+class Folder:
+    id: int
+    parent_id: int | None
+    path: tuple[str, ...]
+    label: str
+    title: str | None = None
+    """What the name stands for, where the name is a code."""
+
+    @property
+    def name(self) -> str:
+        return self.path[-1]
+
+
+class Tree:
+    """The folders as they were when read. Themes match in any letter case; bookmark folders match exactly."""
+
+    def __init__(self, connection: Connection, collection: Collection) -> None:
+        self.collection = collection
+        self._folders: dict[int, Folder] = {}
+        self._children: dict[int | None, dict[str, Folder]] = defaultdict(dict)
+        self._namesakes: dict[str, list[Folder]] = defaultdict(list)
+        rows = defaultdict(list)
+        for row in connection.execute(select(folders).filter_by(collection=collection).order_by(folders.c.id)):
+            rows[row.parent_id].append(row)
+        waiting = rows[None]
+        for row in waiting:  # The list grows as we go, so that a parent always comes first.
+            self._note(row.id, row.parent_id, row.name, row.title)
+            waiting += rows[row.id]
+        moved = connection.execute(select(redirects).filter_by(collection=collection))
+        self._redirects = {self._keys(split_label(row.label)): row.folder_id for row in moved}
+
+    def __len__(self) -> int:
+        return len(self._folders)
+
+    def __iter__(self) -> Iterator[Folder]:
+        return self.below(None)
+
+    def __getitem__(self, folder_id: int) -> Folder:
+        return self._folders[folder_id]
+
+    def get(self, folder_id: int) -> Folder | None:
+        return self._folders.get(folder_id)
+
+    def children(self, parent: Folder | None) -> list[Folder]:
+        return list(self._children.get(parent.id if parent else None, {}).values())
+
+    def below(self, top: Folder | None) -> Iterator[Folder]:
+        """`top` and everything in it, each folder directly before its contents."""
+        waiting = [top] if top else self.children(None)[::-1]
+        while waiting:
+            yield (folder := waiting.pop())
+            waiting += self.children(folder)[::-1]
+
+    def find(self, path: Sequence[str]) -> Folder | None:
+        folder = None
+        for key in self._keys(path):
+            if not (folder := self._children[folder.id if folder else None].get(key)):
+                break
+        return folder
+
+    def named(self, name: str) -> list[Folder]:
+        """The folders of this name, at any depth."""
+        return self._namesakes.get(self._key(name), [])
+
+    def lookup(self, label: str) -> Folder:
+        """The folder that a user means by a whole path, or by a name that only one folder has."""
+        if folder := self.find(split_label(label)):
+            return folder
+        match self.named(label):
+            case [only]:
+                return only
+            case []:
+                raise ThemecrawlError(f"There is no label {label!r}. `themecrawl labels list` shows them all.")
+            case several:
+                raise ThemecrawlError(f"{label!r} could be {' or '.join(f.label for f in several)}. Give its path.")
+
+    def ensure(self, connection: Connection, path: Sequence[str]) -> Folder | None:
+        """The folder for a path, made if need be. An edited label leads to its successor, a removed one to None."""
+        folder, keys = None, self._keys(path)
+        start = 0
+        if self._redirects and not self.find(path):
+            start = max((n for n in range(len(keys) + 1) if keys[:n] in self._redirects), default=0)
+        if start:
+            if (successor := self._redirects[keys[:start]]) is None:
+                return None
+            folder = self[successor]
+        for name, key in zip(path[start:], keys[start:], strict=True):
+            folder = self._children[folder.id if folder else None].get(key) or self._make(
+                connection, folder, storable(name)
+            )
+        return folder
+
+    def _make(self, connection: Connection, parent: Folder | None, name: str) -> Folder:
+        parent_id = parent.id if parent else None
+        insertion = folders.insert().values(collection=self.collection, parent_id=parent_id, name=name)
+        return self._note(connection.execute(insertion.returning(folders.c.id)).scalar_one(), parent_id, name)
+
+    def _note(self, folder_id: int, parent_id: int | None, name: str, title: str | None = None) -> Folder:
+        path = (name,) if parent_id is None else (*self[parent_id].path, name)
+        folder = Folder(folder_id, parent_id, path, join_label(path), title)
+        self._folders[folder_id] = self._children[parent_id][self._key(name)] = folder
+        self._namesakes[self._key(name)].append(folder)
+        return folder
+
+    def _key(self, name: str) -> str:
+        return fold(storable(name)) if self.collection is Collection.ARTICLES else storable(name)
+
+    def _keys(self, path: Sequence[str]) -> tuple[str, ...]:
+        return tuple(map(self._key, path))

@@ -1,0 +1,76 @@
+"""Each article's XML file, kept in step with the database."""
+
+from collections.abc import Iterable
+from importlib.resources import files
+from pathlib import Path
+
+from lxml import etree
+from sqlalchemy import Connection, select
+
+from themecrawl.ingest.library.database import BATCH, Database, batches, upsert
+from themecrawl.ingest.library.rows import load_resources
+from themecrawl.ingest.library.schema.resources import resources, stale_files
+from themecrawl.ingest.library.tree import Tree
+from themecrawl.ingest.records import Collection, Kind, Resource
+
+XSD = files("themecrawl.ingest.library") / "resource.xsd"
+
+
+def xml_path(identity: str) -> str:
+    """Relative to the library. It is made from a digest, so no page or file has a say in it."""
+    return f"xml/{identity[:2]}/{identity}.xml"
+
+
+def to_xml(resource: Resource) -> bytes:
+    article = resource.article
+    attributes = {"url": article.url, "id": resource.id, "language": article.language}
+    flags = {"paywalled": article.paywalled, "cut-short": article.cut_short, "mining-reserved": article.mining_reserved}
+    attributes |= {name: "true" for name, is_set in flags.items() if is_set}
+    root = etree.Element("resource", {name: value for name, value in attributes.items() if value})
+    etree.SubElement(root, "title").text = article.title
+    if article.published:
+        etree.SubElement(root, "published").text = article.published.isoformat()
+    etree.SubElement(root, "summary").text = article.summary
+    for name, values in (("author", article.authors), ("topic", article.topics), ("label", resource.labels)):
+        group = etree.SubElement(root, f"{name}s")
+        for value in values:
+            etree.SubElement(group, name).text = value
+    content = etree.SubElement(root, "content")
+    for paragraph in article.content:
+        element = etree.SubElement(content, "paragraph", page=str(paragraph.page))
+        element.text = paragraph.text
+        if paragraph.kind is not Kind.PARAGRAPH:
+            element.set("kind", paragraph.kind)
+    return etree.tostring(root, encoding="utf-8", xml_declaration=True, pretty_print=True)
+
+
+def mark_stale(connection: Connection, numbers: Iterable[int]) -> None:
+    """Have these resources' files rewritten, or deleted, once the transaction is committed."""
+    for batch in batches(numbers):
+        paths = select(*resources.c["id", "xml_path"]).where(
+            resources.c.id.in_(batch), resources.c.xml_path.is_not(None)
+        )
+        marking = upsert(connection, stale_files).from_select(["resource_id", "xml_path"], paths)
+        connection.execute(marking.on_conflict_do_nothing())
+
+
+def write_stale_files(database: Database, folder: Path) -> None:
+    oldest = select(stale_files).order_by(stale_files.c.resource_id)
+    while True:
+        with database.reading() as connection:
+            if not connection.execute(oldest.limit(1)).first():
+                return
+        # Under the write lock, so that no change slips in between writing a file and striking it off.
+        with database.writing() as connection:
+            paths = {row.resource_id: folder / row.xml_path for row in connection.execute(oldest.limit(BATCH))}
+            current = load_resources(connection, list(paths), Tree(connection, Collection.ARTICLES))
+            for number in paths.keys() - {resource.number for resource in current}:
+                paths[number].unlink(missing_ok=True)
+            for parent in {paths[resource.number].parent for resource in current}:
+                parent.mkdir(parents=True, exist_ok=True)
+            for resource in current:
+                # A draft that a kill leaves behind is overwritten when the same file is tried again.
+                draft = paths[resource.number].with_suffix(".part")
+                draft.write_bytes(to_xml(resource))
+                draft.replace(paths[resource.number])
+            connection.execute(stale_files.delete().where(stale_files.c.resource_id.in_(paths)))
