@@ -1,0 +1,158 @@
+"""Dates as machines and people write them. Nothing is filled in: a date needs its year, month and day."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+
+from themecrawl.ingest.months import MONTHS
+
+_YEAR = r"(?P<year>(?:1[6-9]|20)\d\d)"
+_ANY_YEAR = r"(?P<year>(?:1[6-9]|20)\d\d|\d\d(?![:.]\d))"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|º|°)?"
+_NAME = r"(?P<name>(?:[^\W\d_]|[\u0900-\u097f]){2,14})\.?"
+_SPELLINGS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"(?<!\d){_YEAR}(?P<mark>[-/.]) ?(?P<month>\d\d?)(?P=mark) ?(?P<day>\d\d?)(?!\d)",
+        rf"(?<!\d){_YEAR} ?[年년] ?(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?) ?[日일]?",
+        rf"(?<![\d.])(?P<day>\d\d?)\. ?(?P<month>\d\d?)\.(?: (?=\d{{4}}))?{_ANY_YEAR}(?!\d)",
+        rf"(?<![\d/])(?P<one>\d\d?)(?P<mark>[-/]| / )(?P<other>\d\d?)(?P=mark){_ANY_YEAR}(?!\d)",
+        rf"(?<!\d)(?P<day>\d\d?) tháng (?P<month>\d\d?),? (?:năm )?{_YEAR}(?!\d)",
+        rf"(?<![\d:]){_DAY}\.?[-/ ]?(?:of |de |d['’])?{_NAME},?[-/ ]?(?:del? )?{_YEAR}(?!\d)",
+        rf"\b{_NAME}[-/ ]?{_DAY}(?:[,.] ?|[-/ ]| , ){_YEAR}(?!\d)",
+        rf"(?<!\d){_YEAR}(?:\. |[-/ ]| m\. ){_NAME}[-/ ](?P<day>\d\d?)(?![\d:])",
+        rf"^(?:\w+, )?(?P<day>\d\d?)[-/ ]{_NAME}[-/ ](?P<year>\d\d)(?=$| \d\d?:)",
+        rf"^{_YEAR}(?P<month>\d\d)(?P<day>\d\d)(?=$|[T ]\d|\d{{4}}(?:\d\d)?$)",
+    )
+]
+_ZONES = {
+    **dict.fromkeys(("Z", "UT", "UTC", "GMT", "WET"), 0),
+    **dict.fromkeys(("CET", "MEZ", "BST", "WEST"), 1),
+    **dict.fromkeys(("CEST", "MESZ", "EET"), 2),
+    **{"EEST": 3, "MSK": 3, "HKT": 8, "SGT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13},
+    **{"EDT": -4, "EST": -5, "CDT": -5, "CST": -6, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8},
+}
+_CLOCK = re.compile(
+    r"[\s,.|·•@/–—-]{0,4}(?:T|(?:at|um|à|a las|às|alle(?: ore)?|ore|om|kl\.?|klo|o|в|г\.,?) ?)?"
+    r"(?P<hour>\d\d?)(?:[:h時时]|\.(?=\d\d ?(?:Uhr|[ap]\.?m|$)))(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?(?!\d)"
+    r" ?(?:(?P<half>[ap])\.?m\b\.?|Uhr)? ?"
+    rf"(?:(?P<zone>{'|'.join(_ZONES)})\b)?(?:(?P<sign>[-+−])(?P<hours>\d\d?):?(?P<minutes>\d\d)?(?!\d))?",
+    re.IGNORECASE,
+)
+_EPOCH = re.compile(r"(\d{9,10})(?:\.\d+)?|(1\d{9})(?:\d{3}|\d{6})")
+_ISO = re.compile(r"(?:1[6-9]|20)\d\d-?\d\d-?\d\dT\d\d")
+# C's asctime and JavaScript put the time before the year: "Fri Mar 1 23:30:00 EST 2024".
+_YEAR_LAST = re.compile(r"(\w{3} \d\d?)( \d\d:\d\d:\d\d(?: \S{1,5})?)( \d{4})$")
+_DIGITS = re.compile(r"\d\D{0,24}\d\d")
+_MONTH_FIRST = {"en", "en-us", "en-ph", "fil", "tl"}
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """A date within a text."""
+
+    value: datetime | date
+    start: int
+    end: int
+
+
+def parse_date(text: str, language: str | None = None, *, day_first: bool | None = None) -> datetime | date | None:
+    """The first date in the text, with its time and offset where it has them; Unix time counts too.
+
+    Whether 01/02/2024 begins with the day is settled by `day_first`, or else by the language ("de", "en-GB").
+    With neither it gives None, and `is_ambiguous` tells the reason.
+    """
+    text = " ".join(text.split())
+    if _ISO.match(text):
+        with suppress(ValueError):
+            return datetime.fromisoformat(text).replace(microsecond=0)
+    if epoch := _EPOCH.fullmatch(text):
+        return datetime.fromtimestamp(int(epoch[1] or epoch[2]), UTC)
+    mentions = find_dates(_YEAR_LAST.sub(r"\1\3\2", text), language, day_first=day_first)
+    return mentions[0].value if mentions else None
+
+
+def find_dates(text: str, language: str | None = None, *, day_first: bool | None = None) -> list[Mention]:
+    """Every date in one line of text, from left to right."""
+    if not _DIGITS.search(text):
+        return []
+    if day_first is None and language:
+        day_first = language.lower().replace("_", "-") not in _MONTH_FIRST
+    mentions: list[Mention] = []
+    for mention in sorted(_mentions(text, day_first), key=lambda mention: mention.start):
+        if not mentions or mention.start >= mentions[-1].end:
+            mentions.append(mention)
+    return mentions
+
+
+def is_ambiguous(text: str) -> bool:
+    """Whether the text means one day if the day comes first, and another if the month does."""
+    one, other = parse_date(text, day_first=True), parse_date(text, day_first=False)
+    return one != other
+
+
+def day_comes_first(texts: Iterable[str]) -> bool | None:
+    """The order of a column of dates, as one like 25/02/2024 proves it. None if none does, or if two disagree."""
+    orders = {
+        int(match["one"]) > 12
+        for text in texts
+        if (match := _SPELLINGS[3].search(text)) and (int(match["one"]) > 12) != (int(match["other"]) > 12)
+    }
+    return orders.pop() if len(orders) == 1 else None
+
+
+def day_of(moment: datetime | date) -> date:
+    """The day where the writer is."""
+    return moment.date() if isinstance(moment, datetime) else moment
+
+
+def _mentions(text: str, day_first: bool | None) -> Iterator[Mention]:
+    for spelling in _SPELLINGS:
+        for match in spelling.finditer(text):
+            if day := _day(match.groupdict(), day_first):
+                clock = _CLOCK.match(text, match.end())
+                if clock and (hour := _time(clock)):
+                    yield Mention(datetime.combine(day, hour), match.start(), clock.end())
+                else:
+                    yield Mention(day, match.start(), match.end())
+
+
+def _day(parts: dict[str, str], day_first: bool | None) -> date | None:
+    year = int(parts["year"])
+    if year < 100:
+        year += 2000 if year < 69 else 1900
+    if "one" in parts:
+        day, month = int(parts["one"]), int(parts["other"])
+        either_way = day != month and max(day, month) <= 12
+        if either_way and day_first is None:
+            return None
+        if month > 12 or (either_way and not day_first):
+            day, month = month, day
+    else:
+        day = int(parts["day"])
+        month = MONTHS.get(parts["name"].replace("İ", "i").lower(), 0) if "name" in parts else int(parts["month"])
+    try:
+        return date(year, month, day)
+    except ValueError:
+        return None
+
+
+def _time(clock: re.Match[str]) -> time | None:
+    hour = int(clock["hour"])
+    if clock["half"] and hour <= 12:
+        hour = hour % 12 + 12 * (clock["half"].lower() == "p")
+    try:
+        return time(hour, int(clock["minute"]), int(clock["second"] or 0), tzinfo=_zone(clock))
+    except ValueError:
+        return None
+
+
+def _zone(clock: re.Match[str]) -> tzinfo | None:
+    # In "14:30-16:00" the second time ends a span; an offset is never that large.
+    if clock["sign"] and int(clock["hours"]) <= 14:
+        offset = timedelta(hours=int(clock["hours"]), minutes=int(clock["minutes"] or 0))
+        return timezone(offset if clock["sign"] == "+" else -offset)
+    hours = _ZONES.get((clock["zone"] or "").upper())
+    return None if hours is None else timezone(timedelta(hours=hours))
