@@ -1,0 +1,162 @@
+"""Applies one wrapper to one page."""
+
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from typing import Any
+
+from lxml import html
+from lxml.html import HtmlElement
+
+from themecrawl.ingest.addresses import address_key
+from themecrawl.ingest.extraction.page import Page
+from themecrawl.ingest.records import Paragraph, Theme
+from themecrawl.ingest.wrappers import selecting
+from themecrawl.ingest.wrappers.base import Wrapper, declared
+from themecrawl.ingest.wrappers.paragraphs import paragraphs_of
+from themecrawl.ingest.wrappers.selecting import Matches
+
+FIELDS = {
+    "paragraphs": "content",
+    "next_page": "next_url",
+    "single_page": "single_page_url",
+    "paywall": "paywalled",
+    "members": "article_urls",
+    "next_listing": "next_url",
+    "more_themes": "more_urls",
+}
+"""The field that a selector fills, where their names differ."""
+
+# Any sound page has these. The others are often absent: a last page has no next one, and agency news no author.
+_EXPECTED = frozenset({"title", "published", "summary", "paragraphs", "theme", "members", "themes"})
+_PAGE_NUMBER = re.compile(r"(?:\.html?)?(?:[-_/?&,](?:[a-z_]*[-=/]?)(\d{1,4}))?(?:\.html?)?$", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """What a plugin found on a page, under the names of the records' fields. An empty field is the fallback's."""
+
+    wrapper: str | None = None
+    title: str = ""
+    published: datetime | date | None = None
+    summary: str = ""
+    authors: tuple[str, ...] = ()
+    topics: tuple[str, ...] = ()
+    content: tuple[Paragraph, ...] = ()
+    next_url: str | None = None
+    single_page_url: str | None = None
+    paywalled: bool = False
+    """The paywall's marker is on the page."""
+    theme: str | None = None
+    article_urls: tuple[str, ...] = ()
+    themes: tuple[Theme, ...] = ()
+    more_urls: tuple[str, ...] = ()
+    sources: Mapping[str, str] = field(default_factory=dict)
+    """The selector behind each field that was found."""
+    unmatched: tuple[str, ...] = ()
+    """The selectors that raised, or found nothing where every page has something: the sign of a redesign."""
+    errors: Mapping[str, str] = field(default_factory=dict)
+    last_page: bool = False
+    """The plugin fits the page, and sees no link to a next one."""
+    stripped: Collection[HtmlElement] = field(default=(), repr=False, compare=False)
+
+    def next_link(self, page: Page, fallback: str | None) -> str | None:
+        """The plugin's next page, else the fallback's.
+
+        Where the plugin sees a last page, only the page's own address with the next number can prove it wrong.
+        """
+        if self.next_url or not fallback:
+            return self.next_url
+        return fallback if not self.last_page or _is_successor(page.url, fallback) else None
+
+    def remainder(self, page: Page) -> Page:
+        """The page for the fallback to take the body from: a copy without what the plugin strips."""
+        if not self.stripped:
+            return page
+        tree = deepcopy(page.tree)
+        for original, copy in list(zip(page.tree.iter(), tree.iter(), strict=True)):
+            if original in self.stripped:
+                copy.drop_tree()
+        return Page(html.tostring(tree, encoding="unicode"), page.url)
+
+
+def read(wrapper: Wrapper, page: Page, names: Sequence[str]) -> Reading:
+    """Apply the named selectors. One that raises costs only its own field."""
+    values: dict[str, Any] = {}
+    sources: dict[str, str] = {}
+    errors: dict[str, str] = {}
+    stripped: set[HtmlElement] = set()
+    wanted = declared(type(wrapper), names)
+    for name in ("strip", *wanted):
+        try:
+            if name == "strip":
+                stripped = _stripped(wrapper, page) if "paragraphs" in names else stripped
+            elif value := _value(wrapper, name, page, stripped):
+                values[FIELDS.get(name, name)] = value
+                sources[FIELDS.get(name, name)] = f"plugin {type(wrapper).__name__}.{name}"
+        except Exception as error:
+            errors[name] = f"{type(error).__name__}: {error}"
+    if "content" in values:
+        repeats = (values.get("title"), values.get("summary"))
+        values["content"] = tuple(paragraph for paragraph in values["content"] if paragraph.text not in repeats)
+    missing = [name for name in wanted if name in _EXPECTED and FIELDS.get(name, name) not in values]
+    if values.get("paywalled"):
+        missing = [name for name in missing if name != "paragraphs"]
+    looked_for_next = any(name in wanted and name not in errors for name in ("next_page", "next_listing"))
+    return Reading(
+        wrapper=type(wrapper).__name__,
+        sources=sources,
+        unmatched=tuple(dict.fromkeys([*missing, *errors])),
+        errors=errors,
+        last_page=looked_for_next and "next_url" not in values and not {"paragraphs", "members"} & set(missing),
+        stripped=stripped,
+        **values,
+    )
+
+
+def _stripped(wrapper: Wrapper, page: Page) -> set[HtmlElement]:
+    matches = (match for found in selecting.alternatives(wrapper.strip, page) for match in found)
+    return {match for match in matches if isinstance(match, HtmlElement) and match.tag not in ("html", "body")}
+
+
+def _value(wrapper: Wrapper, name: str, page: Page, stripped: Collection[HtmlElement]) -> object:
+    convert = _conversion(name, page, stripped)
+    return next(filter(None, map(convert, selecting.alternatives(getattr(wrapper, name), page))), None)
+
+
+def _conversion(name: str, page: Page, stripped: Collection[HtmlElement]) -> Callable[[Matches], object]:
+    def elsewhere(matches: Matches) -> tuple[str, ...]:
+        here = address_key(page.url)
+        return tuple(url for url in selecting.links(matches, page) if address_key(url) != here)
+
+    match name:
+        case "title" | "summary" | "theme":
+            return lambda matches: next(iter(selecting.texts(matches, stripped)), "")
+        case "authors" | "topics":
+            return lambda matches: selecting.texts(matches, stripped)
+        case "published":
+            return lambda matches: selecting.first_date(matches, page)
+        case "paragraphs":
+            return lambda matches: paragraphs_of(matches, stripped)
+        case "members" | "more_themes":
+            return elsewhere
+        case "themes":
+            return lambda matches: selecting.themes(matches, page)
+        case "paywall":
+            # An XPath condition arrives as its value's spelling.
+            return lambda matches: any(match not in ("", "False") for match in matches)
+        case _:
+            return lambda matches: next(iter(elsewhere(matches)), None)
+
+
+def _is_successor(url: str, link: str) -> bool:
+    here, there = address_key(url), address_key(link)
+    stem, number = _numbered(there)
+    return _numbered(here) == (stem, number - 1) or (number == 2 and re.sub(r"\.html?$", "", here) == stem)
+
+
+def _numbered(key: str) -> tuple[str, int]:
+    found = _PAGE_NUMBER.search(key)
+    return (key[: found.start()], int(found[1] or 1)) if found else (key, 1)
