@@ -4,23 +4,38 @@ from functools import cached_property, lru_cache
 from urllib.parse import urljoin
 
 from cssselect import HTMLTranslator
-from lxml import etree, html
+from lxml import etree
 from lxml.html import HtmlElement
 from w3lib.encoding import html_to_unicode
 
 from themecrawl.ingest.addresses import is_web
+from themecrawl.ingest.errors import NotAnArticle, Refusal
+from themecrawl.ingest.extraction.blocks import Layout, cut_into_blocks
 
-_PARSER = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, collect_ids=False)
+MAX_SIZE = 16_000_000
+MAX_TAGS = 500_000
+
+# lxml.html picks a class for each element in Python, which doubles the cost of every walk.
+_ONE_CLASS = etree.ElementDefaultClassLookup(element=HtmlElement)
 
 
 class Page:
-    """Markup and its address. Extractors share `tree`, so none of them may change it."""
+    """Markup and its address. Extractors share `tree`, so none of them may change it.
+
+    Markup that is too large, or nested too deeply to be read whole, raises `NotAnArticle`.
+    """
 
     def __init__(self, markup: bytes | str, url: str = "", content_type: str | None = None) -> None:
-        self.url = url
+        if len(markup) > MAX_SIZE:
+            raise NotAnArticle(Refusal.TOO_LARGE, url)
+        self.url, self.content_type = url, content_type
         self.markup = markup if isinstance(markup, str) else html_to_unicode(content_type, markup)[1]
-        tree = etree.fromstring(self.markup.encode(errors="replace") or b" ", _PARSER)
-        self.tree: HtmlElement = html.Element("html") if tree is None else tree
+        self.tree = _parsed(self.markup, url)
+
+    @cached_property
+    def layout(self) -> Layout:
+        """The text that a reader sees, cut into blocks."""
+        return cut_into_blocks(self.tree)
 
     @cached_property
     def base_url(self) -> str:
@@ -40,6 +55,27 @@ class Page:
 def text_of(node: HtmlElement | str) -> str:
     """A node's text on one line."""
     return " ".join((node if isinstance(node, str) else node.text_content()).split())
+
+
+def _parsed(markup: str, url: str) -> HtmlElement:
+    if len(markup) > 3 * MAX_TAGS and markup.count("<") > MAX_TAGS:
+        raise NotAnArticle(Refusal.TOO_LARGE, url)
+    parser = etree.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, collect_ids=False, huge_tree=True
+    )
+    parser.set_element_class_lookup(_ONE_CLASS)
+    tree = etree.fromstring(markup.encode(errors="replace") or b" ", parser)
+    # At 2,048 levels libxml2 stops reading, and says so only in its log.
+    if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log.filter_from_fatals()):
+        raise NotAnArticle(Refusal.TOO_LARGE, url)
+    if tree is None:
+        tree = parser.makeelement("html")
+    # What follows a premature </html> becomes a second root, which browsers show and no search would reach.
+    for stray in list(tree.itersiblings()):
+        stray.tag = "div"
+        tree.append(stray)
+    assert isinstance(tree, HtmlElement)
+    return tree
 
 
 def _joined(base: str, href: str) -> str | None:

@@ -1,0 +1,181 @@
+"""Cuts a page's text into blocks, the runs of text between line-breaking elements, in one walk of its tree."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from lxml import etree
+from lxml.html import HtmlElement
+
+from themecrawl.ingest.records import Kind, Paragraph, storable
+
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+
+_BOX, _INLINE, _LINK, _BOLD, _ITALIC, _BREAK, _CELL, _IMAGE, _UNSEEN, _FURNITURE = range(10)
+_ROLES = {
+    tag: role
+    for role, tags in {
+        _BOX: "address article aside blockquote body caption center dd details dialog dir div dl dt fieldset "
+        "figcaption figure form h1 h2 h3 h4 h5 h6 head header hgroup hr html legend li main menu noscript ol p pre "
+        "section summary table tbody tfoot thead tr ul",
+        _LINK: "a",
+        _BOLD: "b strong",
+        _ITALIC: "em i small",
+        _BREAK: "br",
+        _CELL: "td th",
+        _IMAGE: "img",
+        _UNSEEN: "annotation audio canvas datalist iframe input link meta noembed noframes object rp rt script select "
+        "source style svg textarea title video",
+        _FURNITURE: "button footer nav template",
+    }.items()
+    for tag in tags.split()
+}
+_KINDS = dict.fromkeys(HEADINGS, Kind.HEADING) | {"blockquote": Kind.QUOTE, "li": Kind.ITEM, "dd": Kind.ITEM}
+_INVISIBLE = "\xad\u200b\u2060\ufeff"
+
+
+class Block(NamedTuple):
+    """A run of text. The counts are of characters."""
+
+    text: str
+    box: int
+    """The innermost box around it."""
+    linked: int
+    bold: int
+    italic: int
+    images: int
+    """How many pictures came since the block before."""
+    links: list[HtmlElement]
+    opener: HtmlElement | None
+    """The inline element that the text starts in."""
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """A page's blocks in reading order, and the boxes around them: the line-breaking elements that hold text."""
+
+    blocks: list[Block]
+    boxes: list[HtmlElement]
+    """In document order, the root first."""
+    parents: list[int]
+    """The box around each box; the root is its own."""
+
+    def paragraph(self, block: Block) -> Paragraph:
+        """A block as it is stored."""
+        inner, outer = self.boxes[block.box].tag, self.boxes[self.parents[block.box]].tag
+        kind = _KINDS.get(str(inner)) or _KINDS.get(str(outer), Kind.PARAGRAPH)
+        return Paragraph(legible(block.text), kind)
+
+
+def legible(text: str) -> str:
+    """The text without soft hyphens and other characters that nobody sees."""
+    if text.isprintable():
+        return text
+    for character in _INVISIBLE:
+        text = text.replace(character, "")
+    return " ".join(storable(text).split())
+
+
+def cut_into_blocks(tree: HtmlElement) -> Layout:
+    """Scripts, controls, menus and footers are left out."""
+    return _Cutter().cut(tree)
+
+
+class _Cutter:
+    """The state of the walk, which is not recursive: pages nest more deeply than Python's stack."""
+
+    def __init__(self) -> None:
+        self.layout = Layout([], [], [])
+        self.open_boxes: list[HtmlElement] = []
+        self.numbers: list[int] = []  # Of the open boxes that are known to hold text.
+        self.pieces: list[str] = []
+        self.links: list[HtmlElement] = []
+        self.opener: HtmlElement | None = None
+        self.depths = [0] * (_ITALIC + 1)  # How many elements of each inline role are open.
+        self.linked = self.bold = self.italic = self.images = 0
+
+    def cut(self, tree: HtmlElement) -> Layout:
+        walk = etree.iterwalk(tree, events=("start", "end"))
+        roles: list[int] = []
+        pieces, depths, open_boxes, numbers = self.pieces, self.depths, self.open_boxes, self.numbers
+        for event, element in walk:
+            if event == "start":
+                role = _ROLES.get(element.tag, _INLINE)  # type: ignore[arg-type]
+                if role > _ITALIC:
+                    role = self._special(element, role)
+                roles.append(role)
+                if role == _UNSEEN:
+                    walk.skip_subtree()
+                    continue
+                text, inline = element.text, element if role else None
+            else:
+                role, text, inline = roles.pop(), element.tail, None
+            if role == _BOX:
+                if pieces:
+                    self._end_block()
+                if event == "start":
+                    open_boxes.append(element)
+                else:
+                    open_boxes.pop()
+                    del numbers[len(open_boxes) :]
+            elif _LINK <= role <= _ITALIC:
+                self._toggle(element, role, event == "start")
+            if text and (pieces or not text.isspace()):
+                self._add(text, inline)
+        return self.layout
+
+    def _toggle(self, element: HtmlElement, role: int, opens: bool) -> None:
+        self.depths[role] += 1 if opens else -1
+        if role == _LINK and not opens and self.pieces:
+            self.links.append(element)
+
+    def _special(self, element: HtmlElement, role: int) -> int:
+        """Deal with an element whose role depends on its place, and return the role that it has here."""
+        if role == _IMAGE:
+            self.images += 1
+        elif role == _BREAK and self.pieces:
+            self._break_line()
+        elif role == _FURNITURE:
+            # An unclosed menu swallows the article, and some pages keep theirs in a template.
+            if len(element) and next(element.iter("h1", "h2" if element.tag == "button" else "main"), None) is not None:
+                return _BOX
+        elif role == _CELL:
+            # A row of plain cells is one block; a cell with structure of its own lays out the page.
+            if next(element.iter("br", "div", "p", "table"), None) is not None:
+                return _BOX
+            if self.pieces:
+                self.pieces.append(" ")
+            return _INLINE
+        return _UNSEEN
+
+    def _break_line(self) -> None:
+        """Two breaks in a row end a paragraph."""
+        pieces = self.pieces
+        if pieces[-1] == "\r" or (pieces[-1].isspace() and pieces[-2] == "\r"):
+            self._end_block()
+        else:
+            pieces.append("\r")
+
+    def _add(self, text: str, inline: HtmlElement | None) -> None:
+        if not self.pieces:
+            self.opener = inline
+        self.pieces.append(text)
+        _, _, linked, bold, italic = self.depths
+        if linked or bold or italic:
+            size = len(text.strip())
+            self.linked += linked and size
+            self.bold += bold and size
+            self.italic += italic and size
+
+    def _end_block(self) -> None:
+        layout, numbers = self.layout, self.numbers
+        for element in self.open_boxes[len(numbers) :]:
+            layout.parents.append(numbers[-1] if numbers else 0)
+            numbers.append(len(layout.boxes))
+            layout.boxes.append(element)
+        text = " ".join("".join(self.pieces).split())
+        layout.blocks.append(
+            Block(text, numbers[-1], self.linked, self.bold, self.italic, self.images, self.links, self.opener)
+        )
+        self.pieces.clear()
+        self.links = []
+        self.linked = self.bold = self.italic = self.images = 0
