@@ -96,7 +96,7 @@ class _Cutter:
     def cut(self, tree: HtmlElement) -> Layout:
         walk = etree.iterwalk(tree, events=("start", "end"))
         roles: list[int] = []
-        pieces, depths, open_boxes, numbers = self.pieces, self.depths, self.open_boxes, self.numbers
+        pieces, open_boxes, numbers = self.pieces, self.open_boxes, self.numbers
         for event, element in walk:
             if event == "start":
                 role = _ROLES.get(element.tag, _INLINE)  # type: ignore[arg-type]
