@@ -150,3 +150,5 @@ class Bookmark:
     note: str = ""
     added: datetime | None = None
     user: str = ""
+    role: str = ""
+    """For a folder, "toolbar" or "other" where the file marks it as one of the browser's own."""

@@ -1,3 +1,4 @@
+from .bookmarks import Suggester as Suggester
 from .bookmarks import add_bookmark as add_bookmark
 from .bookmarks import evaluate_suggestions as evaluate_suggestions
 from .bookmarks import review_bookmarks as review_bookmarks
@@ -21,13 +22,19 @@ from .ingest.library.integrity import check as check
 from .ingest.library.selection import Selection as Selection
 from .ingest.library.status import status as status
 from .ingest.records import Article as Article
+from .ingest.records import Bookmark as Bookmark
 from .ingest.records import Listing as Listing
 from .ingest.records import Paragraph as Paragraph
 from .ingest.records import Resource as Resource
+from .ingest.records import Theme as Theme
 from .ingest.wrappers.base import Wrapper as Wrapper
+from .inventory import list_plugins as list_plugins
 from .predicting import predict as predict
 from .reextracting import reextract as reextract
+from .registry import load_registry as load_registry
 from .removing import remove as remove
+from .replaying import check_plugins as check_plugins
 from .report.document import write_report as write_report
+from .scaffolding import new_plugin as new_plugin
 from .training import train as train
 from .web.server import serve as serve
