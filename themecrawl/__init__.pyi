@@ -6,8 +6,9 @@ from .bookmarks import suggest as suggest
 from .classify.indexing.search import search as search
 from .classify.indexing.update import update_index as update_index
 from .crawling import crawl as crawl
-from .crawling import find_themes as find_themes
+from .crawling import preview_crawl as preview_crawl
 from .demo.job import run_demo as run_demo
+from .discovering import find_themes as find_themes
 from .evaluating import evaluate as evaluate
 from .exporting import export as export
 from .extracting import extract as extract
@@ -31,10 +32,13 @@ from .ingest.wrappers.base import Wrapper as Wrapper
 from .inventory import list_plugins as list_plugins
 from .predicting import predict as predict
 from .reextracting import reextract as reextract
+from .refetching import crawl_bookmarks as crawl_bookmarks
+from .refetching import rebuild as rebuild
 from .registry import load_registry as load_registry
 from .removing import remove as remove
 from .replaying import check_plugins as check_plugins
 from .report.document import write_report as write_report
 from .scaffolding import new_plugin as new_plugin
+from .spiders.plan import ThemeSource as ThemeSource
 from .training import train as train
 from .web.server import serve as serve
