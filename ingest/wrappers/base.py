@@ -1,6 +1,6 @@
 """What a plugin knows about a site."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any, ClassVar, TypeAlias
 
@@ -36,8 +36,10 @@ class Wrapper:
     """Limits it to the addresses whose path starts with one of these."""
     until: ClassVar[date | None] = None
     """Marks an earlier layout. The versions of a site are tried from the newest back, until one fits the page."""
-    checked: ClassVar[dict[str, str]] = {}
-    """For the date of each real page that it was checked against, the names of the selectors that the page confirmed."""
+    timezone: ClassVar[str | None] = None
+    """The publisher's, such as "Europe/Berlin", for pages that state their time in UTC or with no offset."""
+    checked: ClassVar[Mapping[str, str]] = {}
+    """By the date of a real page, the names of the selectors that it confirmed."""
 
     theme_index: ClassVar[str | None] = None
     themes: Selector = None
@@ -46,6 +48,8 @@ class Wrapper:
 
     theme: Selector = None
     members: Selector = None
+    article_pattern: ClassVar[str] = ""
+    """A regular expression that is found in every article's address. Other members, such as offers, are dropped."""
     next_listing: Selector = None
 
     title: Selector = None

@@ -1,19 +1,15 @@
-"""Reads the text out of the elements that a wrapper selects. What it strips is passed over, so the tree stays whole."""
+"""Reads the text out of the elements that a wrapper selects. It strips from copies, so the page's tree stays whole."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
+from copy import deepcopy
 from itertools import chain
 
-from lxml import etree
-from lxml.html import HtmlElement, defs
+from lxml.html import HtmlElement
 
-from themecrawl.ingest.records import Kind, Paragraph, storable
+from themecrawl.ingest.extraction.blocks import cut_into_blocks, legible
+from themecrawl.ingest.records import Paragraph
 
-_UNREAD = frozenset({"script", "style", "noscript", "template", "svg", "button", "select", "iframe", "video", "audio"})
-_ASIDES = frozenset({"aside", "nav", "figcaption", "form"})
-_SECTIONS = {"article", "aside", "figure", "figcaption", "footer", "header", "main", "nav", "section", "summary"}
-_BLOCKS = (defs.block_tags | _SECTIONS) - {"del", "ins", "td", "th"}
-_GAPS = frozenset({"br", "td", "th"})
-_KINDS = {"blockquote": Kind.QUOTE, "li": Kind.ITEM} | {f"h{level}": Kind.HEADING for level in range(1, 7)}
+_ASIDES = ("aside", "figcaption", "form", "noscript")
 
 
 def paragraphs_of(
@@ -21,59 +17,46 @@ def paragraphs_of(
 ) -> tuple[Paragraph, ...]:
     """One paragraph for each block in the matches. A match inside another is read once."""
     selected = {match for match in matches if isinstance(match, HtmlElement)}
+
+    def is_left_out(element: HtmlElement) -> bool:
+        return element in stripped or (element.tag in _ASIDES and selected.isdisjoint(element.iter()))
+
     found: list[Paragraph] = []
-    read: set[HtmlElement] = set()
-    for match in matches:
+    for match in dict.fromkeys(matches):
         if not isinstance(match, HtmlElement):
             found.append(match if isinstance(match, Paragraph) else Paragraph(line_of(match)))
-        elif match not in read and not any(around in stripped for around in chain([match], match.iterancestors())):
-            read.add(match)
-            found.extend(_blocks(match, stripped, selected, read))
+        elif selected.isdisjoint(match.iterancestors()) and not is_stripped(match, stripped):
+            found.extend(_blocks(match, is_left_out))
     return tuple(paragraph for paragraph in found if paragraph.text)
 
 
 def line_of(match: HtmlElement | str, stripped: Container[HtmlElement] = ()) -> str:
     """All of a match's text, on one line."""
-    if isinstance(match, HtmlElement):
-        match = " ".join(block.text for block in _blocks(match, stripped, (), set()))
-    return " ".join(storable(match).replace("\xad", "").split())
+    if not isinstance(match, HtmlElement):
+        return legible(" ".join(match.split()))
+    if len(match) == 0:
+        return line_of(match.text or "")
+    return " ".join(block.text for block in _blocks(match, stripped.__contains__) if block.text)
 
 
-def _blocks(
-    root: HtmlElement, stripped: Container[HtmlElement], selected: Container[HtmlElement], read: set[HtmlElement]
-) -> Iterator[Paragraph]:
-    pieces: list[str] = []
-    kinds = [_kind_of(root)]
-    walk = etree.iterwalk(root, events=("start", "end"))
-    for event, element in walk:
-        tag = element.tag
-        if tag in _BLOCKS or _is_blank_line(element):
-            yield Paragraph(line_of("".join(pieces)), kinds[-1])
-            pieces.clear()
-        if event == "end":
-            kinds.pop()
-            pieces.append("" if element is root else element.tail or "")
-            continue
-        kinds.append(_KINDS.get(tag, kinds[-1]))
-        if element in selected:
-            read.add(element)
-        if element is not root and (element in stripped or tag in _UNREAD or tag in _ASIDES):
-            walk.skip_subtree()
-        else:
-            pieces.append(" " * (tag in _GAPS) + (element.text or ""))
-    yield Paragraph(line_of("".join(pieces)), kinds[-1])
+def is_stripped(element: HtmlElement, stripped: Container[HtmlElement]) -> bool:
+    return any(around in stripped for around in chain([element], element.iterancestors()))
 
 
-def _is_blank_line(element: HtmlElement) -> bool:
-    if element.tag != "br" or (element.tail or "").strip():
-        return False
-    following = element.getnext()
-    return following is not None and following.tag == "br"
+def pruned(element: HtmlElement, is_left_out: Callable[[HtmlElement], bool]) -> HtmlElement:
+    """A copy without some of its descendants."""
+    copy = deepcopy(element)
+    copy.tail = None
+    for original, twin in list(zip(element.iterdescendants(), copy.iterdescendants(), strict=True)):
+        if is_left_out(original):
+            twin.drop_tree()
+    return copy
 
 
-def _kind_of(element: HtmlElement) -> Kind:
-    if element.get("role") == "heading":
-        return Kind.HEADING
-    # Only the nearest ancestors count: some sites set the whole article in a list item.
-    near = (element, *list(element.iterancestors())[:2])
-    return next((_KINDS[around.tag] for around in near if around.tag in _KINDS), Kind.PARAGRAPH)
+def _blocks(element: HtmlElement, is_left_out: Callable[[HtmlElement], bool]) -> Iterator[Paragraph]:
+    parent = element.getparent()
+    # A paragraph takes its kind from the quote or list item around it.
+    holder = element.makeelement(parent.tag if parent is not None and parent.tag in ("blockquote", "li") else "div")
+    holder.append(pruned(element, is_left_out))
+    layout = cut_into_blocks(holder)
+    return map(layout.paragraph, layout.blocks)

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from lxml import html
 from lxml.html import HtmlElement
@@ -15,7 +15,7 @@ from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.records import Paragraph, Theme
 from themecrawl.ingest.wrappers import selecting
 from themecrawl.ingest.wrappers.base import Wrapper, declared
-from themecrawl.ingest.wrappers.paragraphs import paragraphs_of
+from themecrawl.ingest.wrappers.paragraphs import paragraphs_of, pruned
 from themecrawl.ingest.wrappers.selecting import Matches
 
 FIELDS = {
@@ -29,9 +29,12 @@ FIELDS = {
 }
 """The field that a selector fills, where their names differ."""
 
-# Any sound page has these. The others are often absent: a last page has no next one, and agency news no author.
-_EXPECTED = frozenset({"title", "published", "summary", "paragraphs", "theme", "members", "themes"})
-_PAGE_NUMBER = re.compile(r"(?:\.html?)?(?:[-_/?&,](?:[a-z_]*[-=/]?)(\d{1,4}))?(?:\.html?)?$", re.IGNORECASE)
+# Any sound page has these. The others are often absent: a last page has no next one, and agency news no lead.
+_EXPECTED = frozenset({"title", "published", "paragraphs", "theme", "members", "themes"})
+_EXTENSION = re.compile(r"(?:/index)?\.(?:html?|php)\b")
+_SECOND_PAGE = re.compile(r"[-_/?&,][-_/=a-z]{0,12}2", re.IGNORECASE)
+# A bare number at the end could be a story's own; after a word for "page", or after the story's, it is not.
+_PAGE_NUMBER = re.compile(r"(?:\b(?:p|s|pag\w*?|seite)[-=/_]?|\d{3}[-_/,])(\d{1,3})\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,10 +78,7 @@ class Reading:
         """The page for the fallback to take the body from: a copy without what the plugin strips."""
         if not self.stripped:
             return page
-        tree = deepcopy(page.tree)
-        for original, copy in list(zip(page.tree.iter(), tree.iter(), strict=True)):
-            if original in self.stripped:
-                copy.drop_tree()
+        tree = pruned(page.tree, self.stripped.__contains__)
         return Page(html.tostring(tree, encoding="unicode"), page.url)
 
 
@@ -122,11 +122,13 @@ def _stripped(wrapper: Wrapper, page: Page) -> set[HtmlElement]:
 
 
 def _value(wrapper: Wrapper, name: str, page: Page, stripped: Collection[HtmlElement]) -> object:
-    convert = _conversion(name, page, stripped)
+    convert = _conversion(wrapper, name, page, stripped)
     return next(filter(None, map(convert, selecting.alternatives(getattr(wrapper, name), page))), None)
 
 
-def _conversion(name: str, page: Page, stripped: Collection[HtmlElement]) -> Callable[[Matches], object]:
+def _conversion(
+    wrapper: Wrapper, name: str, page: Page, stripped: Collection[HtmlElement]
+) -> Callable[[Matches], object]:
     def elsewhere(matches: Matches) -> tuple[str, ...]:
         here = address_key(page.url)
         return tuple(url for url in selecting.links(matches, page) if address_key(url) != here)
@@ -137,10 +139,12 @@ def _conversion(name: str, page: Page, stripped: Collection[HtmlElement]) -> Cal
         case "authors" | "topics":
             return lambda matches: selecting.texts(matches, stripped)
         case "published":
-            return lambda matches: selecting.first_date(matches, page)
+            return lambda matches: _local(selecting.first_date(matches, page), wrapper.timezone)
         case "paragraphs":
             return lambda matches: paragraphs_of(matches, stripped)
-        case "members" | "more_themes":
+        case "members":
+            return lambda matches: tuple(url for url in elsewhere(matches) if re.search(wrapper.article_pattern, url))
+        case "more_themes":
             return elsewhere
         case "themes":
             return lambda matches: selecting.themes(matches, page)
@@ -151,12 +155,19 @@ def _conversion(name: str, page: Page, stripped: Collection[HtmlElement]) -> Cal
             return lambda matches: next(iter(elsewhere(matches)), None)
 
 
+def _local(published: date | None, timezone: str | None) -> date | None:
+    if not timezone or not isinstance(published, datetime):
+        return published
+    local = (
+        published.astimezone(ZoneInfo(timezone)) if published.tzinfo else published.replace(tzinfo=ZoneInfo(timezone))
+    )
+    # A fixed offset, as every other date has.
+    return datetime.fromisoformat(local.isoformat())
+
+
 def _is_successor(url: str, link: str) -> bool:
-    here, there = address_key(url), address_key(link)
-    stem, number = _numbered(there)
-    return _numbered(here) == (stem, number - 1) or (number == 2 and re.sub(r"\.html?$", "", here) == stem)
-
-
-def _numbered(key: str) -> tuple[str, int]:
-    found = _PAGE_NUMBER.search(key)
-    return (key[: found.start()], int(found[1] or 1)) if found else (key, 1)
+    here, there = (_EXTENSION.sub("", address_key(address)) for address in (url, link))
+    if there.startswith(here):
+        return bool(_SECOND_PAGE.fullmatch(there, len(here)))
+    numbers = _PAGE_NUMBER.finditer(here)
+    return any(f"{here[: number.start(1)]}{int(number[1]) + 1}{here[number.end(1) :]}" == there for number in numbers)
