@@ -1,12 +1,29 @@
-"""What a page says about its article."""
+"""What a page says about its article, each field from its best source."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 
 from lxml.html import HtmlElement
 
-from themecrawl.ingest.extraction.page import Page, text_of
+from themecrawl.ingest.addresses import without_tracking
+from themecrawl.ingest.extraction.bylines import author_candidates
+from themecrawl.ingest.extraction.declared import Declared, plain, read_declared, types_of
+from themecrawl.ingest.extraction.leads import find_summary
+from themecrawl.ingest.extraction.page import Page
+from themecrawl.ingest.extraction.publication import date_candidates
+from themecrawl.ingest.extraction.ranking import Candidate, best
+from themecrawl.ingest.extraction.titles import site_keys, title_candidates
+from themecrawl.ingest.labels import fold
+
+_LANGUAGE = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]+)*(?=$|[,; ])", re.IGNORECASE)
+_TWO_LETTERS = {
+    "eng": "en", "deu": "de", "ger": "de", "fra": "fr", "fre": "fr", "spa": "es", "ita": "it", "por": "pt",
+    "nld": "nl", "dut": "nl", "rus": "ru", "pol": "pl", "swe": "sv", "jpn": "ja", "zho": "zh", "jp": "ja",
+}
+_KEYWORD_MARK = re.compile(r"[,;|、，]")
+_MAX_TOPICS = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,5 +51,106 @@ class Metadata:
 
 
 def read_metadata(page: Page) -> Metadata:
-    headline = page.tree.find(".//h1")
-    return Metadata(title="" if headline is None else text_of(headline), headline=headline)
+    declared = read_declared(page)
+    locale = declared_locale(page, declared)
+    title = best("title", title_candidates(page, declared))
+    start = starting_place(page, title)
+    summary = find_summary(page, declared, title)
+    found = {
+        "title": title,
+        "published": best("published", date_candidates(page, declared, start, locale and locale.value)),
+        "summary": summary,
+        "authors": best("authors", author_candidates(page, declared, start, site_keys(page, declared))),
+        "topics": _topics(declared),
+        "language": locale and Candidate(locale.value[:2], locale.source),
+        "canonical_url": _canonical(page, declared),
+        "paywalled": _flag(_paywall_signs(declared)),
+        "mining_reserved": _flag(_reservations(declared)),
+    }
+    chosen = {name: candidate for name, candidate in found.items() if candidate and candidate.value}
+    body = declared.article.get("articleBody")
+    kinds = [kind for thing in declared.things for kind in types_of(thing)]
+    return Metadata(
+        **{name: candidate.value for name, candidate in chosen.items()},
+        sources={name: candidate.source for name, candidate in chosen.items()},
+        headline=next(_showing(page, title), None),
+        lead=tuple(_showing(page, summary)),
+        types=frozenset((*kinds, *(kind.lower() for kind, _ in declared.tagged("og:type")))),
+        article_body=body if isinstance(body, str) else "",
+    )
+
+
+def declared_locale(page: Page, declared: Declared) -> Candidate[str] | None:
+    """A tag such as "de" or "en-gb", whose first two letters are the language."""
+    root = [(page.tree.get(name, ""), "html lang") for name in ("lang", "xml:lang")]
+    tags = declared.tagged("content-language", "og:locale", "dc.language", "dcterms.language", "language")
+    for text, source in (*root, *declared.stated("inLanguage"), *tags):
+        if match := _LANGUAGE.match(text.strip().lower()):
+            language = _TWO_LETTERS.get(match[1], match[1])
+            if len(language) == 2:
+                return Candidate(language + match[0][len(match[1]) :].replace("_", "-"), source)
+    return None
+
+
+def starting_place(page: Page, title: Candidate[str] | None) -> int:
+    """The block where the article begins: its headline, or else the first long text."""
+    if title and title.place is not None:
+        return title.place
+    blocks, boxes = page.layout.blocks, page.layout.boxes
+    headings = (place for place, block in enumerate(blocks) if boxes[block.box].tag == "h1" and not block.linked)
+    prose = (max(place - 3, 0) for place, block in enumerate(blocks) if len(block.text) - block.linked > 200)
+    return next(headings, None) or next(prose, 0)
+
+
+def _showing(page: Page, candidate: Candidate[str] | None) -> Iterator[HtmlElement]:
+    """The element that holds the candidate's block, unless it holds the article's text too."""
+    if candidate and candidate.place is not None:
+        block = page.layout.blocks[candidate.place]
+        for element in (page.layout.boxes[block.box], block.opener):
+            if element is not None and len(element.text_content().split()) < len(block.text.split()) + 10:
+                yield element
+                return
+
+
+def _topics(declared: Declared) -> Candidate[tuple[str, ...]] | None:
+    """The section first, then the keywords."""
+    stated = [*declared.stated("articleSection"), *declared.tagged("article:section", "parsely-section")]
+    tags = [(plain(text), "meta article:tag") for text in declared.meta.get("article:tag", ())[:_MAX_TOPICS]]
+    keywords = declared.tagged("news_keywords", "keywords", "dc.subject", "dcterms.subject", "parsely-tags")
+    stated += [*declared.stated("keywords"), *tags] or list(keywords)[:1]
+    topics: dict[str, str] = {}
+    for text, _ in stated[:_MAX_TOPICS]:
+        for topic in _KEYWORD_MARK.split(text)[:_MAX_TOPICS]:
+            if 0 < len(topic := topic.strip()) < 80:
+                topics.setdefault(fold(topic), topic)
+    return Candidate(tuple(topics.values())[:_MAX_TOPICS], stated[0][1]) if stated else None
+
+
+def _canonical(page: Page, declared: Declared) -> Candidate[str] | None:
+    for href, source in ((declared.canonical, "link canonical"), (declared.meta.get("og:url", [""])[0], "meta og:url")):
+        if url := page.absolute(href):
+            return Candidate(without_tracking(url), source)
+    return None
+
+
+def _flag(sources: Iterable[str]) -> Candidate[bool] | None:
+    return next((Candidate(True, source) for source in sources), None)
+
+
+def _paywall_signs(declared: Declared) -> Iterator[str]:
+    def denies(value: object) -> bool:
+        return str(value).strip("[]'").lower().rpartition("/")[2] in ("false", "0", "no")
+
+    free, parts = declared.article.get("isAccessibleForFree"), declared.article.get("hasPart")
+    if free is None:
+        pages = [thing for thing in declared.things if "webpage" in types_of(thing)]
+        others = [*(parts if isinstance(parts, list) else [parts]), *pages]
+        free = not any(isinstance(other, dict) and denies(other.get("isAccessibleForFree")) for other in others)
+    if denies(free):
+        yield f"{declared.syntax} isAccessibleForFree"
+    yield from (source for tier, source in declared.tagged("article:content_tier") if tier.lower() == "locked")
+
+
+def _reservations(declared: Declared) -> Iterator[str]:
+    """TDMRep's meta tag: 1 reserves the rights, 0 does not, and anything else is unset."""
+    return (source for value, source in declared.tagged("tdm-reservation") if value == "1")

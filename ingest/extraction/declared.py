@@ -1,0 +1,184 @@
+"""What a page declares for machines: JSON-LD, microdata, OpenGraph, Dublin Core and other meta tags."""
+
+import html
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import orjson
+from lxml import etree
+from lxml.html import HtmlElement
+
+from themecrawl.ingest.extraction.blocks import legible
+from themecrawl.ingest.extraction.page import Page, text_of
+
+Thing = Mapping[str, Any]
+"""A schema.org item, in the shape of JSON-LD."""
+
+_MAX_THINGS = 200
+_MAX_TEXT = 5000
+_ARTICLE = re.compile(r"article|posting$|^report$|^review$|^recipe$|^blog$")
+_TAG = re.compile(r"</?(?:p|br|b|i|em|strong|span|a|div|h\d)\b[^<>]*>")
+_WRAPPING = re.compile(r"^\s*(?://\s*|/\*\s*)?<!\[CDATA\[(?:\s*\*/)?|(?://|/\*)? ?\]\]>(?: ?\*/)?\s*$|;\s*$")
+_SCOPES = etree.XPath("//@itemtype")
+_PROPERTIES = frozenset(
+    {"headline", "name", "description", "datePublished", "dateCreated", "dateModified", "author", "creator"}
+    | {"keywords", "articleSection", "inLanguage", "isAccessibleForFree"}
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Declared:
+    """A page's declarations, gathered but not yet judged."""
+
+    title: str
+    meta: Mapping[str, Sequence[str]]
+    """The contents of the meta tags, by lower-case name."""
+    canonical: str | None
+    things: Sequence[Thing]
+    article: Thing
+    """The thing that stands for the page's article, else for the page; it may be empty."""
+    syntax: str
+    """How that one was written: "json-ld" or "microdata"."""
+
+    def tagged(self, *names: str) -> Iterator[tuple[str, str]]:
+        """The first content of each of these meta tags, with its source."""
+        return ((plain(self.meta[name][0]), f"meta {name}") for name in names if name in self.meta)
+
+    def stated(self, *names: str) -> Iterator[tuple[str, str]]:
+        """Each text under these properties of the article, with its source."""
+        return ((text, f"{self.syntax} {name}") for name in names for text in self.texts(self.article.get(name)))
+
+    def texts(self, value: object) -> list[str]:
+        """A property as texts: a thing, or a reference to one, stands for its name."""
+        texts = []
+        for item in _listed(value)[:_MAX_THINGS]:
+            if isinstance(item, dict):
+                known = (thing for thing in self.things if thing.get("@id", 0) == item.get("@id") and "name" in thing)
+                item = item.get("name") or item.get("@value") or next(known, {}).get("name")
+            texts += [plain(text) for text in _listed(item) if isinstance(text, str)]
+        return [text for text in texts if text]
+
+    @property
+    def site_names(self) -> list[str]:
+        sites = [thing for thing in self.things if "website" in types_of(thing)]
+        tagged = [name for name, _ in self.tagged("og:site_name", "application-name")]
+        return tagged + self.texts(self.article.get("publisher")) + self.texts(sites)
+
+
+def read_declared(page: Page) -> Declared:
+    """One broken block or tag costs only itself."""
+    title, canonical = "", None
+    meta: dict[str, list[str]] = defaultdict(list)
+    things: list[Thing] = []
+    for element in page.tree.iter("meta", "script", "link", "title"):
+        if (tag := element.tag) == "meta":
+            _note_meta(element, meta)
+        elif tag == "script":
+            if "ld+json" in element.get("type", "").lower() and len(things) < _MAX_THINGS:
+                things += _things(_json_ld(element))
+        elif tag == "link":
+            if element.get("rel", "").lower() == "canonical":
+                canonical = canonical or element.get("href")
+        elif not title and next(element.iterancestors("svg"), None) is None:
+            title = plain(element.text or "")
+    article, syntax = _main_article(things, (page.url, canonical)), "json-ld"
+    if not article and (article := _microdata(page)):
+        things, syntax = [*things, article], "microdata"
+    article = article or next((thing for thing in things if "webpage" in types_of(thing)), {})
+    return Declared(title, dict(meta), canonical, things, article, syntax)
+
+
+def types_of(thing: Thing) -> list[str]:
+    return [kind.rpartition("/")[2].lower() for kind in _listed(thing.get("@type")) if isinstance(kind, str)]
+
+
+def plain(text: str) -> str:
+    """A declared text on one line. Publishers often escape it twice, or leave tags in it."""
+    text = text[:_MAX_TEXT]
+    if "&" in text:
+        text = html.unescape(html.unescape(text))
+    return legible(" ".join((_TAG.sub(" ", text) if "<" in text else text).split()))
+
+
+def _listed(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _note_meta(element: HtmlElement, meta: dict[str, list[str]]) -> None:
+    get = element.get
+    if content := get("content", "").strip():
+        name, other = get("name"), get("property")
+        if first := name or other or get("itemprop") or get("http-equiv"):
+            meta[first.lower()].append(content)
+        if name and other and name != other:
+            meta[other.lower()].append(content)
+
+
+def _json_ld(script: HtmlElement) -> object:
+    text = script.text or ""
+    with suppress(ValueError):
+        return orjson.loads(text)
+    with suppress(ValueError, RecursionError):
+        return json.loads(_WRAPPING.sub("", text.strip()), strict=False)
+    if '"headline"' not in text or not re.search(r",\s*[]}]|^ *(?://|/\*|<!--)|\s// ", text[:100_000], re.MULTILINE):
+        return None
+    # extruct forgives comments and trailing commas, but takes as long to import as a hundred pages take to read.
+    from extruct.jsonld import JsonLdExtractor
+
+    with suppress(Exception):
+        return JsonLdExtractor().extract_items(script)
+    return None
+
+
+def _things(value: object, depth: int = 0) -> Iterator[Thing]:
+    for item in _listed(value)[:_MAX_THINGS] if depth < 4 else ():
+        if isinstance(item, dict):
+            yield item
+            for inner in ("@graph", "mainEntity"):
+                if inner in item:
+                    yield from _things(item[inner], depth + 1)
+        elif isinstance(item, list):
+            yield from _things(item, depth + 1)
+
+
+def _main_article(things: Sequence[Thing], addresses: Sequence[str | None]) -> Thing:
+    """Teasers declare articles too, so the one with the page's address wins, and then the first with a date."""
+
+    def fit(thing: Thing) -> tuple[bool, bool]:
+        home = thing.get("mainEntityOfPage")
+        stated = (thing.get("url"), home.get("@id") if isinstance(home, dict) else home)
+        return "datePublished" in thing, any(address in addresses for address in stated if address)
+
+    return max((thing for thing in things if any(map(_ARTICLE.search, types_of(thing)))), key=fit, default={})
+
+
+def _microdata(page: Page) -> Thing:
+    kinds = _SCOPES(page.tree) if "itemtype" in page.markup else []
+    scopes = [kind.getparent() for kind in kinds if _ARTICLE.search(kind.strip().rpartition("/")[2].lower())]
+    if not scopes:
+        return {}
+    scope = next((scope for scope in scopes[:20] if scope.find(".//h1") is not None), scopes[0])
+    thing: dict[str, list[object]] = defaultdict(list, {"@type": [scope.get("itemtype").strip()]})
+    for element in islice(scope.iterfind(".//*[@itemprop]"), _MAX_THINGS):
+        if names := _PROPERTIES.intersection(element.get("itemprop").split()):
+            owners = (outer for outer in element.iterancestors() if outer is scope or "itemscope" in outer.attrib)
+            for name in names if next(owners) is scope else ():
+                thing[name].append(_property_value(element))
+    return dict(thing)
+
+
+def _property_value(element: HtmlElement) -> str:
+    if element.get("itemref"):
+        from extruct.w3cmicrodata import MicrodataExtractor
+
+        with suppress(Exception):
+            return str(_listed(MicrodataExtractor().extract_items(element, "")[0]["properties"]["name"])[0])
+    name = element.find(".//*[@itemprop='name']")
+    element = element if name is None else name
+    return element.get("content") or element.get("datetime") or text_of(element)

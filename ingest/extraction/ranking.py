@@ -1,0 +1,73 @@
+"""Chooses among the candidates for a field, by weights that were learned for their features."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Generic, TypeVar
+
+import orjson
+from lxml.html import HtmlElement
+
+Value = TypeVar("Value")
+
+WEIGHTS = "ranking.json"
+_NAME_PART = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{3,}")
+_NOT_A_LETTER = re.compile(r"[\W_]+")
+
+
+@dataclass(slots=True)
+class Candidate(Generic[Value]):
+    """A possible value, and what speaks for and against it."""
+
+    value: Value
+    source: str
+    features: set[str] = field(default_factory=set)
+    place: int | None = None
+    """The number of the block that shows it."""
+
+
+def best(name: str, candidates: Iterable[Candidate[Value]]) -> Candidate[Value] | None:
+    """The field's likeliest candidate; among equals, the first."""
+    return max(candidates, key=lambda candidate: score(name, candidate), default=None)
+
+
+def score(name: str, candidate: Candidate[Value]) -> int:
+    weights = _weights()[name]
+    return sum([weights.get(feature, 0) for feature in candidate.features])
+
+
+def band(name: str, value: float, *limits: float) -> str:
+    """A number as a feature: the first limit that it stays under."""
+    for limit in limits:
+        if value < limit:
+            return f"{name}<{limit}"
+    return f"{name}:more"
+
+
+def naming(element: HtmlElement) -> str:
+    """What an element's author called it."""
+    get = element.get
+    return f"{get('class', '')} {get('id', '')} {get('itemprop', '')} {get('data-testid', '')}"[:300]
+
+
+def hints(prefix: str, element: HtmlElement) -> tuple[str, ...]:
+    """The words in an element's names, as features."""
+    return _words(prefix, naming(element))
+
+
+@lru_cache(maxsize=4096)
+def _words(prefix: str, names: str) -> tuple[str, ...]:
+    return tuple(f"{prefix}.{word.lower()}" for word in _NAME_PART.findall(names))
+
+
+def letters(text: str) -> str:
+    """The form in which texts compare equal whatever their case, spacing and punctuation."""
+    return _NOT_A_LETTER.sub("", text).casefold()
+
+
+@cache
+def _weights() -> Mapping[str, Mapping[str, int]]:
+    weights: dict[str, dict[str, int]] = orjson.loads(files(__package__).joinpath(WEIGHTS).read_bytes())
+    return weights
