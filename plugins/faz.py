@@ -16,8 +16,8 @@ class Faz(Wrapper):
     theme_index = "https://www.faz.net/themen/"
     themes = "main a[href*='/thema/']"
     members = "//main//article[not(contains(@class, 'tsr-Base'))]//a | //main//a[article]"
-    # Shops have teasers too: under /kaufkompass/, and on hosts of their own.
-    article_pattern = r"//www\.faz\.net/(?!kaufkompass/).*-\d{8,9}\.html"
+    # Teasers link their authors, and shops have teasers too: under /kaufkompass/ and on hosts of their own.
+    article_pattern = r"//www\.faz\.net/(?!kaufkompass/|redaktion/).*-\d{8,9}\.html"
     next_listing = "link[rel=next], a[rel=next]"
 
     title = "meta[property='og:title']"

@@ -48,13 +48,13 @@ class Registry:
                 self._by_site[site_of(address_of(domain))].append(plugin)
 
     def read_article(self, page: Page) -> Reading:
-        return self._read(page, ARTICLE_SELECTORS)
+        return self.read(page, ARTICLE_SELECTORS)
 
     def read_listing(self, page: Page) -> Reading:
-        return self._read(page, LISTING_SELECTORS)
+        return self.read(page, LISTING_SELECTORS)
 
     def read_index(self, page: Page) -> Reading:
-        return self._read(page, INDEX_SELECTORS)
+        return self.read(page, INDEX_SELECTORS)
 
     def theme_index(self, site: str) -> str | None:
         """The address of a site's theme index, if a plugin knows it. The site is a host, or a name like "spiegel"."""
@@ -70,7 +70,8 @@ class Registry:
             return [Plugin(wrapper, Origin.RULES)]
         return sorted(serving, key=lambda plugin: _rank(plugin, url))
 
-    def _read(self, page: Page, names: Sequence[str]) -> Reading:
+    def read(self, page: Page, names: Sequence[str]) -> Reading:
+        """Apply the named selectors of the version that fits the page best."""
         relevant = (*names, "strip") if "paragraphs" in names else names
         plugins = [plugin for plugin in self.plugins_for(page.url) if declared(plugin.wrapper, relevant)]
         readings = []

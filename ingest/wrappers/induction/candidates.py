@@ -10,7 +10,7 @@ _PLAIN = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{1,48}")
 _PLAIN_VALUE = re.compile(r"[A-Za-z][A-Za-z0-9_:. -]{1,48}")
 _PLAIN_TAG = re.compile(r"[a-z][a-z0-9-]*")
 _GENERATED = re.compile(
-    r"^(?:css|sc|jsx|svelte|emotion|styled|astro|ng|dcr|jss)-|^_|\d.*\d|\d[a-zA-Z]|[A-Z]{2}[a-z]|[a-z][A-Z]{2}"
+    r"^(?:css|sc|jsx|svelte|emotion|styled|astro|ng|dcr|jss)-|^_|^[a-z]?[0-9a-f]{7,}$|\d.*\d|\d[a-zA-Z]|[A-Z]{2}[a-z]|[a-z][A-Z]{2}"
     r"|[A-Z][a-z]?[A-Z]|^[a-z][A-Z]|[a-z][A-Z][a-z]?$|(?<![a-zA-Z])[b-df-hj-np-tv-xz]{5}"
 )
 # CSS modules write Component_part__hash.
@@ -23,7 +23,7 @@ _PRESENTATIONAL = re.compile(
     r"|hidden|active|first|last|odd|even|left|right|inline"
 )
 _MEANINGFUL = re.compile(
-    r"art[ií][ck]|body|content|story|text|entry|post|para|head|title|lead|teaser|result|list", re.I
+    r"art[ií][ck]|body|content|story|text|entry|post|para|head|title|lead|teaser|result|list", re.IGNORECASE
 )
 _TELLING_ATTRIBUTE = re.compile(
     r"itemprop|property|name|rel|role|data-(?:[a-z]+-)*(?:testid|test|qa|cy|component|area|selector|type|name|module|el|role|block)"

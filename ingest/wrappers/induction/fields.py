@@ -1,4 +1,4 @@
-"""Infers the selectors of an article and of a listing. A field on which the samples disagree is left to the fallback."""
+"""Infers the selectors of an article and of a listing. Where samples disagree, the fallback keeps the field."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
