@@ -1,0 +1,109 @@
+"""Files that arrange labels in a tree, or give names to their codes."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+
+from themecrawl.ingest.errors import ThemecrawlError
+from themecrawl.ingest.formats.files import fault, read_lines
+from themecrawl.ingest.formats.layout import Layout, column_key
+from themecrawl.ingest.formats.tables import Grid, grids
+from themecrawl.ingest.labels import fold
+
+DEEPEST = 1000
+MOST_FOLDERS = 100_000
+_ROOT = "root"
+_CODE_COLUMNS = ("code", "label", "id", "key")
+_NAME_COLUMNS = ("name", "title", "description", "label_name")
+
+
+@dataclass(frozen=True, slots=True)
+class Hierarchy:
+    paths: list[tuple[str, ...]] = field(default_factory=list)
+    """Every folder, after its parent. A name with two parents has two paths."""
+    titles: dict[str, str] = field(default_factory=dict)
+
+
+def read_hierarchy(path: Path, encoding: str | None = None) -> Hierarchy:
+    """Rows of parent and child, or RCV1's `rcv1.topics.hier.orig`."""
+    if next(filter(str.strip, read_lines(path, encoding)), "").split()[:1] == ["parent:"]:
+        return _read_rcv1_hierarchy(path)
+    return Hierarchy(_paths(path, _read_pairs(path, ("parent",), ("child",), encoding)))
+
+
+def read_label_names(path: Path, encoding: str | None = None) -> dict[str, str]:
+    """Rows of code and name."""
+    return {code: name for code, name in _read_pairs(path, _CODE_COLUMNS, _NAME_COLUMNS, encoding) if code and name}
+
+
+def _read_rcv1_hierarchy(path: Path) -> Hierarchy:
+    edges, titles = [], {}
+    for number, line in enumerate(read_lines(path), 1):
+        match line.split():
+            case [] | ["parent:", "None", *_]:
+                pass
+            case ["parent:", parent, "child:", child, "child-description:", *words]:
+                edges.append((parent, child))
+                if words and words != ["No", "Description"]:
+                    titles[child] = " ".join(words)
+            case _:
+                raise fault(path, number, "it must read 'parent: A child: B child-description: C'.")
+    return Hierarchy(_paths(path, edges), titles)
+
+
+def _read_pairs(
+    path: Path, firsts: tuple[str, ...], seconds: tuple[str, ...], encoding: str | None
+) -> list[tuple[str, str]]:
+    """The rows of a table of two columns. A header row may put them in any order and among others."""
+    grid = max(grids(path, Layout(encoding=encoding)), key=_pairing).settled()
+    rows = [(line, [cell.strip() for cell in cells]) for line, cells in grid if not _is_remark(cells)]
+    for place, (_, cells) in enumerate(rows[:30]):
+        keys = list(map(column_key, cells))
+        first, second = (next((keys.index(n) for n in names if n in keys), None) for names in (firsts, seconds))
+        if first is not None and second is not None:
+            padded = (row + [""] * len(keys) for _, row in rows[place + 1 :] if row != cells)
+            return [(row[first], row[second]) for row in padded]
+    margin = min((next(place for place, cell in enumerate(cells) if cell) for _, cells in rows), default=0)
+    # A row of one cell is a title, or a label with nothing to say about it.
+    pairs = [(line, cells[margin:]) for line, cells in rows if len(cells) > margin + 1]
+    advice = f"Each row must hold a {firsts[0]} and a {seconds[0]}, parted by a tab."
+    if not pairs:
+        raise ThemecrawlError(f"{path} has no rows of two cells. {advice}")
+    for line, cells in pairs:
+        if len(cells) > 2:
+            raise fault(path, line, f"it has {len(cells)} cells. {advice}")
+    return [(first, second) for _, (first, second) in pairs]
+
+
+def _pairing(grid: Grid) -> int:
+    return sum(len(cells) > 1 for _, cells in grid.opening() if not _is_remark(cells))
+
+
+def _is_remark(cells: list[str]) -> bool:
+    return bool(re.match(r"# |sep=.?$", cells[0]))
+
+
+def _paths(path: Path, edges: Iterable[tuple[str, str]]) -> list[tuple[str, ...]]:
+    spelling: dict[str, str] = {}
+    parents: dict[str, list[str]] = defaultdict(list)
+    for parent, child in edges:
+        above, below = fold(parent) or _ROOT, fold(child) or _ROOT
+        spelling.setdefault(above, parent)
+        spelling.setdefault(below, child)
+        if below != _ROOT and above not in parents[below]:
+            parents[below].append(above)
+    try:
+        order = [name for name in TopologicalSorter(parents).static_order() if name != _ROOT]
+    except CycleError as error:
+        cycle = " > ".join(spelling[name] for name in error.args[1][:20])
+        raise ThemecrawlError(f"{path} has a cycle: {cycle}. Remove one of these rows.") from None
+    paths: dict[str, list[tuple[str, ...]]] = {_ROOT: [()]}
+    count = 0
+    for name in order:
+        paths[name] = [(*above, spelling[name]) for parent in parents.get(name, [_ROOT]) for above in paths[parent]]
+        if (count := count + len(paths[name])) > MOST_FOLDERS or max(map(len, paths[name])) > DEEPEST:
+            raise ThemecrawlError(f"{path} makes over {MOST_FOLDERS:,} folders or {DEEPEST:,} levels. Prune it.")
+    return [found for name in order for found in paths[name]]

@@ -1,0 +1,54 @@
+"""JSON Lines: one object a line."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO, Any
+
+import orjson
+
+from themecrawl.ingest.formats.files import fault, read_lines
+
+
+@dataclass(frozen=True, slots=True)
+class JsonLines:
+    """Iterates over each object with its line's number, as often as asked."""
+
+    path: Path
+    encoding: str | None = None
+
+    @property
+    def columns(self) -> list[str]:
+        """The keys of the first objects."""
+        return list(dict.fromkeys(chain.from_iterable(record for _, record in islice(self, 100))))
+
+    def __iter__(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        for number, line in enumerate(read_lines(self.path, self.encoding), 1):
+            if line.strip("\ufeff\x1a \t\n"):
+                record = self._parse(number, line)
+                if not isinstance(record, dict):
+                    raise fault(self.path, number, "it is not a JSON object. Write one object on each line.")
+                yield number, record
+
+    def _parse(self, number: int, line: str) -> object:
+        try:
+            return orjson.loads(line)
+        except orjson.JSONDecodeError:
+            # Python itself writes NaN and lone surrogates, which strict JSON forbids.
+            try:
+                return json.loads(line.lstrip("\ufeff"), strict=False)
+            except (ValueError, RecursionError) as error:
+                cause = getattr(error, "msg", "too deep or too long")
+                raise fault(self.path, number, f"it is not JSON ({cause}). Write one object on each line.") from None
+
+
+def write_json_lines(file: IO[bytes], records: Iterable[Mapping[str, Any]]) -> None:
+    for record in records:
+        line = orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
+        if not line.isascii():
+            # Many readers take these three for line ends.
+            for character in "\x85\u2028\u2029":
+                line = line.replace(character.encode(), b"\\u%04x" % ord(character))
+        file.write(line)

@@ -1,0 +1,81 @@
+"""Some of a library's resources, with the labels in use and what is unknown about them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, Self
+
+from sqlalchemy import select
+
+from themecrawl.ingest.formats.exports import Record, to_record
+from themecrawl.ingest.library import Library
+from themecrawl.ingest.library.schema.resources import assignments, folders
+from themecrawl.ingest.library.stated_masks import may_have_gaps
+from themecrawl.ingest.library.tree import Folder
+from themecrawl.ingest.progress import OnProgress, unwatched
+from themecrawl.ingest.records import Collection
+
+if TYPE_CHECKING:
+    from themecrawl.ingest.masks import UnknownPairs
+
+
+@dataclass(frozen=True, slots=True)
+class Dataset:
+    library: Library
+    collection: Collection
+    numbers: Sequence[int]
+    folders: Sequence[Folder]
+    """Those that hold anything anywhere in the collection, so that all parts of it have the same labels."""
+    unknown: "UnknownPairs | None" = None
+
+    @classmethod
+    def of(cls, library: Library, collection: Collection, numbers: Sequence[int], mask: bool = True) -> Self:
+        with library.reading() as connection:
+            filled = select(assignments).filter_by(folder_id=folders.c.id).exists()
+            used = set(connection.scalars(select(folders.c.id).where(filled)))
+            mask = mask and collection is Collection.ARTICLES and may_have_gaps(connection)
+        in_use = sorted((folder for folder in library.tree(collection) if folder.id in used), key=lambda f: f.label)
+        if not mask:
+            return cls(library, collection, numbers, in_use)
+        from themecrawl.ingest.library.coverage import unknown_pairs
+
+        # Whoever filters or trains next decides how many known negatives are enough.
+        unknown = unknown_pairs(library, numbers, [folder.label for folder in in_use], fewest_negatives=0)
+        return cls(library, collection, numbers, in_use, unknown)
+
+    @property
+    def labels(self) -> list[str]:
+        return [folder.label for folder in self.folders]
+
+    @property
+    def unknown_count(self) -> int:
+        return self.unknown.count if self.unknown else 0
+
+    def truth(self) -> Any:
+        """A sparse matrix of resources by labels."""
+        import numpy as np
+        from scipy.sparse import csr_array
+
+        rows = {number: row for row, number in enumerate(self.numbers)}
+        columns = {folder.id: column for column, folder in enumerate(self.folders)}
+        with self.library.reading() as connection:
+            filed = connection.execute(select(*assignments.c["resource_id", "folder_id"]))
+            pairs = [
+                (rows[number], columns[folder]) for number, folder in filed if number in rows and folder in columns
+            ]
+        places = tuple(np.array(pairs, np.intp).reshape(-1, 2).T)
+        return csr_array((np.ones(len(pairs), np.int32), places), shape=(len(rows), len(columns)))
+
+    def records(self, on_progress: OnProgress = unwatched) -> Iterator[Record]:
+        labels, rows = self.labels, {number: row for row, number in enumerate(self.numbers)}
+
+        @lru_cache(1024)
+        def named(bits: bytes) -> tuple[str, ...]:
+            digits = f"{int.from_bytes(bits):0{8 * len(bits)}b}"
+            return tuple(label for label, digit in zip(labels, digits, strict=False) if digit == "1")
+
+        for resource in self.library.load(self.numbers, self.collection):
+            row = rows[resource.number]
+            yield to_record(resource, self.collection, named(self.unknown.bits[row].tobytes()) if self.unknown else ())
+            if row % 500 == 0:
+                on_progress(row, len(rows))
