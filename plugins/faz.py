@@ -43,7 +43,7 @@ class Faz2024(Wrapper):
         "2024-04": "members",
     }
 
-    members = "article.js-tsr-Base a.js-hlp-LinkSwap"
+    members = "article.js-tsr-Base:not(.tsr-Favorite) a.js-hlp-LinkSwap"
     article_pattern = Faz.article_pattern
     next_listing = "link[rel=next], .nvg-Paginator_Item-to-next-page a"
 

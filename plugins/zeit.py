@@ -17,7 +17,9 @@ class Zeit(Wrapper):
     more_themes = "ol.alphabetpager a, a[href*='/thema/register/']"
 
     theme = "(//*[@class='breadcrumbs__item'][not(starts-with(normalize-space(), 'Seite '))])[last()]"
-    members = "main article a.zon-teaser__link, main article a[class*='zon-teaser'][class*='__combined-link']"
+    # The accordion ranks the most-read stories.
+    members = """//main//article[not(ancestor::section[contains(@class, 'z-accordion')])]
+        //a[contains(@class, 'zon-teaser__link') or contains(@class, '__combined-link')]"""
     # Jobs, courses and subscription offers have the same teasers, but no year in their address.
     article_pattern = r"zeit\.de/(.*/)?\d{4}[-/]\d\d/"
     next_listing = ("link[rel=next]", "//*[contains(@class, 'pager')]/a[contains(., 'chste Seite')]")

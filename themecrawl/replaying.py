@@ -1,5 +1,6 @@
 """Checks plugins: against their fixtures, and against their sites."""
 
+import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -132,6 +133,7 @@ def _try_site(versions: Sequence[Plugin], fixtures: Sequence[Path], delay: float
             continue
         url = None
         try:
+            time.sleep(delay)
             raw = fetch_page(address, delay=delay)
             page = Page(raw.body, raw.url, raw.content_type)
         except ThemecrawlError as error:

@@ -19,15 +19,16 @@ from themecrawl.ingest.wrappers.registry import Registry
 
 _LETTER = re.compile(r"[^\W\d_](?: ?[-–/] ?[^\W\d_])?|0 ?[-–] ?9|#|123|XYZ", re.IGNORECASE)
 _PAGER = re.compile(
-    r"[\W\d]{1,3}|\W*(?:all|alle|next|previous|prev|weiter|zurück|nächste|vorherige)(?: page| seite)?\W*"
+    r"\d{1,2}|\W+|\W*(?:all|alle|next|previous|prev|weiter|zurück|nächste|vorherige)(?: page| seite)?\W*"
 )
-_COUNT = re.compile(r"\s*[(\[]\d[\d.,]*(?: \w+)?[)\]]$")
+_COUNT = re.compile(r"(?<=.)\s*[(\[]\d[\d.,]*(?: \w+)?[)\]]$")
 _THEME_WORD = re.compile(
     r"th?em[ae][ns]?|temi|topics?|tags?|dossiers?|specials?|schlagwort\w*|stichwort\w*|schwerpunkte?|sujets?|subjects?"
     r"|[ck]ategor\w+|keywords?|argoment[io]|onderwerp(?:en)?|etiquetas?|rubriques?|temat\w*|cat",
     re.IGNORECASE,
 )
 _MAX_WORDS = 8
+_MIN_LETTERS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +42,8 @@ class ThemeIndex:
 class _Link:
     name: str
     url: str
-    anchor: HtmlElement
+    place: str
+    is_furniture: bool
 
 
 def read_index(page: Page, registry: Registry | None = None) -> ThemeIndex:
@@ -54,16 +56,13 @@ def read_index(page: Page, registry: Registry | None = None) -> ThemeIndex:
         [link for link in links if address_key(link.url) not in own], page, bool(letters)
     )
     next_url = read_listing(page).next_url if themes else None
-    more = dict.fromkeys(filter(None, (*letters, next_url)))
-    own.update(map(address_key, more))
-    named = {address_key(theme.url): theme for theme in reversed(themes) if not _PAGER.fullmatch(theme.name.lower())}
-    keys = dict.fromkeys(address_key(theme.url) for theme in themes)
-    return ThemeIndex(
-        tuple(
-            Theme(_COUNT.sub("", named[key].name), named[key].url) for key in keys if key in named and key not in own
-        ),
-        tuple(url for url in more if address_key(url) != address_key(page.url)),
-    )
+    more = {address_key(url): url for url in (*letters, next_url) if url}
+    more.pop(address_key(page.url), None)
+    distinct: dict[str, Theme] = {}
+    for theme in themes:
+        if (key := address_key(theme.url)) not in own and key not in more and not _PAGER.fullmatch(theme.name.lower()):
+            distinct.setdefault(key, Theme(_COUNT.sub("", theme.name), theme.url))
+    return ThemeIndex(tuple(distinct.values()), tuple(more.values()))
 
 
 def _links(page: Page) -> Iterator[_Link]:
@@ -74,7 +73,7 @@ def _links(page: Page) -> Iterator[_Link]:
             # A card has a description below its name.
             named = next(anchor.iter("h2", "h3", "h4"), anchor)
             if name := line_of(named) or line_of(anchor.get("title", "")):
-                yield _Link(name, without_tracking(url), anchor)
+                yield _Link(name, without_tracking(url), _place(anchor), _is_furniture(anchor))
 
 
 def _letters(links: Sequence[_Link]) -> tuple[str, ...]:
@@ -82,14 +81,16 @@ def _letters(links: Sequence[_Link]) -> tuple[str, ...]:
     bars: dict[str, dict[str, None]] = defaultdict(dict)
     for link in links:
         if _LETTER.fullmatch(link.name):
-            bars[_place(link.anchor)][link.url] = None
-    return tuple(max(bars.values(), key=len, default=()))
+            bars[link.place][link.url] = None
+    place = max(bars, key=lambda place: len(bars[place]), default="")
+    is_bar = len(bars[place]) >= _MIN_LETTERS or 2 * len(bars[place]) > sum(link.place == place for link in links)
+    return tuple(bars[place]) if is_bar else ()
 
 
 def _themes(links: Sequence[_Link], page: Page, has_letters: bool) -> tuple[Theme, ...]:
     """The links of the address shape that looks most like themes'. Menus count only if nothing else does."""
     short = [link for link in links if len(link.name.split()) <= _MAX_WORDS and urlsplit(link.url)[2:4] != ("/", "")]
-    content = [link for link in short if not _is_furniture(link.anchor)]
+    content = [link for link in short if not link.is_furniture]
     best = _best_shape(content, page, has_letters) or ([] if has_letters else _best_shape(short, page, strict=True))
     return tuple(Theme(link.name, link.url) for link in best)
 
@@ -106,7 +107,7 @@ def _best_shape(links: Sequence[_Link], page: Page, strict: bool) -> list[_Link]
     # The addresses say nothing, so the themes are the longest kind of list, with a bonus for alphabetical order.
     lists: dict[str, list[_Link]] = defaultdict(list)
     for link in links:
-        lists[_place(link.anchor)].append(link)
+        lists[link.place].append(link)
     plausible = [found for found in lists.values() if _order(found) >= 0.9 or (not strict and _has_short_names(found))]
     best = max(plausible, key=lambda found: len(found) * (1 + _order(found)), default=[])
     return best if len(best) >= 3 or (strict and len({link.name[0] for link in best}) == 1) else []
