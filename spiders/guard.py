@@ -1,0 +1,45 @@
+"""Keeps what a public site links to away from private addresses."""
+
+import asyncio
+import socket
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from typing import Any
+
+PRIVATE = "private address"
+
+# IPv6 ranges whose last 32 bits are the IPv4 address that is reached: compatible, mapped, translated and NAT64.
+_WRAPPED_IPV4 = [ip_network(block) for block in ("::/96", "::ffff:0:0/96", "::ffff:0:0:0/96", "64:ff9b::/96")]
+
+
+class WrongNetwork(PermissionError):
+    """A host led to a private address where a public one was due, or the other way round."""
+
+
+def is_private(address: str) -> bool:
+    """Whether an IP address is anything but one host on the public internet."""
+    ip = ip_address(address.partition("%")[0])
+    if isinstance(ip, IPv6Address):
+        if any(ip in block for block in _WRAPPED_IPV4):
+            ip = IPv4Address(ip.packed[-4:])
+        elif ip.is_site_local:
+            return True
+        else:
+            ip = ip.sixtofour or ip
+    return not ip.is_global or ip.is_multicast or ip.is_reserved
+
+
+async def privacy_of(host: str) -> set[bool]:
+    """`is_private` for each address that a host has now; empty if it has none."""
+    try:
+        found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError):
+        return set()
+    return {is_private(str(address[0])) for *_, address in found}
+
+
+def guarded_socket(target: tuple[Any, ...], *, private: bool) -> socket.socket:
+    """A socket for one resolved address. Nothing lies between this check and the connection, so DNS cannot race it."""
+    family, kind, protocol, _, address = target
+    if is_private(address[0]) != private:
+        raise WrongNetwork(PRIVATE)
+    return socket.socket(family, kind, protocol)

@@ -1,0 +1,76 @@
+"""What to crawl, and on what terms."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from math import isfinite
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from themecrawl.ingest.addresses import is_web
+from themecrawl.ingest.errors import ThemecrawlError
+from themecrawl.ingest.labels import split_label
+from themecrawl.ingest.reservations import Purpose
+from themecrawl.ingest.wrappers.registry import Registry
+
+DELAY = 1.0
+DEPTH = 50
+MAX_DEPTH = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class Access:
+    """How sites are approached."""
+
+    delay: float = DELAY
+    """Seconds between two requests to one site."""
+    settings: Mapping[str, object] = field(default_factory=dict)
+    cookies: Path | None = None
+    replay: tuple[Path, ...] = ()
+    """WARC files that answer in place of the network."""
+
+    def __post_init__(self) -> None:
+        if not (isfinite(self.delay) and self.delay >= 0):
+            raise ThemecrawlError(f"The delay is {self.delay}. Give the seconds between two requests, such as 1.")
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """What holds for all of a crawl's articles."""
+
+    access: Access = field(default_factory=Access)
+    registry: Registry = field(default_factory=Registry)
+    purpose: Purpose | None = None
+    retry: bool = False
+    """Try again whatever was refused or given up before."""
+
+
+@dataclass(frozen=True, slots=True)
+class ThemeSource:
+    """A theme page, feed or sitemap. What is left open is taken from the crawl's options, or the page's own name."""
+
+    url: str
+    label: str | None = None
+    depth: int | None = None
+    since: date | None = None
+    until: date | None = None
+    delay: float | None = None
+
+    def __post_init__(self) -> None:
+        if not is_web(self.url):
+            raise ThemecrawlError(f"{self.url} is no web address. It must start with http:// or https://.")
+        if "@" in urlsplit(self.url).netloc:
+            raise ThemecrawlError(
+                "A password in an address would be stored with every article. "
+                "Give it with --set HTTPAUTH_USER=…, HTTPAUTH_PASS=… and HTTPAUTH_DOMAIN=… instead."
+            )
+        if self.label is not None and not split_label(self.label):
+            raise ThemecrawlError(f"The label of {self.url} is empty. Name a folder, or leave the label out.")
+        if self.depth is not None and not 1 <= self.depth <= MAX_DEPTH:
+            raise ThemecrawlError(f"The depth is {self.depth}. Give a number of pages from 1 to {MAX_DEPTH}.")
+        if self.since and self.until and self.since > self.until:
+            raise ThemecrawlError(f"No day lies between since ({self.since}) and until ({self.until}). Swap them.")
+
+    def admits(self, day: date | None) -> bool:
+        """Whether an article of this day is wanted. An undated one always is."""
+        return day is None or (self.since or day) <= day <= (self.until or day)
