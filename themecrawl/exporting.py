@@ -6,7 +6,7 @@ from pathlib import Path
 
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.formats.exports import RECORD_EXTENSIONS, write_records
-from themecrawl.ingest.formats.files import extension
+from themecrawl.ingest.formats.files import drafting, extension
 from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.dataset import Dataset
 from themecrawl.ingest.library.selection import EVERYTHING, Selection
@@ -56,7 +56,8 @@ def export(
     if kind == ".warc":
         from themecrawl.archives import export_warc
 
-        return Exported((path,), export_warc(library, path, selection, on_progress=on_progress))
+        with drafting(path) as draft:
+            return Exported((path,), export_warc(library, draft, selection, on_progress=on_progress))
     if kind in _BOOKMARK_EXTENSIONS:
         from themecrawl.bookmarks import export_bookmarks
 
@@ -64,7 +65,7 @@ def export(
     dataset = Dataset.of(library, collection, numbers, mask)
     if kind == ".arff":
         return Exported(_write_arff(dataset, path), len(numbers), dataset.unknown_count)
-    write_records(path, dataset.records(on_progress))
+    write_records(path, (record for _, record in dataset.records(on_progress)))
     return Exported((path,), len(numbers), dataset.unknown_count)
 
 

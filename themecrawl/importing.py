@@ -13,6 +13,7 @@ from themecrawl.ingest.formats.files import extension
 from themecrawl.ingest.formats.hierarchy import Hierarchy, read_hierarchy, read_label_names
 from themecrawl.ingest.formats.layout import USUAL_LAYOUT, Layout
 from themecrawl.ingest.formats.lyrl import read_qrels
+from themecrawl.ingest.formats.releases import ReleaseFolder, is_release, open_release
 from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.database import batches
 from themecrawl.ingest.library.filing import Filing
@@ -84,7 +85,13 @@ def import_files(
     if split not in (None, *Split):
         raise ThemecrawlError(f"There is no split {split!r}. Give train or test.")
     named = [paths] if isinstance(paths, str | os.PathLike) else paths
-    files = [(path, _format(path, layout)) for path in (Path(name).expanduser() for name in named)]
+    given = [Path(name).expanduser() for name in named]
+    released = {path: _release(path) for path in given if is_release(path)}
+    files = [
+        (file, _format(file, layout))
+        for path in given
+        for file in (released[path].parts if path in released else [path])
+    ]
     if not (files or hierarchy or label_names):
         raise ThemecrawlError("There is nothing to import. Name at least one file.")
     trees = [path for path, kind in files if kind is Format.HIERARCHY] + ([Path(hierarchy)] if hierarchy else [])
@@ -98,8 +105,13 @@ def import_files(
         results += [job.corpus(path, kind, intake) for path, kind in files if kind not in _NOT_CORPORA]
         results += [job.archive(path, cluster, plugins, rules) for path, kind in files if kind is Format.WARC]
         results += [job.bookmarks(path) for path, kind in files if kind is Format.BOOKMARKS]
-        if titles:
-            Filing(connection).name_codes(titles)
+        if titles and not Filing(connection).name_codes(titles):
+            raise ThemecrawlError(
+                f"None of the codes in {label_names or trees[0]}, such as {next(iter(titles))!r}, is a label. "
+                "Put the code first and its name second, and give the file with the corpus or after it."
+            )
+        for release in released.values():
+            Filing(connection).name_codes(release.titles())
     if any(result.collection is Collection.BOOKMARKS for result in results):
         from themecrawl.bookmarks import update_suggestions
 
@@ -111,6 +123,14 @@ def import_files(
         left_out=dict(sum((Counter(result.left_out) for result in results), Counter())),
         files=tuple(results),
     )
+
+
+def _release(folder: Path) -> ReleaseFolder:
+    if not (release := open_release(folder)).has_text:
+        raise ThemecrawlError(
+            f"{folder} is a release without text. Fetch its articles with `themecrawl crawl {folder}`."
+        )
+    return release
 
 
 def _format(path: Path, layout: Layout) -> Format | None:

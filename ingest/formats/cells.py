@@ -11,6 +11,7 @@ from datetime import date, datetime
 import orjson
 
 from themecrawl.ingest.dates import is_ambiguous, parse_date
+from themecrawl.ingest.labels import fold
 
 _PARAGRAPH_BREAK = re.compile(r"\n\s+")
 _MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "nat", "none", "null", "\\n"}
@@ -32,6 +33,12 @@ def text_of(value: object) -> str:
             raise BadCell(f"{str(value)[:60]} is not text. Give a string there, or name another column.")
         case _:
             return str(value)
+
+
+def language_of(value: object) -> str | None:
+    """The code in "de" or "en-GB". Anything else is left to detection."""
+    found = re.match(r"[a-z]{2,3}(?![^\W_])", fold(text_of(value))) if value else None
+    return found[0] if found and found[0] not in _MISSING else None
 
 
 def paragraphs_of(value: object) -> list[str]:

@@ -36,7 +36,7 @@ _OPENINGS = {
     Format.TOKENS: rb"\.I +\S+\s+\.W",
     Format.HIERARCHY: rb"parent: +\S+\s+child:",
     Format.QRELS: rb"(?:[\w.-]+ \d+ [01] *(?:[\r\n]+|\Z)){1,3}(?:[\w.-]+ \d|\Z)",
-    Format.JSON_LINES: rb'\{\s*"[^\n]*\}\s*(?:\n\s*\{|\Z)',
+    Format.JSON_LINES: rb'\{\s*"[^\n]*\}\s*(?:\n\s*\{|\Z)|\[\s*\{\s*"',
 }
 _EXTENSIONS = {
     **dict.fromkeys((".jsonl", ".ndjson"), Format.JSON_LINES),
@@ -77,7 +77,7 @@ def open_corpus(path: Path, kind: Format | None, layout: Layout, *, labelled: bo
     rows: Rows
     match kind:
         case Format.REUTERS:
-            return Corpus(read_reuters(path))
+            return Corpus(read_reuters(path, layout.encoding))
         case Format.TOKENS:
             return Corpus(read_tokens(path))
         case Format.JSON_LINES:
@@ -91,7 +91,7 @@ def open_corpus(path: Path, kind: Format | None, layout: Layout, *, labelled: bo
         case _:
             raise ThemecrawlError(
                 f"{path} is in no format that themecrawl reads. It reads JSON Lines, CSV, TSV, Parquet, "
-                "Reuters-21578, LYRL2004, WARC and bookmark files. A table's name must end in .csv or .tsv."
+                "Reuters-21578, LYRL2004, WARC and bookmark files. Save a spreadsheet as .csv or .tsv."
             )
     if not (columns := rows.columns):
         raise ThemecrawlError(f"{path} is empty. Check that it is the right file.")

@@ -110,7 +110,7 @@ class Entries:
             "url": url if url and is_web(url) else "",
             "title": self._text("title"),
             "summary": self._text("summary"),
-            "language": re.split("[-_]", self._text("language"))[0].lower() or None,
+            "language": cells.language_of(self._value("language")),
             "content": self._content(),
         }
 

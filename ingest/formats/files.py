@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import secrets
+import shutil
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -68,29 +69,51 @@ def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
             yield line
 
 
-def draft_of(path: Path) -> Path:
-    """A free name beside `path`, from which a rename is atomic."""
-    return path.with_name(f".{path.name[:40]}.{secrets.token_hex(4)}.part")
+def _draft_of(path: Path) -> Path:
+    """A free, hidden name with the same ending beside `path`, from which a rename is atomic."""
+    return path.with_name(f".part-{secrets.token_hex(4)}-{path.name[-40:]}")
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A file that takes the place of `path` if the block ends well. It is gzipped if the name says so."""
+def drafting(path: Path) -> Iterator[Path]:
+    """An empty file that takes the place and the permissions of `path` if the block ends well."""
     target = path.resolve()
     if target.exists() and not target.is_file():
         raise ThemecrawlError(f"{path} is not a regular file. Name a file to write.")
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = draft_of(target)
+    draft = _draft_of(target)
     try:
-        with draft.open("xb") as file:
-            if target.exists():
-                draft.chmod(target.stat().st_mode)
-            if plain_name(path) == path:
-                yield file
-            else:
-                # With no name and no time in the header, equal contents have equal checksums.
-                with gzip.GzipFile("", "wb", 4, file, mtime=0) as packed:
-                    yield cast(IO[bytes], packed)
+        draft.touch(exist_ok=False)
+        if target.exists():
+            shutil.copymode(target, draft)
+        yield draft
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """The opened draft of `path`, which is gzipped if the name says so."""
+    with drafting(path) as draft, draft.open("wb") as file:
+        if plain_name(path) == path:
+            yield file
+        else:
+            # With no name and no time in the header, equal contents have equal checksums.
+            with gzip.GzipFile("", "wb", 4, file, mtime=0) as packed:
+                yield cast(IO[bytes], packed)
+
+
+@contextmanager
+def making_folder(path: Path) -> Iterator[Path]:
+    """A folder that appears as `path` if the block ends well. It can take the place of an empty one only."""
+    target = path.resolve()
+    draft = _draft_of(target)
+    draft.mkdir(parents=True)
+    try:
+        yield draft
+        if target.exists():
+            target.rmdir()
+        draft.rename(target)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)

@@ -31,7 +31,10 @@ def read_hierarchy(path: Path, encoding: str | None = None) -> Hierarchy:
     """Rows of parent and child, or RCV1's `rcv1.topics.hier.orig`."""
     if next(filter(str.strip, read_lines(path, encoding)), "").split()[:1] == ["parent:"]:
         return _read_rcv1_hierarchy(path)
-    return Hierarchy(_paths(path, _read_pairs(path, ("parent",), ("child",), encoding)))
+    edges = _read_pairs(path, ("parent",), ("child",), encoding)
+    if any(fold(child) == _ROOT and fold(parent) not in ("", "none", _ROOT) for parent, child in edges):
+        raise ThemecrawlError(f"{path} has Root as a child. Put parents first, or add the header row 'child, parent'.")
+    return Hierarchy(_paths(path, edges))
 
 
 def read_label_names(path: Path, encoding: str | None = None) -> dict[str, str]:
@@ -69,7 +72,7 @@ def _read_pairs(
     margin = min((next(place for place, cell in enumerate(cells) if cell) for _, cells in rows), default=0)
     # A row of one cell is a title, or a label with nothing to say about it.
     pairs = [(line, cells[margin:]) for line, cells in rows if len(cells) > margin + 1]
-    advice = f"Each row must hold a {firsts[0]} and a {seconds[0]}, parted by a tab."
+    advice = f"Give each row a {firsts[0]} and a {seconds[0]}, parted by a tab, or name these two in a header row."
     if not pairs:
         raise ThemecrawlError(f"{path} has no rows of two cells. {advice}")
     for line, cells in pairs:

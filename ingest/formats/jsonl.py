@@ -1,4 +1,4 @@
-"""JSON Lines: one object a line."""
+"""JSON Lines, with one object a line, and the JSON array of objects that is often saved in its place."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
@@ -9,7 +9,9 @@ from typing import IO, Any
 
 import orjson
 
-from themecrawl.ingest.formats.files import fault, read_lines
+from themecrawl.ingest.formats.files import LONGEST_RECORD, fault, read_lines, reading_text
+
+_ADVICE = "Write one object on each line."
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,12 +27,25 @@ class JsonLines:
         return list(dict.fromkeys(chain.from_iterable(record for _, record in islice(self, 100))))
 
     def __iter__(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        if next(filter(str.strip, read_lines(self.path, self.encoding)), "").lstrip().startswith("["):
+            yield from self._array()
+            return
         for number, line in enumerate(read_lines(self.path, self.encoding), 1):
             if line.strip("\ufeff\x1a \t\n"):
                 record = self._parse(number, line)
                 if not isinstance(record, dict):
-                    raise fault(self.path, number, "it is not a JSON object. Write one object on each line.")
+                    raise fault(self.path, number, f"it is not a JSON object. {_ADVICE}")
                 yield number, record
+
+    def _array(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        with reading_text(self.path, self.encoding) as file:
+            text = file.read(LONGEST_RECORD + 1)
+        if len(text) > LONGEST_RECORD:
+            raise fault(self.path, 1, f"an array may have {LONGEST_RECORD:,} characters. {_ADVICE}")
+        records = self._parse(1, text)
+        if not isinstance(records, list) or not all(isinstance(record, dict) for record in records):
+            raise fault(self.path, 1, f"it is not an array of objects. {_ADVICE}")
+        yield from enumerate(records, 1)
 
     def _parse(self, number: int, line: str) -> object:
         try:
@@ -41,7 +56,7 @@ class JsonLines:
                 return json.loads(line.lstrip("\ufeff"), strict=False)
             except (ValueError, RecursionError) as error:
                 cause = getattr(error, "msg", "too deep or too long")
-                raise fault(self.path, number, f"it is not JSON ({cause}). Write one object on each line.") from None
+                raise fault(self.path, number, f"it is not JSON ({cause}). {_ADVICE}") from None
 
 
 def write_json_lines(file: IO[bytes], records: Iterable[Mapping[str, Any]]) -> None:

@@ -15,10 +15,10 @@ _MOD_APTE = {("YES", "TRAIN"): Split.TRAIN, ("YES", "TEST"): Split.TEST}
 _CUT_OFF = "the story that starts here has no </REUTERS>. Fetch the file again."
 
 
-def read_reuters(path: Path) -> Iterator[Entry]:
+def read_reuters(path: Path, encoding: str | None = None) -> Iterator[Entry]:
     story: list[str] = []
     start = size = 0
-    for number, line in enumerate(read_lines(path, "latin-1"), 1):
+    for number, line in enumerate(read_lines(path, encoding or "latin-1"), 1):
         if "<REUTERS " in line:
             if start:
                 break

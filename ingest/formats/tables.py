@@ -39,7 +39,10 @@ class Grid:
     encoding: str | None = None
 
     def __iter__(self) -> Iterator[tuple[int, list[str]]]:
-        """Each row that holds anything, with its first line's number and without empty cells at its end."""
+        """Each row that holds anything, with its first line's number and without empty cells at its end.
+
+        A table that was copied out of Markdown may still have its fences.
+        """
         csv.field_size_limit(max(LONGEST_RECORD, csv.field_size_limit()))
         rows = csv.reader(
             read_lines(self.path, self.encoding),
@@ -54,7 +57,7 @@ class Grid:
             for cells in rows:
                 while cells and not cells[-1].strip():
                     cells.pop()
-                if cells:
+                if cells and not (len(cells) == 1 and cells[0].startswith("```")):
                     yield line, cells
                 line = rows.line_num + 1
         except csv.Error as error:

@@ -1,7 +1,7 @@
 """Some of a library's resources, with the labels in use and what is unknown about them."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Self
 
@@ -13,7 +13,7 @@ from themecrawl.ingest.library.schema.resources import assignments, folders
 from themecrawl.ingest.library.stated_masks import may_have_gaps
 from themecrawl.ingest.library.tree import Folder
 from themecrawl.ingest.progress import OnProgress, unwatched
-from themecrawl.ingest.records import Collection
+from themecrawl.ingest.records import Collection, Resource
 
 if TYPE_CHECKING:
     from themecrawl.ingest.masks import UnknownPairs
@@ -51,6 +51,12 @@ class Dataset:
     def unknown_count(self) -> int:
         return self.unknown.count if self.unknown else 0
 
+    def take(self, rows: Iterable[int]) -> Self:
+        rows = list(rows)
+        return replace(
+            self, numbers=[self.numbers[row] for row in rows], unknown=self.unknown and self.unknown.take(rows)
+        )
+
     def truth(self) -> Any:
         """A sparse matrix of resources by labels."""
         import numpy as np
@@ -66,7 +72,7 @@ class Dataset:
         places = tuple(np.array(pairs, np.intp).reshape(-1, 2).T)
         return csr_array((np.ones(len(pairs), np.int32), places), shape=(len(rows), len(columns)))
 
-    def records(self, on_progress: OnProgress = unwatched) -> Iterator[Record]:
+    def records(self, on_progress: OnProgress = unwatched) -> Iterator[tuple[Resource, Record]]:
         labels, rows = self.labels, {number: row for row, number in enumerate(self.numbers)}
 
         @lru_cache(1024)
@@ -76,6 +82,7 @@ class Dataset:
 
         for resource in self.library.load(self.numbers, self.collection):
             row = rows[resource.number]
-            yield to_record(resource, self.collection, named(self.unknown.bits[row].tobytes()) if self.unknown else ())
+            unknown = named(self.unknown.bits[row].tobytes()) if self.unknown else ()
+            yield resource, to_record(resource, self.collection, unknown)
             if row % 500 == 0:
                 on_progress(row, len(rows))

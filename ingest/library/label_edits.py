@@ -5,6 +5,7 @@ from sqlalchemy import Connection, Table, literal, select
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.labels import SEPARATOR, join_label, split_label
 from themecrawl.ingest.library.database import batches, upsert
+from themecrawl.ingest.library.schema.bookmarks import bookmark_entries
 from themecrawl.ingest.library.schema.crawls import listings
 from themecrawl.ingest.library.schema.datasets import mask_labels
 from themecrawl.ingest.library.schema.resources import assignments, folders, redirects, rejections
@@ -92,7 +93,7 @@ def _pour(connection: Connection, old: Folder, new: Folder) -> None:
     # The merged label means "either", so belonging to one half outweighs having been taken out of the other.
     members = select(assignments.c.resource_id).filter_by(folder_id=new.id)
     connection.execute(rejections.delete().filter_by(folder_id=new.id).where(rejections.c.resource_id.in_(members)))
-    for table in (listings, redirects):
+    for table in (listings, bookmark_entries, redirects):
         connection.execute(table.update().filter_by(folder_id=old.id).values(folder_id=new.id))
 
 

@@ -1,0 +1,173 @@
+import hashlib
+import json
+import random
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pandas as pd
+import pytest
+
+import themecrawl
+from themecrawl import Article, Library, Paragraph, Resource, Selection, ThemecrawlError
+from themecrawl.ingest.library.schema.crawls import addresses
+from themecrawl.ingest.records import Collection, Split
+
+WORDS = [
+    "the",
+    "harbour",
+    "council",
+    "voted",
+    "on",
+    "a",
+    "new",
+    "plan",
+    "for",
+    "wind",
+    "and",
+    "rain",
+    "while",
+    "farmers",
+    "in",
+    "town",
+    "met",
+    "to",
+    "talk",
+    "about",
+    "prices",
+]
+
+
+def prose(seed):
+    return " ".join(random.Random(seed).choices(WORDS, k=70)).capitalize() + "."
+
+
+def story(number, seed=None, split=None, **fields):
+    content = (Paragraph(prose(number if seed is None else seed)),)
+    article = Article(f"https://user:secret@a.example/{number}", f"Headline {number}", content=content, **fields)
+    return Resource(article, ("Odd | <b>" if number % 2 else "Even",), split=split)
+
+
+def everything(folder):
+    return "".join(path.read_text() for path in folder.iterdir())
+
+
+def test_a_release_freezes_a_split_that_parts_no_group(any_library, tmp_path):
+    any_library.add(story(number, seed=number % 20) for number in range(60))
+    made = themecrawl.release(any_library, tmp_path / "v1")
+    train, test = (pd.read_parquet(made.folder / f"{split}.parquet") for split in Split)
+    assert (len(train), len(test), made.near_duplicates, made.overlap) == (made.train, made.test, 40, 0)
+    assert 6 <= made.test <= 18
+    assert not set(train["duplicate_group"]) & set(test["duplicate_group"])
+    for line in (made.folder / "SHA256SUMS").read_text().splitlines():
+        checksum, name = line.split("  ")
+        assert hashlib.sha256((made.folder / name).read_bytes()).hexdigest() == checksum
+    again = themecrawl.release(any_library, tmp_path / "v2")
+    assert (again.folder / "test.parquet").read_bytes() == (made.folder / "test.parquet").read_bytes()
+    with Library(tmp_path / "other") as other:
+        assert themecrawl.import_files(other, made.folder).new == 60
+        assert other.count(Selection(split=Split.TEST)) == made.test
+
+
+def test_a_given_split_is_kept_and_the_datasheet_tells_what_is_amiss(library, tmp_path):
+    library.add(
+        [story(0, split=Split.TRAIN, mining_reserved=True), story(1, 0, Split.TEST), story(2, split=Split.TEST)]
+    )
+    with library.writing() as connection:
+        refusal = {"url": "u", "site": "b.example", "state": "refused", "reason": "mining reserved"}
+        connection.execute(addresses.insert().values(refusal))
+    made = themecrawl.release(library, tmp_path / "v1")
+    assert (made.split_given, made.test, made.overlap) == (True, 2, 1)
+    assert "--no-text" in made.notes[-1]
+    sheet = (made.folder / "DATASHEET.md").read_text()
+    assert "| b.example | refused | mining reserved | 1 |" in sheet
+    assert "| a.example | 0 | 1 | 0 | 0 |" in sheet
+
+
+def test_a_release_without_text_gives_away_neither_text_nor_bookmarks(cli, library, tmp_path):
+    library.add([*map(story, range(10)), Resource(Article(title="Headline without an address"), ("Even",))])
+    library.add([Resource(Article("https://bank.example/", "Bank"), ("Private",))], Collection.BOOKMARKS)
+    assert "1 articles are left out" in cli("export", "--release", tmp_path / "v1", "--no-text").stderr
+    shared = everything(tmp_path / "v1")
+    assert "https://a.example/7" in shared
+    assert not [word for word in ("Headline", "harbour", "bank", "Private", "secret", str(tmp_path)) if word in shared]
+    with pytest.raises(ThemecrawlError, match="never released"):
+        cli("export", "--release", tmp_path / "v2", "--collection", "bookmarks")
+    with pytest.raises(ThemecrawlError, match="themecrawl crawl"):
+        cli("import", tmp_path / "v1")
+
+
+def test_a_release_is_whole_or_absent_and_stays_as_it_is(library, tmp_path):
+    def interrupt(done, total):
+        raise KeyboardInterrupt
+
+    library.add(map(story, range(10)))
+    with pytest.raises(KeyboardInterrupt):
+        themecrawl.release(library, tmp_path / "v1", on_progress=interrupt)
+    assert [path.name for path in tmp_path.iterdir()] == ["library"]
+    folder = themecrawl.release(library, tmp_path / "v1", text=False).folder
+    with pytest.raises(ThemecrawlError, match="never written over"):
+        themecrawl.release(library, folder)
+    (folder / "test.jsonl").write_text("")
+    with pytest.raises(ThemecrawlError, match="does not match its checksum"):
+        themecrawl.rebuild(library, folder)
+
+
+class Quiet(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def site(tmp_path):
+    """Two themes on loopback. Sport is paged, so that a crawl of depth 1 leaves its older days uncovered."""
+    (folder := tmp_path / "site").mkdir()
+    for day in range(1, 21):
+        paragraphs = "".join(f"<p>{prose(10 * day + n)}</p>" for n in range(3))
+        head = f'<title>Story {day}</title><meta property="article:published_time" content="2026-03-{day:02}">'
+        (folder / f"story-number-{day}.html").write_text(f"{head}<article><h1>Story {day}</h1>{paragraphs}</article>")
+    for name, days, more in (
+        ("Sport", range(20, 10, -2), '<a rel="next" href="?page=2">Next</a>'),
+        ("Energy", range(19, 0, -2), ""),
+    ):
+        links = "".join(
+            f'<article><h2><a href="story-number-{d}.html">Story {d} of the month</a></h2></article>' for d in days
+        )
+        (folder / f"{name}.html").write_text(f"<title>{name}</title><main><h1>{name}</h1>{links}{more}</main>")
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield folder, f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_a_crawl_rebuilds_a_release_and_lists_what_vanished_or_changed(cli, library, site, tmp_path, monkeypatch):
+    monkeypatch.setenv("THEMECRAWL_WORKERS", "0")
+    folder, url = site
+    themecrawl.crawl(library, [f"{url}/Sport.html", f"{url}/Energy.html"], depth=1, delay=0)
+    made = themecrawl.release(library, tmp_path / "v1", text=False)
+    assert made.unknown_pairs > 0
+    (folder / "story-number-3.html").unlink()
+    (edited := folder / "story-number-5.html").write_text(edited.read_text().replace("wind", "storm"))
+    found = json.loads(cli("crawl", made.folder, "--delay", 0, "--library", tmp_path / "new", "--json").stdout)
+    assert (found["identical"], found["changed"]) == (13, [f"{url}/story-number-5.html"])
+    assert "404" in found["vanished"][f"{url}/story-number-3.html"]
+    cli("export", tmp_path / "new.jsonl", "--library", tmp_path / "new")
+
+    def facts(*paths):
+        records = [json.loads(line) for path in paths for line in path.read_text().splitlines()]
+        return {r["url"]: (r["labels"], r["unknown_labels"], r["split"]) for r in records if "-3." not in r["url"]}
+
+    assert facts(tmp_path / "new.jsonl") == facts(*made.folder.glob("*.jsonl"))
+
+
+def test_a_later_crawl_respects_label_edits(library, site, monkeypatch):
+    monkeypatch.setenv("THEMECRAWL_WORKERS", "0")
+    folder, url = site
+    themes = [f"{url}/Sport.html", f"{url}/Energy.html"]
+    themecrawl.crawl(library, themes, depth=1, delay=0)
+    themecrawl.rename_label(library, "Sport", "Leisure > Games")
+    themecrawl.remove_label(library, "Energy")
+    (sport := folder / "Sport.html").write_text(sport.read_text().replace("-20.html", "-2.html"))
+    themecrawl.crawl(library, themes, depth=1, delay=0)
+    assert library.get(f"{url}/story-number-2.html").labels == ("Leisure > Games",)
+    assert [folder.label for folder in library.tree()] == ["Leisure", "Leisure > Games"]
