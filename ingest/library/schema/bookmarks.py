@@ -1,1 +1,32 @@
-"""Bookmarks as their owners filed them."""
+"""Bookmarks as their owners filed them. Which folders hold a bookmark is said by `assignments` alone."""
+
+from sqlalchemy import JSON, Column, ForeignKey, Integer, Table, Text
+
+from themecrawl.ingest.library.schema.base import Moment, metadata, part_of
+
+# One resource has an entry for each folder that it was filed in, and for each user who posted it.
+bookmark_entries = Table(
+    "bookmark_entries",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    part_of("resources", "resource_id", index=True),
+    Column("folder_id", ForeignKey("folders.id", ondelete="SET NULL"), index=True),
+    Column("owner", Text, nullable=False),
+    Column("url", Text, nullable=False),
+    Column("title", Text, nullable=False),
+    Column("note", Text, nullable=False),
+    Column("tags", JSON, nullable=False),
+    Column("added", Moment),
+    Column("position", Integer, nullable=False, index=True),  # one sequence, shared with the folders
+    sqlite_autoincrement=True,  # A changed entry gets a new id, so the ids tell what has been learned.
+)
+
+bookmark_folders = Table(
+    "bookmark_folders",
+    metadata,
+    part_of("folders", "folder_id", primary_key=True),
+    Column("note", Text, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("added", Moment),
+    Column("position", Integer, nullable=False),
+)

@@ -1,0 +1,91 @@
+"""Arrays that grow a post at a time, and that are stored as they are."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import orjson
+from numpy.typing import DTypeLike, NDArray
+
+Array = NDArray[Any]
+State = dict[str, Array]
+"""What a recommender has learned, by name."""
+
+
+def within(prefix: str, state: Mapping[str, Array]) -> State:
+    return {f"{prefix}.{name}": array for name, array in state.items()}
+
+
+def part(prefix: str, state: Mapping[str, Array]) -> State:
+    """The opposite of `within`."""
+    return {name.removeprefix(f"{prefix}."): state[name] for name in state if name.startswith(f"{prefix}.")}
+
+
+def as_array(value: object) -> Array:
+    """Lists and dictionaries, as the bytes of their JSON."""
+    return np.frombuffer(orjson.dumps(value), np.uint8)
+
+
+def from_array(array: Array) -> Any:
+    return orjson.loads(array.tobytes())
+
+
+def best(scores: Array, count: int) -> Array:
+    """The positions of the highest scores, in no order."""
+    return np.argpartition(scores, -count)[-count:] if len(scores) > count else np.arange(len(scores))
+
+
+def maxima(groups: Array, values: Array, size: int) -> Array:
+    """The highest value of each group, or 0."""
+    found = np.zeros(size)
+    np.maximum.at(found, groups, values.astype(float, copy=False))
+    return found
+
+
+class Column:
+    def __init__(self, values: Sequence[float] | Array = (), dtype: DTypeLike = None) -> None:
+        self.values: Array = np.asarray(values, dtype)
+        self._room = self.values
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def extend(self, values: Sequence[float] | Array) -> None:
+        start, end = len(self.values), len(self.values) + len(values)
+        if end > len(self._room):
+            self._room = np.empty(2 * end, self.values.dtype)
+            self._room[:start] = self.values
+        self._room[start:end] = values
+        self.values = self._room[:end]
+
+
+class Rows:
+    """A list of numbers for each post."""
+
+    def __init__(self, state: State | None = None) -> None:
+        self.items = Column(state["items"] if state else (), np.int32)
+        self.starts = Column(state["starts"] if state else [0], np.int64)
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def __getitem__(self, row: int) -> Array:
+        return self.items.values[self.starts.values[row] : self.starts.values[row + 1]]
+
+    def append(self, items: Sequence[int] | Array) -> None:
+        self.items.extend(items)
+        self.starts.extend([len(self.items)])
+
+    def lengths(self, rows: Array) -> Array:
+        lengths: Array = self.starts.values[rows + 1] - self.starts.values[rows]
+        return lengths
+
+    def gather(self, rows: Array) -> tuple[Array, Array]:
+        """The items of these rows, and for each the position of its row among them."""
+        lengths = self.lengths(rows)
+        positions = np.arange(len(rows)).repeat(lengths)
+        shifts = self.starts.values[rows] - (lengths.cumsum() - lengths)
+        return self.items.values[np.arange(len(positions)) + shifts[positions]], positions
+
+    def state(self) -> State:
+        return {"items": self.items.values, "starts": self.starts.values}

@@ -1,0 +1,234 @@
+"""What speaks for each folder: similar bookmarks, its name, the site, recent use, and its neighbours in the tree."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from themecrawl.classify.recommending.arrays import Array, best, maxima
+from themecrawl.classify.recommending.folder_history import FolderHistory
+from themecrawl.classify.recommending.history import ADDRESS, DOMAIN, GRAM, NOBODY, PAIR, SECTION, SITE, WORD, kinds_of
+from themecrawl.classify.recommending.posts import Post
+
+CANDIDATES = 32
+_NEIGHBOURS = 48
+_POSTINGS = 300
+"""Only a term's newest posts count, which bounds the work and lets old habits fade."""
+_LATEST = 100
+_RIDGE = 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """One entry, or one row, for each candidate."""
+
+    folders: Array
+    features: Array
+    holds_address: Array
+    site_share: Array
+    from_site: Array
+    """How many bookmarks of the post's site it holds."""
+    named: Array
+    """How much of its name the post contains."""
+    posts_ago: Array
+    likeness: Array
+    words: list[str]
+    """The post's word that points to it most."""
+    word_strength: Array
+
+
+@dataclass(frozen=True, slots=True)
+class _Matches:
+    """The known terms of a post, and the earlier posts that share them."""
+
+    names: list[str]
+    kinds: Array
+    terms: Array
+    posts: Array
+    positions: Array
+    """For each of `posts`, which of the terms it shares."""
+    similarity: Array
+    """The cosine with every earlier post."""
+
+
+def weigh_up(tree: FolderHistory, post: Post, allowed: Array, as_if_new: bool) -> Evidence:
+    """The likeliest of the allowed folders. With `as_if_new`, earlier posts of this address are overlooked."""
+    own = tree.history.posts_of(post.url) if as_if_new else np.zeros(0, np.intp)
+    sizes = tree.sizes.values - np.bincount(tree.history.labels.gather(own)[0], minlength=len(tree.labels))
+    matches = _match(tree, post, own)
+    ridge, likeness, votes, fresh_votes = _from_neighbours(tree, matches.similarity)
+    name_likeness, named = _from_names(tree, matches)
+    posts_ago, recency, habits = _from_recency(tree, post, matches.similarity)
+    rough = 2 * ridge + likeness + name_likeness + 0.5 / posts_ago + 0.02 * np.log1p(sizes)
+    folders = np.flatnonzero(allowed)
+    folders = folders[best(rough[folders], CANDIDATES)]
+
+    counts, totals = _counts(tree, matches, folders)
+    is_word = matches.kinds == WORD
+    by_word, from_terms = _from_terms(tree, matches, counts, totals, sizes[folders], is_word)
+    from_places = _from_places(matches.kinds, counts, totals)
+    words = ["", *(matches.names[position] for position in np.flatnonzero(is_word))]
+    each = np.array([ridge, likeness, np.sqrt(votes), np.sqrt(fresh_votes), name_likeness, named])
+    contested = np.vstack([each[:, folders], from_terms])
+    columns = [
+        contested,
+        contested - contested.max(axis=1, keepdims=True, initial=0),
+        from_places,
+        recency[:, folders],
+        _from_tree(tree, np.array([ridge, named, 1 / posts_ago]), folders),
+        [np.log1p(sizes[folders]), sizes[folders] == 0, np.log((sizes[folders] + 0.5) / (sizes.sum() + 1))],
+        np.array([*habits, np.log1p(sizes.sum()), np.log1p(is_word.sum())])[:, None].repeat(len(folders), 1),
+    ]
+    return Evidence(
+        folders,
+        np.vstack(columns).T.astype(np.float32),
+        from_places[-1] > 0,
+        from_places[0],
+        np.expm1(from_places[1]),
+        named[folders],
+        posts_ago[folders],
+        likeness[folders],
+        [words[position] for position in by_word.argmax(axis=0)],
+        by_word.max(axis=0),
+    )
+
+
+def _match(tree: FolderHistory, post: Post, overlooked: Array) -> _Matches:
+    history, all_names = tree.history, tree.terms(post)
+    names = [name for name in all_names if name in history.vocabulary]
+    numbers = [history.vocabulary[name] for name in names]
+    terms = np.array(numbers, np.intp)
+    posts, positions = history.postings(numbers, _POSTINGS)
+    if len(overlooked):
+        kept = ~np.isin(posts, overlooked)
+        posts, positions = posts[kept], positions[kept]
+    squares = tree.weigh(terms) ** 2
+    length = np.sqrt(squares.sum() + 0.3 * (len(all_names) - len(names)) * history.rarity(1) ** 2 + 1)
+    similarity = np.bincount(posts, squares[positions], len(history)) / (length * tree.lengths.values)
+    return _Matches(names, kinds_of(names), terms, posts, positions, np.minimum(similarity, 1))
+
+
+def _from_neighbours(tree: FolderHistory, similarity: Array) -> tuple[Array, Array, Array, Array]:
+    """A ridge regression on the nearest posts alone: it shares out what near-duplicates say only once."""
+    history, size = tree.history, len(tree.labels)
+    near = np.flatnonzero(similarity > 0)
+    near = near[best(similarity[near], _NEIGHBOURS)]
+    closeness = similarity[near]
+    shares = np.linalg.solve(_kernel(tree, near) + _RIDGE * np.eye(len(near)), closeness)
+    folders, positions = history.labels.gather(near)
+    filed = (closeness * (history.users.values[near] != NOBODY))[positions]
+    freshness = (len(history) - near[positions]) ** -0.5
+    return (
+        np.bincount(folders, shares[positions], size),
+        maxima(folders, filed, size),
+        np.bincount(folders, filed**2, size),
+        np.bincount(folders, filed**2 * freshness, size),
+    )
+
+
+def _kernel(tree: FolderHistory, posts: Array) -> Array:
+    """The cosines among posts. Only terms that two of them share need a column."""
+    terms, rows = tree.history.terms.gather(posts)
+    weights = tree.weigh(terms)
+    weights /= np.sqrt(np.bincount(rows, weights**2, len(posts)) + 1)[rows]
+    _, columns, counts = np.unique(terms, return_inverse=True, return_counts=True)
+    is_shared = counts > 1
+    kept = is_shared[columns]
+    vectors = np.zeros((len(posts), is_shared.sum()), np.float32)
+    vectors[rows[kept], (is_shared.cumsum() - 1)[columns[kept]]] = weights[kept]
+    kernel: Array = vectors @ vectors.T
+    np.fill_diagonal(kernel, 1)
+    return kernel
+
+
+def _from_names(tree: FolderHistory, matches: _Matches) -> tuple[Array, Array]:
+    terms, folders = tree.history.terms.gather(tree.name_posts.values)
+    squares, size = tree.weigh(terms) ** 2, len(tree.labels)
+    in_post = np.zeros(len(tree.history.vocabulary), bool)
+    in_post[matches.terms] = True
+    contained = np.bincount(folders, squares * in_post[terms], size) / (np.bincount(folders, squares, size) + 1e-9)
+    return matches.similarity[tree.name_posts.values], contained
+
+
+def _counts(tree: FolderHistory, matches: _Matches, folders: Array) -> tuple[Array, Array]:
+    """How often each term occurs in each candidate, and in all folders."""
+    columns = np.full(len(tree.labels), len(folders))
+    columns[folders] = np.arange(len(folders))
+    kept = (matches.kinds != GRAM)[matches.positions]
+    labels, positions = tree.history.labels.gather(matches.posts[kept])
+    shape = (len(matches.names), len(folders) + 1)
+    cells = matches.positions[kept][positions] * shape[1] + columns[labels]
+    counts = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
+    return counts[:, :-1], counts.sum(axis=1, keepdims=True)
+
+
+def _from_terms(
+    tree: FolderHistory, matches: _Matches, counts: Array, totals: Array, sizes: Array, is_word: Array
+) -> tuple[Array, Array]:
+    is_pair = matches.kinds == PAIR
+    shares = counts / (totals + 2)
+    by_word, rarity = shares[is_word], tree.weigh(matches.terms[is_word])
+    coverage = counts[is_word] / (sizes + 3)
+    lift = np.log1p(counts[is_word] / (totals[is_word] + 1) * len(tree.history) / (sizes + 10))
+    ranked = np.sort(np.vstack([by_word, np.zeros((2, len(sizes)))]), axis=0)
+    return np.vstack([np.zeros(len(sizes)), by_word * counts[is_word] ** 0.25]), np.array(
+        [
+            ranked[-1],
+            ranked[-2],
+            np.sqrt((by_word**2).sum(axis=0)),
+            shares[is_pair].max(axis=0, initial=0),
+            (by_word * coverage).max(axis=0, initial=0) ** 0.5,
+            rarity @ coverage / 10,
+            lift.sum(axis=0) / 10,
+            rarity @ (by_word > 0) / (rarity.sum() + 1),
+        ]
+    )
+
+
+def _from_recency(tree: FolderHistory, post: Post, similarity: Array) -> tuple[Array, Array, list[float]]:
+    """Posts since each folder's last use, its other marks of recency, and how much recency means to this user."""
+    posts, seconds = tree.history.latest(post, _LATEST)
+    folders, ago = tree.history.labels.gather(posts)
+    size, ages = len(tree.labels), seconds[ago]
+    nearness = maxima(folders, 1 / (1 + ago), size)
+    fading = [0.5**ago / 2, 0.85**ago * 0.15, 0.97**ago * 0.03, np.exp(-ages / 3600), np.exp(-ages / 604_800)]
+    recency = [
+        nearness == 1,
+        nearness,
+        np.log(nearness + 1 / _LATEST),
+        maxima(folders, np.maximum(0, 1 - np.log1p(ages) / 18), size),
+        *(np.bincount(folders, weights, size) ** 0.5 for weights in fading[:3]),
+        *(np.log1p(np.bincount(folders, weights, size)) for weights in fading[3:]),
+        maxima(folders, similarity[posts[ago]] * 0.7**ago, size),
+    ]
+    # What a program filed in one go, folder by folder, is no habit.
+    by_hand = np.abs(np.diff(ages)) > 1
+    repeats = (folders[1:] == folders[:-1])[by_hand]
+    habits = [
+        len(posts) > 0,
+        np.log1p(seconds[0]) if len(posts) else 10,
+        (repeats.sum() + 0.4) / (len(repeats) + 2),
+        (repeats[:10].sum() + 0.4) / (len(repeats[:10]) + 2),
+        np.count_nonzero(nearness) / (len(folders) + 1),
+    ]
+    return 1 / (nearness + 1e-9), np.array(recency), habits
+
+
+def _from_tree(tree: FolderHistory, scores: Array, folders: Array) -> Array:
+    """For each kind of score: the parent's, the best sibling's and the best child's."""
+    parents, size = tree.parents.values + 1, len(tree.labels) + 1
+    above = parents[folders]
+    found = [above > 0, np.bincount(parents, minlength=size)[folders + 1] > 0]
+    for score in scores:
+        inside = np.bincount(parents, np.maximum(score, 0), size)
+        siblings = (inside[above] - np.maximum(score[folders], 0)) * (above > 0)
+        found += [np.append(0, score)[above], np.tanh(siblings), np.tanh(inside[folders + 1])]
+    return np.array(found)
+
+
+def _from_places(kinds: Array, counts: Array, totals: Array) -> Array:
+    """For the site, the domain and the section: the folder's share, its count, and the total. Then the address."""
+    features = []
+    for kind in (SITE, DOMAIN, SECTION):
+        count, total = counts[kinds == kind].sum(axis=0), totals[kinds == kind].sum()
+        features += [count / (total + 1), np.log1p(count), np.full(len(count), np.log1p(total))]
+    return np.array([*features, counts[kinds == ADDRESS].any(axis=0)])

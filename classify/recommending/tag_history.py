@@ -1,0 +1,115 @@
+"""Who used which tags, on what, and in which spelling."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+import numpy as np
+
+from themecrawl.classify.recommending.arrays import Column, State, as_array, from_array, part, within
+from themecrawl.classify.recommending.history import History, Numbering, address_terms, pair_terms
+from themecrawl.classify.recommending.posts import Post
+from themecrawl.classify.recommending.wording import address_words, name_parts, root, tag_key, words
+
+_KEYWORDS = 15
+_FADING = 0.98
+_JOINT = re.compile(r"(?<=\w)[-_. ](?=[^\W\d])|(?<=[^\W_])_(?=\w)")
+
+
+@dataclass(slots=True)
+class Habits:
+    """One user's way of tagging."""
+
+    posts: int = 0
+    uses: dict[str, list[int]] = field(default_factory=dict)
+    """For each tag's key: how often it was used, and in which of the user's posts first and last."""
+    spellings: dict[str, str] = field(default_factory=dict)
+    """Only where the user does not write a tag as its key."""
+    traits: dict[str, float] = field(default_factory=dict)
+    """Counts that fade with each post."""
+
+    def note(self, tags: dict[str, str], title: list[str]) -> None:
+        seen, run_together = Counter(posts=1, tags=len(tags)), "".join(title)
+        for key, tag in tags.items():
+            is_new, is_copied = key not in self.uses, key in run_together
+            parts = len(name_parts(tag))
+            seen.update(new=is_new, copied=is_copied, coined=is_new and is_copied, phrases=parts > 1)
+            if is_new and is_copied:
+                seen.update({"capitals": not tag.islower(), "coined phrases": parts > 1})
+            if joint := _JOINT.search(tag):
+                seen[f"joint{joint[0]}"] += 1
+            elif parts > 1 or any(key == one + other for one, other in pairwise(title)):
+                seen["joint"] += 1
+            self._use(key, tag)
+        self.traits = {name: self.traits.get(name, 0) * _FADING + seen[name] for name in self.traits | seen}
+        self.posts += 1
+
+    def _use(self, key: str, tag: str) -> None:
+        use = self.uses.setdefault(key, [0, self.posts, 0])
+        use[0], use[2] = use[0] + 1, self.posts
+        if tag == key:
+            self.spellings.pop(key, None)
+        else:
+            self.spellings[key] = tag
+
+    def share(self, trait: str, of: str, usual: float) -> float:
+        """One count over another, near `usual` while little is known."""
+        return (self.traits.get(trait, 0) + 2 * usual) / (self.traits.get(of, 0) + 2)
+
+    def coin(self, phrase: list[str]) -> str:
+        """Words as this user would make a new tag of them."""
+        joint = max("- _.", key=lambda joint: self.traits.get(f"joint{joint}", 0))
+        if self.traits.get("joint", 0) > self.traits.get(f"joint{joint}", 0) or max(phrase[0]) >= "\u3041":
+            joint = ""
+        tag = joint.join(phrase)
+        return tag if self.share("capitals", "coined", 0.1) > 0.5 else tag.lower()
+
+
+class TagHistory:
+    def __init__(self, state: State | None = None) -> None:
+        state = state or {}
+        self.history = History(part("history", state))
+        self.names = History(part("names", state))
+        """Each tag as a post of its own, whose terms are the words in it."""
+        self.keys, self.spellings, habits = from_array(state["tags"]) if state else ([], [], {})
+        self.numbers = Numbering(self.keys)
+        self.habits = defaultdict(Habits, {user: Habits(*values) for user, values in habits.items()})
+        self.uses = Column(state.get("uses", ()), np.intp)
+
+    def state(self) -> State:
+        habits = {user: [own.posts, own.uses, own.spellings, own.traits] for user, own in self.habits.items()}
+        return {
+            "tags": as_array([self.keys, self.spellings, habits]),
+            "uses": self.uses.values,
+            **within("history", self.history.state()),
+            **within("names", self.names.state()),
+        }
+
+    def add(self, post: Post) -> None:
+        tags = {tag_key(tag): tag for tag in reversed(post.labels)}
+        numbers = [self._number(key, tag) for key, tag in tags.items()]
+        self.uses.values[numbers] += 1
+        title = words(post.title)
+        self.history.add(post, post_terms(post, title, address_words(post.url), self.keywords(post)), numbers)
+        self.habits[post.user].note(tags, title)
+
+    def forget(self, url: str) -> None:
+        """The users' habits stay, as they did use these tags."""
+        np.subtract.at(self.uses.values, self.history.labels.gather(self.history.forget(url))[0], 1)
+
+    def _number(self, key: str, tag: str) -> int:
+        if key not in self.numbers:
+            self.keys.append(key)
+            self.spellings.append(tag)
+            self.uses.extend([0])
+            self.names.add(None, dict.fromkeys(map(root, name_parts(tag))), ())
+        return self.numbers.enter(key)
+
+    def keywords(self, post: Post) -> list[str]:
+        return self.history.keywords(f"{post.description} {post.text}", _KEYWORDS)
+
+
+def post_terms(post: Post, title: list[str], address: list[str], keywords: list[str]) -> list[str]:
+    terms = [*map(root, (*title, *address[:20], *keywords)), *pair_terms(title), *address_terms(post.url)]
+    return list(dict.fromkeys(terms))
