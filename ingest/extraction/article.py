@@ -1,31 +1,87 @@
-"""Assembles an article from its extractors."""
+"""Assembles an article: field by field the site's plugin comes first, then what works on any site."""
 
+from dataclasses import replace
 from typing import Any
 
+from themecrawl.ingest.addresses import without_tracking
 from themecrawl.ingest.errors import NotAnArticle, Refusal
-from themecrawl.ingest.extraction.metadata import read_metadata
+from themecrawl.ingest.extraction.body.model import BodyModel, shipped_model
+from themecrawl.ingest.extraction.body.reading import Body, declared_body, read_body
+from themecrawl.ingest.extraction.body.theme_boxes import without_theme_boxes
+from themecrawl.ingest.extraction.body.verdict import Verdict
+from themecrawl.ingest.extraction.metadata import Metadata, read_metadata
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.extraction.paging import continuation
+from themecrawl.ingest.extraction.paywalls import is_cut_short, without_prompts
+from themecrawl.ingest.extraction.refusals import is_html, refusal_of
 from themecrawl.ingest.records import Article, Paragraph
+from themecrawl.ingest.wrappers.reading import Reading
+from themecrawl.ingest.wrappers.registry import Registry
+
+_DESCRIPTORS = ("title", "published", "summary", "authors", "topics", "paywalled")
 
 
-def read_article(page: Page, registry: Any = None) -> Article:
-    """The page's article. Raises `NotAnArticle`."""
-    import trafilatura
-
+def read_article(page: Page, registry: Registry | None = None, model: BodyModel | None = None) -> Article:
+    """The page's article. Raises `NotAnArticle`, with the reason, if it has none."""
+    if not is_html(page):
+        raise NotAnArticle(Refusal.NOT_HTML, page.url)
+    reading = registry.read_article(page) if registry else Reading()
     metadata = read_metadata(page)
-    lines = (trafilatura.extract(page.markup, include_comments=False, fast=True) or "").splitlines()
-    content = tuple(Paragraph(line) for line in lines if line not in ("", metadata.title, metadata.summary))
-    if not content:
-        raise NotAnArticle(Refusal.NO_TEXT, page.url)
+    described: dict[str, Any] = {name: getattr(reading, name) or getattr(metadata, name) for name in _DESCRIPTORS}
+    body = _plugin_body(page, reading, metadata) or _generic_body(page, reading, metadata, model or shipped_model())
+    content = without_prompts(body.content)
+    summary = described["summary"]
+    cut_short = reading.paywalled or is_cut_short(page.layout, content, summary, metadata.paywalled)
+    if not content and not (cut_short and summary):
+        if not metadata.lead:
+            raise NotAnArticle(Refusal.NO_TEXT, page.url)
+        # A single paragraph looks like a lead, but is the whole story.
+        content, body, described["summary"] = (Paragraph(summary),), Body(source="lead"), ""
     next_url, single_page_url = continuation(page)
+    links = {
+        "next_url": reading.next_link(page, next_url),
+        "single_page_url": reading.single_page_url or single_page_url,
+    }
+    sources = {name: "links" for name, url in links.items() if url} | dict(metadata.sources) | dict(reading.sources)
     return Article(
-        url=page.url,
-        title=metadata.title,
-        published=metadata.published,
-        summary=metadata.summary,
+        url=without_tracking(page.url),
         language=metadata.language,
         content=content,
-        next_url=next_url,
-        single_page_url=single_page_url,
+        canonical_url=metadata.canonical_url,
+        cut_short=cut_short,
+        mining_reserved=metadata.mining_reserved,
+        wrapper=reading.wrapper,
+        sources=sources | {"content": body.source},
+        unmatched=reading.unmatched,
+        **described | links,
     )
+
+
+def _plugin_body(page: Page, reading: Reading, metadata: Metadata) -> Body | None:
+    if not reading.content:
+        return None
+    repeats = (metadata.title, metadata.summary if metadata.lead and not reading.summary else "")
+    paragraphs = without_theme_boxes(reading.content, page.layout)
+    content = tuple(paragraph for paragraph in paragraphs if paragraph.text not in repeats)
+    return Body(content, reading.sources["content"]) if content else None
+
+
+def _generic_body(page: Page, reading: Reading, metadata: Metadata, model: BodyModel) -> Body:
+    if (remainder := reading.remainder(page)) is not page:
+        page, metadata = remainder, read_metadata(remainder)
+    body, refusal = Body(), None
+    if page.layout.blocks:
+        verdict = Verdict.on(page, metadata, model)
+        # Behind a paywall that the plugin knows, the teasers around a stub do not make it a listing.
+        refusal = None if reading.paywalled else refusal_of(page, metadata, verdict)
+        body = body if refusal else read_body(page, metadata, verdict)
+    if 3 * _length(body) < len(metadata.article_body) and (declared := declared_body(page, metadata)).content:
+        body = declared if 3 * _length(body) < _length(declared) and not reading.paywalled else body
+    if refusal and _length(body) < 500:
+        raise NotAnArticle(refusal, page.url)
+    repeats = (reading.title, reading.summary)
+    return replace(body, content=tuple(paragraph for paragraph in body.content if paragraph.text not in repeats))
+
+
+def _length(body: Body) -> int:
+    return sum(len(paragraph.text) for paragraph in body.content)

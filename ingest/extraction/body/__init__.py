@@ -1,0 +1,1 @@
+"""Finds an article's paragraphs among a page's blocks."""

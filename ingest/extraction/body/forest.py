@@ -1,0 +1,42 @@
+"""Boosted trees, evaluated with numpy alone: importing LightGBM takes longer than extracting a hundred pages."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from themecrawl.ingest.extraction.body.outline import Floats
+
+Table = NDArray[np.float32]
+
+_ROWS_AT_ONCE = 64  # Keeps the intermediate arrays in the processor's cache.
+
+
+@dataclass(frozen=True, slots=True)
+class Forest:
+    """Trees of up to 32 leaves, numbered from the left. Every test of every tree is made at once.
+
+    A test that sends a row to the right rules out the leaves on its left, and the row ends in the first leaf that
+    remains (the QuickScorer method).
+    """
+
+    features: NDArray[np.intp]
+    """With `thresholds` and `ruled_out`: a row for each test, and a column for each tree."""
+    thresholds: Table
+    ruled_out: NDArray[np.uint32]
+    leaves: Table
+    """A row for each tree."""
+
+    def probabilities(self, table: Table) -> Floats:
+        """One for each row of the table."""
+        starts = range(0, len(table), _ROWS_AT_ONCE)
+        odds = np.concatenate([self._log_odds(table[start : start + _ROWS_AT_ONCE]) for start in starts])
+        return 1 / (1 + np.exp(-odds))
+
+    def _log_odds(self, table: Table) -> Floats:
+        goes_right = table.take(self.features, axis=1, mode="wrap") > self.thresholds
+        gone = np.bitwise_or.reduce(goes_right * self.ruled_out, axis=1)
+        leaf = np.bitwise_count(gone & ~(gone + 1))
+        trees, width = self.leaves.shape
+        total: Floats = self.leaves.take(leaf + np.arange(0, trees * width, width)).sum(axis=1, dtype=float)
+        return total

@@ -1,0 +1,110 @@
+"""Tells a listing from an article. `python -m training.listings` makes the weights."""
+
+import json
+import re
+from functools import cache
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import numpy as np
+
+from themecrawl.ingest.addresses import is_web
+from themecrawl.ingest.extraction.blocks import HEADINGS
+from themecrawl.ingest.extraction.body.features import headline_of
+from themecrawl.ingest.extraction.body.outline import Flags, Outline
+from themecrawl.ingest.extraction.body.verdict import Verdict
+from themecrawl.ingest.extraction.metadata import Metadata
+from themecrawl.ingest.extraction.page import Page
+
+WEIGHTS = Path(__file__).with_name("listing.json")
+
+_FEWEST_TEASERS = 3
+_LISTING_ADDRESS = re.compile(
+    r"/(?:tags?|them(?:a|en)|topics?|categor(?:y|ies)|kategorie|dossiers?|authors?|archive?s?|search|suche)(?:/[^/]*)?/?$"
+    r"|/page/\d+/?$",
+    re.IGNORECASE,
+)
+_ARTICLE_TYPE = re.compile("article|posting|recipe|review")
+
+
+def looks_like_listing(page: Page, metadata: Metadata, verdict: Verdict) -> bool:
+    signs = listing_signs(page, metadata, verdict)
+    return signs is not None and sum(weight * signs[name] for name, weight in _weights().items()) > 0
+
+
+def listing_signs(page: Page, metadata: Metadata, verdict: Verdict) -> dict[str, float] | None:
+    """None for a page that has too few teasers to be one."""
+    outline = Outline(page.layout) if verdict.outline.layout is not page.layout else verdict.outline
+    teasers = _teasers(outline)
+    if teasers.sum() < _FEWEST_TEASERS:
+        return None
+    return (
+        {"bias": 1.0} | _declared(page, metadata) | _of_body(verdict) | _of_teasers(outline, teasers, metadata, verdict)
+    )
+
+
+def _teasers(outline: Outline) -> Flags:
+    """The links that are as long as a headline."""
+    is_heading = np.array([tag in HEADINGS for tag in outline.tags])[outline.box]
+    opens_with_link = [block.opener is not None and block.opener.tag == "a" for block in outline.layout.blocks]
+    linked = (outline.linked > 0.6) | (opens_with_link & (outline.linked > 0.15))
+    return np.array(linked & (outline.size > np.where(is_heading, 6, 25)))
+
+
+def _declared(page: Page, metadata: Metadata) -> dict[str, float]:
+    path = urlsplit(page.url).path if is_web(page.url) else "/unknown-name"
+    name = path.rstrip("/").rpartition("/")[2]
+    kinds = metadata.types
+    return {
+        "declared article": any(_ARTICLE_TYPE.search(kind) for kind in kinds - {"article"}),
+        "shared as article": "article" in kinds,
+        "declared collection": bool(kinds & {"collectionpage", "searchresultspage"}),
+        "dated": metadata.published is not None,
+        "signed": bool(metadata.authors),
+        "lead": bool(metadata.lead),
+        "title size": np.log(min(len(metadata.title.encode()), 80) + 5),
+        "listing address": bool(_LISTING_ADDRESS.search(path)),
+        "home address": name.partition(".")[0] in ("", "index"),
+        "address words": min(len(re.findall(r"[-_]", name)), 4),
+        "numbered address": bool(re.search(r"\d{5}", path)),
+    }
+
+
+def _of_body(verdict: Verdict) -> dict[str, float]:
+    outline, chosen = verdict.outline, verdict.chosen
+    mass = verdict.chances * outline.size
+    # Text between two teasers is a blurb, however much of it there is in all.
+    stretch = np.bincount(np.cumsum(_teasers(outline)), mass).max()
+    endings = [outline.texts[block][-12:] for block in np.flatnonzero(chosen)]
+    return {
+        "best chance": float(verdict.chances.max()),
+        "confidence": verdict.confidence,
+        "longest stretch": np.log(stretch + 50),
+        "share of longest stretch": stretch / mass.sum(),
+        "share of largest family": np.bincount(outline.paths[2], mass).max() / mass.sum(),
+        "breaks off": sum("…" in ending or "..." in ending for ending in endings) / (len(endings) + 1),
+    }
+
+
+def _of_teasers(outline: Outline, teasers: Flags, metadata: Metadata, verdict: Verdict) -> dict[str, float]:
+    is_heading = np.array([tag in HEADINGS for tag in outline.tags])[outline.box]
+    aside = outline.inherited(np.array([tag == "aside" for tag in outline.tags], float))[outline.box]
+    main = teasers & (aside == 0)
+    headline = headline_of(outline, metadata)
+    first = next(iter(np.flatnonzero(main & is_heading & (outline.order > headline))), len(main))
+    mass = verdict.chances * verdict.outline.size
+    return {
+        "teasers": np.log1p(np.bincount(outline.paths[0], main).max()),
+        "teaser headings": np.log1p(np.bincount(outline.paths[0], main & is_heading).max()),
+        "share of page": np.log(mass.sum() / outline.size.sum() + 0.01),
+        "text before teasers": np.log(mass[max(headline, 0) : first].sum() + 20),
+        "no headline": headline < 0,
+        "linked headline": headline >= 0 and outline.linked[headline] > 0.5,
+        "several stories": outline is not verdict.outline,
+    }
+
+
+@cache
+def _weights() -> dict[str, float]:
+    weights: dict[str, float] = json.loads(WEIGHTS.read_bytes())
+    return weights

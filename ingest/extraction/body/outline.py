@@ -1,0 +1,127 @@
+"""The shape of a page as arrays, so that a measure of all its blocks is one numpy call."""
+
+from functools import cached_property
+
+import numpy as np
+from lxml.html import HtmlElement
+from numpy.typing import NDArray
+
+from themecrawl.ingest.extraction.blocks import Layout
+from themecrawl.ingest.extraction.page import text_of
+
+Indices = NDArray[np.intp]
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+
+
+class Outline:
+    """Which blocks each box holds: those from its `starts` up to its `ends`. There is at least one block."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self.texts = [block.text for block in layout.blocks]
+        self.encoded = [text.encode() for text in self.texts]
+        self.tags = [str(box.tag) for box in layout.boxes]
+        self.classes = [box.get("class", "") for box in layout.boxes]
+        self.box: Indices = np.array([block.box for block in layout.blocks])
+        self.parent: Indices = np.array(layout.parents)
+        self.order = np.arange(len(self.texts))
+        # In bytes, since a Chinese character says about as much as three letters.
+        self.size: Floats = np.fromiter(map(len, self.encoded), float)
+        self.length: Floats = np.fromiter(map(len, self.texts), float)
+        self.linked: Floats = np.minimum([block.linked for block in layout.blocks] / self.length, 1)
+        self.starts, self.ends = self._spans()
+
+    @cached_property
+    def groups(self) -> tuple[Indices, Indices, Indices]:
+        """The three smallest boxes around each block that each hold more than the one before."""
+        held = self.ends - self.starts
+        wider = np.where(held[self.parent] > held, self.parent, -1).tolist()
+        for box, parent in enumerate(self.layout.parents):
+            if wider[box] < 0:
+                wider[box] = wider[parent] if box else 0
+        outward = np.array(wider)
+        first = np.where(held[self.box] > 1, self.box, outward[self.box])
+        return first, outward[first], outward[outward[first]]
+
+    @cached_property
+    def paths(self) -> tuple[Indices, Indices, Indices]:
+        """Numbers that blocks share if they have the same tags from the root, the same style, or the same parent."""
+        known: dict[object, int] = {}
+        routes = [0] * len(self.tags)
+        for box, (tag, parent) in enumerate(zip(self.tags, self.layout.parents, strict=True)):
+            routes[box] = known.setdefault((routes[parent], tag), len(known) + 1)
+        places = [(block.box, self.layout.parents[block.box]) for block in self.layout.blocks]
+        styles = [(self.tags[box], self.classes[box], self.classes[parent]) for box, parent in places]
+        families = [(self.tags[box], self.classes[box], parent) for box, parent in places]
+        return (
+            np.array(routes)[self.box],
+            np.array([known.setdefault(style, len(known)) for style in styles]),
+            np.array([known.setdefault(family, len(known)) for family in families]),
+        )
+
+    @cached_property
+    def depths(self) -> Indices:
+        """How many boxes are around each box."""
+        depths = np.minimum(np.arange(len(self.tags)), 1)
+        for ancestor in self._ancestors:
+            depths = depths + depths[ancestor]
+        return depths
+
+    def total(self, values: Floats | Flags) -> Floats:
+        """For each box, the sum over its blocks."""
+        running = np.zeros(len(values) + 1)
+        np.cumsum(values, out=running[1:])
+        return running[self.ends] - running[self.starts]
+
+    def inherited(self, values: Floats) -> Floats:
+        """For each box, the maximum over itself and the boxes around it."""
+        for ancestor in self._ancestors:
+            values = np.maximum(values, values.take(ancestor, axis=0))
+        return values
+
+    def shared_with(self, block: int, values: Floats) -> Floats:
+        """For each block, the sum over the smallest box that holds it together with the given one."""
+        chain = np.flatnonzero((self.starts <= block) & (block < self.ends))
+        depth = np.minimum(
+            np.searchsorted(self.starts[chain], self.order, side="right"),
+            np.searchsorted(-self.ends[chain], -self.order),
+        )
+        return self.total(values)[chain[depth - 1]]
+
+    def blocks_of(self, element: HtmlElement | None) -> range:
+        """The blocks that show an element's text."""
+        if element is None:
+            return range(0)
+        if (box := self._numbers.get(element)) is not None:
+            return range(self.starts[box], self.ends[box])
+        if inner := [self._numbers[child] for child in element.iter() if child in self._numbers]:
+            return range(self.starts[inner[0]], self.ends[inner].max())
+        text = text_of(element)
+        holder = next((self._numbers[box] for box in element.iterancestors() if box in self._numbers), 0)
+        found = (n for n in range(self.starts[holder], self.ends[holder]) if self.texts[n] == text)
+        return next((range(n, n + 1) for n in found), range(0))
+
+    @cached_property
+    def _numbers(self) -> dict[HtmlElement, int]:
+        return {box: number for number, box in enumerate(self.layout.boxes)}
+
+    @cached_property
+    def _ancestors(self) -> list[Indices]:
+        """Each box's parent, its grandparent, its fourth ancestor and so on."""
+        steps = [self.parent]
+        while steps[-1].any():
+            steps.append(steps[-1][steps[-1]])
+        return steps
+
+    def _spans(self) -> tuple[Indices, Indices]:
+        # Boxes are numbered as their first text is met.
+        starts = np.searchsorted(np.maximum.accumulate(self.box), np.arange(len(self.tags)))
+        ends = [0] * len(self.tags)
+        for number, block in enumerate(self.layout.blocks, 1):
+            ends[block.box] = number
+        parents = self.layout.parents
+        for box in range(len(ends) - 1, 0, -1):
+            if ends[box] > ends[parents[box]]:
+                ends[parents[box]] = ends[box]
+        return starts, np.array(ends)

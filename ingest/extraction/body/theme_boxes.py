@@ -1,0 +1,117 @@
+"""Theme boxes and "read also" lines. They name an article's labels, so rules keep them out, whoever chose the body."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from themecrawl.ingest.extraction.blocks import HEADINGS, Block, Layout, legible
+from themecrawl.ingest.records import Paragraph
+
+# These never begin a sentence of the article's own.
+_PHRASES = (
+    r"(?:read |find |see |explore )?more (?:on|about|in|from) (?:th(?:is|ese|e same)) (?:topic|subject|story|theme)s?"
+    r"|related (?:topics?|tags|stories|articles?|posts?|news|coverage|content|links|reading)|filed (?:under|in)"
+    r"|(?:topics?|tags) in this (?:article|story)|in this (?:article|story)(?=:$)|tagged (?:with|as|in)"
+    r"|you (?:may|might) also (?:like|be interested in)"
+    r"|(?:mehr|alles|(?:weitere |alle )(?:artikel|beiträge|meldungen|nachrichten)) zu(?:m| diesem| den| diesen)? them(?:a|en)"
+    r"|(?:verwandte|ähnliche|weitere) (?:themen|artikel|beiträge)|themen in diesem artikel|lesen sie (?:dazu |hier )?auch"
+    r"|auch interessant|das könnte (?:sie|dich) (?:auch )?interessieren"
+    r"|(?:en savoir )?plus sur (?:le|ce) (?:sujet|thème)|sur le même (?:sujet|thème)|(?:[àa] )?(?:lire|voir) (?:aussi|également)"
+    r"|más (?:información )?sobre (?:el|este) tema|(?:temas|noticias) relacionad[oa]s|archivado en|(?:te|le) puede interesar"
+    r"|lea también|leggi anche|(?:argomenti|articoli) correlati|leia (?:também|mais)|lees ook|meer over dit onderwerp"
+    r"|(?:czytaj|zobacz) (?:też|także|również)|więcej na ten temat|läs (?:också|även|mer)|l[æe]s også|lue (?:myös|lisää)"
+    r"|читайте (?:также|також)|(?:ещ[её] |материалы )по теме|baca juga|[iİ]lgili (?:haberler|konular)"
+    r"|関連(?:記事|タグ|キーワード)|相[关關](?:阅读|閱讀|新闻|新聞|话题)|관련 ?기사|اقرأ أيض\w*"
+)
+# These are a box's label only before a colon, or on a line of their own.
+_WORDS = (
+    r"tags?|tagged|topics?|themes|keywords?|categor(?:y|ies)|posted in|related|(?:read|see) (?:more|also|next)|also read"
+    r"|more (?:on|about)(?: \w+){0,3}|(?:zum )?them(?:a|en)|themenseiten?|dossiers?|schlag(?:worte?|wörter)|stich(?:worte|wörter)"
+    r"|kategorien?|mehr (?:zu|über|dazu)(?: \w+){0,3}|siehe auch|mots[- ]cl[ée]f?s|thèmes?|sujets|catégories?|étiquettes"
+    r"|temas?|etiquetas|categor[ií]as?|palabras clave|argomenti|onderwerpen|trefwoorden|meer over|tagi|tematy|ämnen|emner"
+    r"|témata|štítky|címkék|etiketler|теги|темы|метки|ετικέτες|タグ|标签|標籤|关键词|태그|키워드|الوسوم"
+)
+_LABEL = re.compile(rf"\W{{0,6}}(?:(?P<phrase>{_PHRASES})(?![a-zäöü])|(?:{_WORDS})(?= ?(?:[:：]|$)))", re.IGNORECASE)
+_TRAILING_BOX = re.compile(rf"(?<=[.!?”\"。]) ?(?:{_PHRASES}|tags|topics|themen) ?[:：][^.!?]*$", re.IGNORECASE)
+_THEME_ADDRESS = re.compile(
+    r"[/?&](?:tags?|them(?:a|en|es?)|topics?|temas?|dossiers?|categor(?:y|ie|ia)s?|kategorie|schlagwort|stichwort|keywords?"
+    r"|sujets?|etiquetas?|argomenti|onderwerp(?:en)?|label)[/=]",
+    re.IGNORECASE,
+)
+_LONGEST = 400
+
+
+def theme_boxes(layout: Layout, candidates: Iterable[int]) -> set[int]:
+    """The blocks that are a box, a box's label or the entries under it, as far as they touch the candidates."""
+    wanted = set(candidates)
+    found = {number for number in wanted if _lists_links(layout.blocks[number])}
+    for number in sorted(wanted | {number - 1 for number in wanted if number}):
+        if _is_labelled(text := layout.blocks[number].text):
+            found.add(number)
+            if _is_bare_label(text):
+                found.update(_entries(layout, number))
+    return found
+
+
+def without_theme_boxes(paragraphs: Iterable[Paragraph], layout: Layout) -> Iterator[Paragraph]:
+    """A plugin's paragraphs without the page's boxes, whether a box is one of them or only ends one."""
+    blocks, given = layout.blocks, list(paragraphs)
+    boxes = theme_boxes(layout, range(len(blocks)))
+    texts = {legible(blocks[number].text) for number in boxes}
+    # A subheading may well spell the name of a theme.
+    texts -= {block.text for n, block in enumerate(blocks) if n not in boxes and _is_subheading(layout, block)}
+    for paragraph in given:
+        if legible(paragraph.text) not in texts and not _is_labelled(paragraph.text):
+            yield without_trailing_box(paragraph)
+
+
+def without_trailing_box(paragraph: Paragraph) -> Paragraph:
+    """Some boxes follow the last sentence after a mere line break."""
+    text = paragraph.text
+    colon = text.rfind(":", -200)
+    box = colon > 0 and _TRAILING_BOX.search(text, max(colon - 50, 0))
+    return replace(paragraph, text=text[: box.start()]) if box else paragraph
+
+
+def _is_labelled(text: str) -> bool:
+    label = _LABEL.match(text) if len(text) < _LONGEST else None
+    if label is None:
+        return False
+    rest = text[label.end() :].lstrip()
+    # "Related articles were withdrawn." is a sentence, and so is "Topics: they argued about all of them for hours."
+    return not rest.endswith(".") or len(rest) < 30 or (bool(label["phrase"]) and rest.startswith((":", "：")))
+
+
+def _is_bare_label(text: str) -> bool:
+    label = _LABEL.match(text)
+    return label is not None and (len(text) - label.end() < 3 or not re.search("[:：].", text))
+
+
+def _entries(layout: Layout, label: int) -> Iterator[int]:
+    """The links, or the bare names, that follow a label."""
+    for number in range(label + 1, min(label + 30, len(layout.blocks))):
+        block = layout.blocks[number]
+        is_name = len(block.text) < 80 and block.text[-1] not in '.!?:"”。' and not _is_subheading(layout, block)
+        if not is_name and block.linked < 0.5 * len(block.text):
+            return
+        yield number
+
+
+def _is_subheading(layout: Layout, block: Block) -> bool:
+    return not block.linked and layout.boxes[block.box].tag in HEADINGS
+
+
+def _lists_links(block: Block) -> bool:
+    """Whether it is nothing but links to themes, or a few words and a colon before links into the site."""
+    unlinked = len(block.text) - block.linked - 3 * len(block.links)
+    if not block.links or unlinked > 40:
+        return False
+    addresses = [link.get("href", "") for link in block.links]
+    label, colon, _ = block.text.partition(":")
+    introduced = bool(colon) and unlinked <= len(label) <= 40
+    if all(
+        _THEME_ADDRESS.search(href) or "tag" in link.get("rel", "").split()
+        for href, link in zip(addresses, block.links, strict=True)
+    ):
+        return introduced or unlinked < 5 or not block.text.endswith((".", "!", "?", "。"))
+    return introduced and unlinked > 0 and all(href.startswith("/") and not href.startswith("//") for href in addresses)

@@ -1,0 +1,43 @@
+"""What the model makes of a page."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from themecrawl.ingest.extraction.body.model import BodyModel
+from themecrawl.ingest.extraction.body.outline import Flags, Floats, Outline
+from themecrawl.ingest.extraction.body.stories import first_story
+from themecrawl.ingest.extraction.metadata import Metadata
+from themecrawl.ingest.extraction.page import Page
+
+CUT = 0.42
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    outline: Outline
+    chances: Floats
+    """Each block's chance of being body text."""
+
+    @classmethod
+    def on(cls, page: Page, metadata: Metadata, model: BodyModel) -> Self:
+        """The page must have a block."""
+        outline = first_story(Outline(page.layout), metadata)
+        return cls(outline, model.chances(outline, metadata))
+
+    @property
+    def chosen(self) -> Flags:
+        """The bar is the best block's, as the question is which text is the body and not whether there is one."""
+        return np.array(self.chances > CUT * self.chances.max())
+
+    @property
+    def confidence(self) -> float:
+        """The F1 that the chosen blocks would score if the chances were right."""
+        size, chosen = self.outline.size, self.chosen
+        mass = self.chances * size
+        return float(2 * mass[chosen].sum() / (size[chosen].sum() + mass.sum()))
+
+    def joined_by(self, votes: Flags) -> Self:
+        """The verdict after hearing another extractor."""
+        return replace(self, chances=0.6 * self.chances + 0.4 * votes)

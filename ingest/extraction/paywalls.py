@@ -1,0 +1,57 @@
+"""Whether only the beginning of the text is there, which the publisher's own flag does not tell."""
+
+import re
+from collections.abc import Sequence
+
+from themecrawl.ingest.extraction.blocks import Block, Layout, legible
+from themecrawl.ingest.records import Paragraph
+
+_PROMPT = re.compile(
+    r"to (?:continue|keep) reading|to read (?:on\b|the (?:full|rest|whole)|this (?:article|story))|already an? (?:subscriber|member)"
+    r"|(?:continue|keep) reading (?:with|for|by|this)|subscribe to (?:read|continue|unlock)|unlock (?:this|the full) (?:article|story)"
+    r"|(?:only available to|reserved for|exclusive to|is for) (?:paid |paying |our )?(?:subscribers|members)|subscribers only"
+    r"|weiterlesen mit|(?:jetzt|um|zum|möchten sie|sie wollen) (?:\w+ ){0,3}weiter(?:zu)?lesen|(?:schon|bereits) (?:\w+[- ])?abonnent"
+    r"|(?:nur|exklusiv) für abonnent|artikel (?:leider )?nicht (?:mehr )?(?:weiter)?lesen|artikel freischalten"
+    r"|réservée? aux abonnés|il vous reste [\d.,]+ ?%|déjà abonné|para (?:seguir|continuar) (?:leyendo|lendo)"
+    r"|exclusivo para (?:suscriptores|assinantes)|riservato agli abbonati|per continuare a leggere|om verder te lezen"
+    r"|al abonnee|redan prenumerant|allerede abonnent|有料会員|付费阅读|только для подписчиков"
+)
+_GATE = re.compile(
+    r"(?<!no-)(?<!non-)pay-?wall|regwall|paid-?barrier|subscriber-only|subscription-(?:wall|barrier)", re.IGNORECASE
+)
+_STUB = 2500
+_REACH = 6
+
+
+def without_prompts(content: Sequence[Paragraph]) -> tuple[Paragraph, ...]:
+    """The text without the request to pay that ends it."""
+    last = len(content) - _REACH
+    return tuple(paragraph for n, paragraph in enumerate(content) if n < last or not _is_prompt(paragraph.text))
+
+
+def is_cut_short(layout: Layout, content: Sequence[Paragraph], summary: str, paywalled: bool) -> bool:
+    """Whether a short text ends at a request to pay, or is marked as paid and breaks off."""
+    if sum(len(paragraph.text) for paragraph in content) > _STUB:
+        return False
+    ending = content[-1].text if content else summary
+    if paywalled and (not content or ending.endswith(("…", "...", "…]", "...]", "…)"))):
+        return True
+    last = next((n for n, block in enumerate(layout.blocks) if legible(block.text) == ending), None)
+    if last is None:
+        return False
+    following = layout.blocks[last + 1 : last + 1 + _REACH]
+    return any(_is_prompt(block.text) or _is_gate(layout, block, layout.blocks[last]) for block in following)
+
+
+def _is_prompt(text: str) -> bool:
+    return len(text) < 300 and _PROMPT.search(text.lower()) is not None
+
+
+def _is_gate(layout: Layout, block: Block, last: Block) -> bool:
+    """Whether the block opens a box that is named as a paywall. One around the text itself was left open."""
+    box = block.box
+    while box > last.box:
+        if _GATE.search(f"{layout.boxes[box].get('class')} {layout.boxes[box].get('id')}"):
+            return True
+        box = layout.parents[box]
+    return False

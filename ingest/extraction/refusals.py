@@ -1,0 +1,81 @@
+"""Why a page is no article. A real article must never be refused, so each reason needs more than one sign."""
+
+import re
+
+from themecrawl.ingest.errors import Refusal
+from themecrawl.ingest.extraction.body.listing_model import looks_like_listing
+from themecrawl.ingest.extraction.body.verdict import Verdict
+from themecrawl.ingest.extraction.metadata import Metadata
+from themecrawl.ingest.extraction.page import Page, text_of
+
+_OTHER_TYPE = re.compile(
+    r"\s*(?:image|audio|video|font)/|\s*application/(?:pdf|zip|gzip|json|msword|vnd\.(?!wap))", re.IGNORECASE
+)
+_OTHER_FORMAT = re.compile(
+    r"""\s*(?:%PDF-|%!PS|\{\\rtf|[\[{]\s*["{\[]|(?:<[?!][^>]*>\s*){0,5}<(?:rss|feed|rdf:RDF|urlset|sitemapindex|svg|opml)[\s>])"""
+)
+_TAG = re.compile(r"<[a-zA-Z!]")
+_BINARY = re.compile(r"[\x00-\x08\x0e-\x1a]")
+_ERROR = re.compile(
+    r"(?:(?:http |error |fehler |erreur |oops\W+|sorry\W+)?(?:40[0-5]|410|429|50[0-4])(?: error| fehler)?\W*)?"
+    r"(?:(?:oops|sorry|error|fehler|hoppla)\W*)?(?:(?:the |this |that |die |diese )?(?:page|file|article|seite|artikel) )?"
+    r"(?:(?:was |is |could |wurde |konnte )?(?:leider )?(?:not (?:be )?found|nicht gefunden(?: werden)?)|can(?:no|.)t be found"
+    r"|(?:does not|doesn.t|no longer) exists?|no longer available|existiert nicht|nicht (?:mehr )?verfügbar|nothing found"
+    r"|forbidden|access denied|zugriff verweigert|unauthorized|bad (?:request|gateway)|gateway time-?out|too many requests"
+    r"|(?:internal )?server error|service (?:temporarily )?unavailable|something went wrong|an error (?:has )?occurred"
+    r"|just a moment|attention required|are you a (?:robot|human)|verify (?:that )?you are (?:a )?human|wartungsarbeiten"
+    r"|(?:down for|under) maintenance|page (?:introuvable|non trouvée)|p[aá]gina (?:no|não) encontrada|pagina non trovata"
+    r"|pagina niet gevonden|nie znaleziono strony|страница не найдена|ページが見つかりません|页面不存在|)\W*(?:40[34]\W*)?"
+)
+_TITLE_PARTS = re.compile(r" [-–—|·:] ")
+_CONSENT = re.compile(
+    r"cookie|tracking|consent|einwillig|zustimm|personali[sz]ed (?:ads|advertising)|personalisierte werbung|mit werbung"
+    r"|(?:and|und) (?:our|unsere) \d* ?partner|pur-abo|privacy (?:settings|choices)|datenschutzeinstellungen|traceurs"
+)
+_FIRST_PERSON = re.compile(
+    r"\b(?:we|our|you|your|wir|unsere?n?|ihre?|nous|nos|vous|utilizamos|usamos|utilizziamo|wij)\b"
+)
+_ACCEPT = re.compile(
+    r"accept|agree|allow all|consent|akzeptier|zustimm|einverstanden|einwillig|aceptar|accett|aceitar|akkoord|zgadzam|godkänn"
+)
+_ERROR_TEXT, _WALL_TEXT = 1200, 6000
+
+
+def is_html(page: Page) -> bool:
+    """Servers mislabel HTML as plain text or as a download often enough that only a clear contradiction counts."""
+    start = page.markup[:2000]
+    if _OTHER_TYPE.match(page.content_type or "") or _OTHER_FORMAT.match(start) or len(_BINARY.findall(start)) > 20:
+        return False
+    return not start.strip() or _TAG.search(page.markup) is not None
+
+
+def refusal_of(page: Page, metadata: Metadata, verdict: Verdict) -> Refusal | None:
+    """The reason to refuse a page that has some text."""
+    size = verdict.outline.size[verdict.chosen].sum()
+    # A story about cookies, or one called "404", has a date and says that it is an article.
+    is_dated_article = metadata.published is not None and any("article" in kind for kind in metadata.types)
+    if not is_dated_article and size < _ERROR_TEXT and _is_error_page(page, metadata):
+        return Refusal.ERROR_PAGE
+    if size < _WALL_TEXT and _is_consent_wall(page, verdict, is_dated_article):
+        return Refusal.CONSENT_WALL
+    return Refusal.LISTING if looks_like_listing(page, metadata, verdict) else None
+
+
+def _is_error_page(page: Page, metadata: Metadata) -> bool:
+    names = [metadata.title, *_TITLE_PARTS.split(page.tree.findtext("head/title") or "")]
+    return any(name[:1].isalnum() and len(name) < 80 and _ERROR.fullmatch(name.strip().lower()) for name in names)
+
+
+def _is_consent_wall(page: Page, verdict: Verdict, is_dated_article: bool) -> bool:
+    """Whether the page asks for consent and says little else."""
+    outline = verdict.outline
+    # The model has learnt to pass over such notices, so where it finds nothing better all of the text counts.
+    judged = verdict.chosen if verdict.chances.max() > 0.6 else (outline.size > 40) & (outline.linked < 0.5)
+    texts = [outline.texts[block].lower() for block in judged.nonzero()[0][:100]]
+    about = [text for text in texts if _CONSENT.search(text)]
+    if sum(map(len, about)) <= (0.9 if is_dated_article else 0.4) * sum(map(len, texts)):
+        return False
+    if sum(bool(_FIRST_PERSON.search(text)) for text in about) < 0.5 * len(about):
+        return False
+    controls = (control.get("value") or text_of(control) for control in page.tree.iter("button", "input", "a", "h1"))
+    return not is_dated_article or any(len(label) < 50 and _ACCEPT.search(label.lower()) for label in controls)
