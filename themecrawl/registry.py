@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from importlib import import_module
 from importlib.metadata import entry_points
 from pathlib import Path
+from typing import Any
 
 import themecrawl.plugins
 from themecrawl.ingest.errors import ThemecrawlError
@@ -33,7 +34,9 @@ def load_registry(
     """
     if isinstance(plugins, Registry):
         return plugins
-    given = () if isinstance(plugins, bool) else tuple(plugins) if isinstance(plugins, Sequence) else (plugins,)
+    given: tuple[Any, ...] = (
+        () if isinstance(plugins, bool) else tuple(plugins) if isinstance(plugins, Sequence) else (plugins,)
+    )
     files = _plugin_files(_folder(folder, "--plugins")) if folder else ()
     checkout = _folder(rules, "--rules") if rules else None
     return _registry(bool(plugins), given, files, checkout, checkout.stat().st_mtime_ns if checkout else 0)

@@ -131,7 +131,7 @@ def _unpacked(parcel: bytes) -> Registry:
 
 def _given(wrapper: type[Wrapper]) -> Plugin:
     try:
-        return Plugin(*wrappers_in(wrapper))
+        return Plugin(wrappers_in([wrapper])[0])
     except (TypeError, ValueError) as error:
         raise ThemecrawlError(f"This plugin cannot be used: {error}.") from None
 
