@@ -4,6 +4,9 @@ import asyncio
 import socket
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import Any
+from urllib.parse import urlsplit
+
+from themecrawl.ingest.addresses import is_web
 
 PRIVATE = "private address"
 
@@ -26,6 +29,11 @@ def is_private(address: str) -> bool:
         else:
             ip = ip.sixtofour or ip
     return not ip.is_global or ip.is_multicast or ip.is_reserved
+
+
+def is_this_machine(url: str) -> bool:
+    """Whether an address is spelled as loopback."""
+    return is_web(url) and urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
 
 
 async def privacy_of(host: str) -> set[bool]:

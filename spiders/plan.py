@@ -1,17 +1,23 @@
 """What to crawl, and on what terms."""
 
 from collections.abc import Mapping
+from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from datetime import date
 from math import isfinite
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from themecrawl.ingest.addresses import is_web
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.labels import split_label
+from themecrawl.ingest.progress import OnProgress, unwatched
 from themecrawl.ingest.reservations import Purpose
 from themecrawl.ingest.wrappers.registry import Registry
+
+if TYPE_CHECKING:
+    from themecrawl.ingest.library import Library
 
 DELAY = 1.0
 DEPTH = 50
@@ -43,6 +49,15 @@ class Terms:
     purpose: Purpose | None = None
     retry: bool = False
     """Try again whatever was refused or given up before."""
+
+
+@dataclass(frozen=True, slots=True)
+class Workplace:
+    """Where a spider works."""
+
+    library: "Library"
+    pool: Executor
+    on_progress: OnProgress = unwatched
 
 
 @dataclass(frozen=True, slots=True)

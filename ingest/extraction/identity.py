@@ -1,0 +1,65 @@
+"""Which address an article is stored under, and whether two pages hold the same one."""
+
+import re
+from urllib.parse import parse_qsl, urlsplit
+
+from themecrawl.ingest.addresses import address_key, is_web, site_of, without_tracking
+from themecrawl.ingest.labels import fold
+from themecrawl.ingest.records import Article
+
+_EDITION = re.compile(r"^(?:amp|m|mobile?)\.")
+_FRONT_PAGE = re.compile(r"/*(?:(?:index|home|default)(?:\.\w+)?/?)?", re.IGNORECASE)
+_NAMES_ONE_STORY = re.compile(r"\d{5}|(?:[^\W\d]+[-_]){3}")
+_SELECTS_CONTENT = re.compile(r"(?<![a-z])amp|print|^\d+$|^(?:all|alle|full)$", re.IGNORECASE)
+
+
+def is_front_page(url: str) -> bool:
+    parts = urlsplit(without_tracking(url))
+    return not parts.query and bool(_FRONT_PAGE.fullmatch(parts.path))
+
+
+def is_same_site(url: str, other: str) -> bool:
+    """A site's mobile and AMP editions count as the site."""
+    return _EDITION.sub("", site_of(url)) == _EDITION.sub("", site_of(other))
+
+
+def own_address(article: Article) -> str:
+    """The page's address without tracking. Its canonical link may reveal more parameters to be just that."""
+    url = without_tracking(article.url)
+    if not (canonical := _canonical(article)):
+        return url
+    own, claimed = urlsplit(url), urlsplit(canonical)
+    if claimed.query or address_key(own._replace(query="").geturl()) != address_key(canonical):
+        return url
+    words = (word for pair in parse_qsl(own.query, keep_blank_values=True) for word in pair)
+    is_tracking = _NAMES_ONE_STORY.search(own.path) and not any(map(_SELECTS_CONTENT.search, words))
+    return own._replace(query="").geturl() if is_tracking else url
+
+
+def claimed_original(article: Article) -> str | None:
+    """Another address of the site at which the page says it belongs. Sites get this wrong, so it needs checking."""
+    canonical = _canonical(article)
+    return canonical if canonical and address_key(canonical) != address_key(own_address(article)) else None
+
+
+def is_same_article(one: Article, other: Article) -> bool:
+    """Whether they share most of the shorter one's text, or else their title and time."""
+    shorter, longer = sorted((set(one.paragraphs), set(other.paragraphs)), key=_length)
+    if 2 * _length(shorter & longer) > _length(shorter):
+        return True
+    return bool(one.title and one.published) and (fold(one.title), one.published) == (
+        fold(other.title),
+        other.published,
+    )
+
+
+def _length(paragraphs: set[str]) -> int:
+    return sum(map(len, paragraphs))
+
+
+def _canonical(article: Article) -> str | None:
+    url = without_tracking(article.canonical_url or "")
+    if not is_web(url) or is_front_page(url) or not is_same_site(url, article.url):
+        return None
+    # An article's address is its first page's, even where the site prefers the view of all pages.
+    return None if address_key(url) == address_key(article.single_page_url or "") else url
