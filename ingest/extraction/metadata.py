@@ -19,8 +19,22 @@ from themecrawl.ingest.labels import fold
 
 _LANGUAGE = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]+)*(?=$|[,; ])", re.IGNORECASE)
 _TWO_LETTERS = {
-    "eng": "en", "deu": "de", "ger": "de", "fra": "fr", "fre": "fr", "spa": "es", "ita": "it", "por": "pt",
-    "nld": "nl", "dut": "nl", "rus": "ru", "pol": "pl", "swe": "sv", "jpn": "ja", "zho": "zh", "jp": "ja",
+    "eng": "en",
+    "deu": "de",
+    "ger": "de",
+    "fra": "fr",
+    "fre": "fr",
+    "spa": "es",
+    "ita": "it",
+    "por": "pt",
+    "nld": "nl",
+    "dut": "nl",
+    "rus": "ru",
+    "pol": "pl",
+    "swe": "sv",
+    "jpn": "ja",
+    "zho": "zh",
+    "jp": "ja",
 }
 _KEYWORD_MARK = re.compile(r"[,;|、，]")
 _MAX_TOPICS = 50

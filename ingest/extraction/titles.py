@@ -16,7 +16,9 @@ SEPARATOR = re.compile(r" (?:[-–—|·•»«›>/~]|::|--|//) |\s?[|｜]\s?")
 """What stands between a page's own title and its section or site."""
 
 _KICKER = re.compile(r": |：")
-_KICKER_NAME = re.compile(r"kicker|overline|topline|dachzeile|eyebrow|label|badge|supertitle|hidden|sr-only", re.IGNORECASE)
+_KICKER_NAME = re.compile(
+    r"kicker|overline|topline|dachzeile|eyebrow|label|badge|supertitle|hidden|sr-only", re.IGNORECASE
+)
 _TAGS = ("og:title", "twitter:title", "title", "dc.title", "dcterms.title", "parsely-title", "citation_title")
 _MAX_LENGTH = 300
 _MAX_BLOCKS = 1500
