@@ -40,6 +40,10 @@ def from_text(outline: Outline, gold: Gold) -> Labels | None:
     optional = {letters(gold["paragraphs"][n]) for n in gold.get("optional_paragraphs", ())}
     summary = letters(gold.get("summary", ""))
     trust[[key in optional or (len(key) >= _PIECE and key in summary) for key in keys] & ~is_body] = 0
+    # Some gold texts stop early. Paragraphs just like the last ones, and many of them, are left undecided.
+    rest = (outline.order > np.flatnonzero(is_body)[-1]) & np.isin(outline.paths[1], outline.paths[1][is_body])
+    if outline.size[rest].sum() > 2000:
+        trust[np.flatnonzero(is_body)[-1] + 1 : np.flatnonzero(rest)[-1] + 1] = 0
     return Labels(is_body, trust) if free.mean() < 0.3 else None
 
 

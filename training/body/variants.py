@@ -1,6 +1,7 @@
 """Pages of kinds that the corpus lacks: very short articles, and plain sites whose markup names nothing."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from html import escape
 from random import Random
 from string import ascii_lowercase
@@ -29,39 +30,58 @@ def shortened(page: Page, is_body: Flags, random: Random) -> tuple[str, list[str
 
 def plain_page(texts: Sequence[str], others: Sequence[str], random: Random) -> tuple[str, list[str]]:
     """A small page around some of an article's paragraphs, with `others` as its teasers, and those paragraphs."""
-
-    def maybe(markup: str, chance: float = 0.5) -> str:
-        return markup if random.random() < chance else ""
-
-    def box(tags: str, inner: str) -> str:
-        tag, name = random.choice(tags.split()), "".join(random.choices(ascii_lowercase, k=5))
-        return f"<{tag}{maybe(f' class={name}')}>{inner}</{tag}>"
-
-    def phrase(most: int) -> str:
-        return escape(" ".join(random.choice(others).split()[: random.randint(max(1, most // 2), most)]))
-
-    def link(most: int) -> str:
-        return f'<a href="/{random.randrange(10**6)}">{phrase(most)}</a>'
-
-    start = random.randrange(len(texts))
+    site, start = _PlainSite(others, random), random.randrange(len(texts))
     body = [_roughened(text, random) for text in texts[start : start + random.choice([1, 1, 2, 3, 3, 5, 9])]]
-    title, lead = phrase(10), escape(random.choice(others)[:400])
+    title, lead = site.phrase(random.choice([3, 10, 10])), escape(random.choice(others)[:400])
     date = f"{random.randint(1, 28)}.{random.randint(1, 12)}.{random.randint(2005, 2026)}"
-    top = f"<h1>{title}</h1>" + maybe(box("div p time", date), 0.8) + maybe(box("p div", f"<b>{lead}</b>"))
-    text = "".join(f"<p>{escape(paragraph)}</p>" for paragraph in body)
-    text += maybe(f"<p>{phrase(3)}: {', '.join(link(2) for _ in range(random.randint(1, 4)))}</p>")
-    story = box(
-        "article article div", top + (maybe(box("div section", text), 0.7) or text) + maybe(box("div p", link(2)))
-    )
-    teaser, blurb = random.choice(["article", "div", "li"]), random.random() < 0.7
-    teasers = "".join(
-        f"<{teaser}><h3>{link(9)}</h3>{f'<p>{phrase(30)}</p>' * blurb}</{teaser}>" for _ in range(random.randint(2, 8))
-    )
-    menu = "".join(f"<li>{link(2)}</li>" for _ in range(random.randint(0, 8)))
-    main = box("main main div", story + maybe(box("section div", f"<h2>{phrase(2)}</h2>{link(2)}")))
-    side = maybe(box("aside aside div", f"<h2>{phrase(3)}</h2>{teasers}"), 0.8)
-    head = f"<title>{title}</title>" + maybe(f'<meta name="description" content="{lead}">')
-    return f"<html><head>{head}</head><body>{box('header div', link(2) + f'<ul>{menu}</ul>')}{main}{side}", body
+    top = f"<h1>{title}</h1>" + site.maybe(site.box("div p time", date)) + site.maybe(site.box("p", f"<b>{lead}</b>"))
+    text = "".join(site.maybe(f"<h2>{site.phrase(6)}</h2>", 0.1) + f"<p>{escape(line)}</p>" for line in body)
+    lines = [line.text_content() for line in html.fragments_fromstring(text)]
+    text += site.maybe(f"<p>{site.phrase(3)}: {', '.join(site.link(2) for _ in range(random.randint(1, 4)))}</p>")
+    story = top + (site.maybe(site.box("div section", text), 0.7) or text) + site.maybe(site.box("div p", site.link(2)))
+    main = site.box("article article div", story) + site.maybe(f"<div><h2>{site.phrase(2)}</h2>{site.link(2)}</div>")
+    return site.frame(title, site.maybe(f'<meta name="description" content="{lead}">'), main), lines
+
+
+def plain_listing(texts: Sequence[str], random: Random) -> str:
+    """A theme page of the same make."""
+    site = _PlainSite(texts, random)
+    theme = site.phrase(random.choice([1, 2, 4]))
+    top = site.maybe(f"<h1>{theme}</h1>", 0.85) + site.maybe(f"<p>{site.phrase(25)}</p>", 0.2)
+    teasers = site.teasers(random.randint(5, 25))
+    return site.frame(theme, "", top + (site.maybe(site.box("div section", teasers)) or teasers))
+
+
+@dataclass(frozen=True)
+class _PlainSite:
+    texts: Sequence[str]
+    random: Random
+
+    def maybe(self, markup: str, chance: float = 0.5) -> str:
+        return markup if self.random.random() < chance else ""
+
+    def box(self, tags: str, inner: str) -> str:
+        tag, name = self.random.choice(tags.split()), "".join(self.random.choices(ascii_lowercase, k=5))
+        return f"<{tag}{self.maybe(f' class={name}')}>{inner}</{tag}>"
+
+    def phrase(self, most: int) -> str:
+        return escape(" ".join(self.random.choice(self.texts).split()[: self.random.randint(1 + most // 2, most)]))
+
+    def link(self, most: int) -> str:
+        return f'<a href="/{self.random.randrange(10**6)}">{self.phrase(most)}</a>'
+
+    def teasers(self, count: int) -> str:
+        tag, heading = self.random.choice(["article", "div", "li"]), self.random.choice(["h2", "h3"])
+        blurb = self.random.choice([0, 15, 30, 60])
+        parts = ((self.link(9), f"<p>{self.phrase(blurb)}</p>" if blurb else "") for _ in range(count))
+        return "".join(f"<{tag}><{heading}>{link}</{heading}>{text}</{tag}>" for link, text in parts)
+
+    def frame(self, title: str, head: str, main: str) -> str:
+        menu = "".join(f"<li>{self.link(2)}</li>" for _ in range(self.random.randint(0, 8)))
+        header = self.maybe(self.box("header div", f"{self.link(2)}<ul>{menu}</ul>"), 0.8)
+        side = self.box("aside aside div", f"<h2>{self.phrase(3)}</h2>{self.teasers(self.random.randint(2, 10))}")
+        body = header + self.box("main main div", main) + self.maybe(side, 0.7)
+        return f"<html><head><title>{title}</title>{head}</head><body>{body}</body></html>"
 
 
 def _roughened(text: str, random: Random) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from themecrawl.ingest.extraction.blocks import HEADINGS
+from themecrawl.ingest.extraction.blocks import Block
 from themecrawl.ingest.extraction.body.forest import Table
 from themecrawl.ingest.extraction.body.outline import Flags, Floats, Indices, Outline
 from themecrawl.ingest.extraction.metadata import Metadata
@@ -24,6 +24,7 @@ _ENDINGS = {
     mark: code for code, marks in enumerate((".。।։", "\"”“’»«」'", "!?！？؟", ":：", ")）", "…]")) for mark in marks
 }
 _DIGITS, _CAPITALS = digits.encode(), ascii_uppercase.encode()
+_WINDOW = np.ones(7)
 _MARKS = b".,;!?"
 
 
@@ -62,14 +63,13 @@ def lexical_features(outline: Outline, names: Floats, words: Floats) -> Columns:
     columns |= {f"{place} name {n}": boxes[box, n] for place, box in places.items() for n in range(3)}
     wording, near_wording = words.T
     count = outline.ends - outline.starts
-    is_heading = np.array([tag in HEADINGS for tag in outline.tags])[outline.box]
     return columns | {
         "opener name": openers[:, 1],
         "words": wording,
         "near words": near_wording,
         "group words": (outline.total(near_wording) / count)[outline.groups[0]],
         "group's first words": near_wording[outline.starts[outline.groups[0]]],
-        "heading words": near_wording[_latest(is_heading)],
+        "heading words": near_wording[_latest(outline.is_heading)],
         **_neighbours("words", near_wording),
     }
 
@@ -91,6 +91,7 @@ def context_features(outline: Outline, rough: Floats) -> Columns:
     core = int(np.argmax(np.bincount(outline.paths[2], mass)[outline.paths[2]] * rough))
     likely = rough > 0.5 * rough.max()
     before, after = _latest(likely), len(mass) - 1 - _latest(likely[::-1])[::-1]
+    home = int(np.flatnonzero(box_mass > 0.75 * whole)[-1])
     rejected = np.cumsum(size - mass)
     return columns | {
         "mass before": (np.cumsum(mass) - mass) / whole,
@@ -101,6 +102,11 @@ def context_features(outline: Outline, rough: Floats) -> Columns:
         "rejected since core": rejected - rejected[core],
         "blocks since likely": outline.order - before,
         "blocks until likely": after - outline.order,
+        "in home": (outline.starts[home] <= outline.order) & (outline.order < outline.ends[home]),
+        "home purity": np.full(len(mass), box_mass[home] / box_size[home]),
+        "depth below home": outline.depths[outline.box] - outline.depths[home],
+        "size to mean": size * rough.sum() / whole,
+        "rough around": np.convolve(mass, _WINDOW)[3:-3] / np.convolve(size, _WINDOW)[3:-3],
         "rough 2 before": _shifted(rough, 2),
         "rough 2 after": _shifted(rough, -2),
         **_neighbours("rough", rough),
@@ -122,6 +128,8 @@ def _wording(outline: Outline) -> Columns:
         "marks": counts[:, 2],
         "spaces": counts[:, 3] / size,
         "ending": np.array([5 if text.endswith("...") else _ENDINGS.get(text[-1], 6) for text in texts]),
+        "colon": np.array([text.find(":", 0, 40) for text in texts]),
+        "unlinked": size * (1 - outline.linked),
         "repeats": np.array([repeats[text] for text in texts]),
         "is repeat": np.array([firsts[text] for text in texts]) < outline.order,
     }
@@ -155,9 +163,17 @@ def _markup(outline: Outline) -> Columns:
         "images": np.array([block.images for block in blocks]),
         "links": np.array([len(block.links) for block in blocks]),
         "opener": np.array([0 if block.opener is None else 1 + (block.opener.tag == "a") for block in blocks]),
+        "closing link": np.array([_closing_link(block) for block in blocks]),
         "wrappers": outline.depths[box] - outline.depths[outline.groups[0]],
         **{f"in {name}": column for name, column in zip((*_LANDMARKS, "hiding"), inside, strict=False)},
     }
+
+
+def _closing_link(block: Block) -> int:
+    """1 if a text ends in a link, and 2 if that leads into the site, as a pointer to another story does."""
+    if not block.links or block.linked > 0.95 * len(block.text) or len(block.links[-1].tail or "") > 2:
+        return 0
+    return 1 + block.links[-1].get("href", "").startswith("/")
 
 
 def _is_hidden(attributes: Any) -> bool:

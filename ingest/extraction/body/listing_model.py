@@ -9,7 +9,6 @@ from urllib.parse import urlsplit
 import numpy as np
 
 from themecrawl.ingest.addresses import is_web
-from themecrawl.ingest.extraction.blocks import HEADINGS
 from themecrawl.ingest.extraction.body.features import headline_of
 from themecrawl.ingest.extraction.body.outline import Flags, Outline
 from themecrawl.ingest.extraction.body.verdict import Verdict
@@ -29,7 +28,11 @@ _ARTICLE_TYPE = re.compile("article|posting|recipe|review")
 
 def looks_like_listing(page: Page, metadata: Metadata, verdict: Verdict) -> bool:
     signs = listing_signs(page, metadata, verdict)
-    return signs is not None and sum(weight * signs[name] for name, weight in _weights().items()) > 0
+    return signs is not None and log_odds(signs, _weights()) > 0
+
+
+def log_odds(signs: dict[str, float], weights: dict[str, float]) -> float:
+    return sum(weight * signs[name] for name, weight in weights.items())
 
 
 def listing_signs(page: Page, metadata: Metadata, verdict: Verdict) -> dict[str, float] | None:
@@ -39,20 +42,22 @@ def listing_signs(page: Page, metadata: Metadata, verdict: Verdict) -> dict[str,
     if teasers.sum() < _FEWEST_TEASERS:
         return None
     return (
-        {"bias": 1.0} | _declared(page, metadata) | _of_body(verdict) | _of_teasers(outline, teasers, metadata, verdict)
+        {"bias": 1.0}
+        | _declared(page, metadata)
+        | _of_body(verdict, teasers)
+        | _of_teasers(outline, teasers, metadata, verdict)
     )
 
 
 def _teasers(outline: Outline) -> Flags:
     """The links that are as long as a headline."""
-    is_heading = np.array([tag in HEADINGS for tag in outline.tags])[outline.box]
     opens_with_link = [block.opener is not None and block.opener.tag == "a" for block in outline.layout.blocks]
     linked = (outline.linked > 0.6) | (opens_with_link & (outline.linked > 0.15))
-    return np.array(linked & (outline.size > np.where(is_heading, 6, 25)))
+    return np.array(linked & (outline.size > np.where(outline.is_heading, 6, 25)))
 
 
 def _declared(page: Page, metadata: Metadata) -> dict[str, float]:
-    path = urlsplit(page.url).path if is_web(page.url) else "/unknown-name"
+    path = urlsplit(page.url).path if is_web(page.url) else "/of-unknown-name"
     name = path.rstrip("/").rpartition("/")[2]
     kinds = metadata.types
     return {
@@ -70,11 +75,11 @@ def _declared(page: Page, metadata: Metadata) -> dict[str, float]:
     }
 
 
-def _of_body(verdict: Verdict) -> dict[str, float]:
+def _of_body(verdict: Verdict, teasers: Flags) -> dict[str, float]:
     outline, chosen = verdict.outline, verdict.chosen
     mass = verdict.chances * outline.size
     # Text between two teasers is a blurb, however much of it there is in all.
-    stretch = np.bincount(np.cumsum(_teasers(outline)), mass).max()
+    stretch = np.bincount(np.cumsum(teasers[: len(mass)]), mass).max()
     endings = [outline.texts[block][-12:] for block in np.flatnonzero(chosen)]
     return {
         "best chance": float(verdict.chances.max()),
@@ -87,15 +92,19 @@ def _of_body(verdict: Verdict) -> dict[str, float]:
 
 
 def _of_teasers(outline: Outline, teasers: Flags, metadata: Metadata, verdict: Verdict) -> dict[str, float]:
-    is_heading = np.array([tag in HEADINGS for tag in outline.tags])[outline.box]
     aside = outline.inherited(np.array([tag == "aside" for tag in outline.tags], float))[outline.box]
     main = teasers & (aside == 0)
     headline = headline_of(outline, metadata)
-    first = next(iter(np.flatnonzero(main & is_heading & (outline.order > headline))), len(main))
+    first = next(iter(np.flatnonzero(main & outline.is_heading & (outline.order > headline))), len(main))
     mass = verdict.chances * verdict.outline.size
+    # A blurb shares a small box with a link that is as long as a headline.
+    group = outline.groups[0]
+    in_teaser = (outline.total(teasers)[group] > 0) & ((outline.ends - outline.starts)[group] < 8)
     return {
+        "share in teasers": mass[in_teaser[: len(mass)]].sum() / mass.sum(),
+        "text outside teasers": np.log(mass[~in_teaser[: len(mass)]].sum() + 10),
         "teasers": np.log1p(np.bincount(outline.paths[0], main).max()),
-        "teaser headings": np.log1p(np.bincount(outline.paths[0], main & is_heading).max()),
+        "teaser headings": np.log1p(np.bincount(outline.paths[0], main & outline.is_heading).max()),
         "share of page": np.log(mass.sum() / outline.size.sum() + 0.01),
         "text before teasers": np.log(mass[max(headline, 0) : first].sum() + 20),
         "no headline": headline < 0,

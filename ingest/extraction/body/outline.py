@@ -6,7 +6,7 @@ import numpy as np
 from lxml.html import HtmlElement
 from numpy.typing import NDArray
 
-from themecrawl.ingest.extraction.blocks import Layout
+from themecrawl.ingest.extraction.blocks import HEADINGS, Layout
 from themecrawl.ingest.extraction.page import text_of
 
 Indices = NDArray[np.intp]
@@ -30,6 +30,7 @@ class Outline:
         self.size: Floats = np.fromiter(map(len, self.encoded), float)
         self.length: Floats = np.fromiter(map(len, self.texts), float)
         self.linked: Floats = np.minimum([block.linked for block in layout.blocks] / self.length, 1)
+        self.is_heading: Flags = np.array([tag in HEADINGS for tag in self.tags])[self.box]
         self.starts, self.ends = self._spans()
 
     @cached_property
