@@ -2,22 +2,26 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import islice
+
+from lxml.html import HtmlElement
 
 from themecrawl.ingest.extraction.blocks import Block, legible
 from themecrawl.ingest.extraction.declared import Declared
 from themecrawl.ingest.extraction.page import Page
-from themecrawl.ingest.extraction.ranking import Candidate, letters, naming
+from themecrawl.ingest.extraction.ranking import letters, naming
 
 _LEAD = re.compile(
     r"(?<![a-z])(?:lead|lede|dek|deck|intro|sub|perex|chapo|chapeau|sapo|spot)(?![a-z])|lead-?(?:in|text)|intro(?:duct|text)"
     r"|stand-?first|summary|sub[-_]?(?:title|head|line|titulo)|excerpt|abstract|description|teaser|strapline|synopsis"
-    r"|vorspann|vortext|anreisser|einleitung|unterzeile|untertitel|ingress|preamble|entradilla|bajada|sommario|resumo",
+    r"|vorspann|vortext|anreisser|einleitung|unterzeile|untertitel|ingress|preamble|entradilla|bajada|sommario|resumo|epigraph",
 )
 _NO_LEAD = re.compile(
-    r"caption|credit|author|byline|breadcrumb|newsletter|share|social|copyright|image|photo|video|media|promo|disclaimer"
+    r"caption|credit|author|byline|breadcrumb|newsletter|share|social|copyright|image|img|photo|video|media|promo|disclaimer"
     r"|disclosure|cookie|related|advert|gallery|audio|player|(?<![a-z])(?:date|tags?|bio|meta)(?![a-z])"
 )
+_BOLD = re.compile(r"(?<![a-z])(?:bold|strong)(?![a-z])")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _TAGS = (
     "og:description",
@@ -31,21 +35,27 @@ _REACH = 25
 _SHORTEST, _PROSE, _LONGEST = 30, 100, 1500
 
 
-def find_summary(page: Page, declared: Declared, title: Candidate[str] | None) -> Candidate[str] | None:
-    """Its `place` is set only for a lead, which is no part of the body."""
-    title_key = letters(title.value) if title else ""
+@dataclass(frozen=True, slots=True)
+class Summary:
+    value: str
+    source: str
+    places: tuple[int, ...] = ()
+    """The blocks that show it as a lead, which is no part of the body."""
+
+
+def find_summary(page: Page, declared: Declared, title: str, headline: int) -> Summary | None:
+    title_key = letters(title)
     stated = [*declared.stated("description", "abstract"), *declared.tagged(*_TAGS)]
-    descriptions = [Candidate(text, source) for text, source in dict(reversed(stated)).items()][::-1]
-    descriptions = [found for found in descriptions if letters(found.value) not in ("", title_key)]
-    keys = [letters(description.value) for description in descriptions]
-    if title and title.place is not None and (lead := _lead(page, title.place, title_key, keys)):
+    keys = {text: letters(text) for text in dict.fromkeys(text for text, _ in stated)}
+    descriptions = [Summary(text, source) for text, source in stated if keys[text] not in ("", title_key)]
+    if lead := _lead(page, headline, title_key, [key for key in keys.values() if key not in ("", title_key)]):
         return lead
     whole = (found for found in descriptions if not found.value.endswith(("...", "…", "…]", "...]")))
     return next(whole, None) or next(iter(descriptions), None)
 
 
-def _lead(page: Page, headline: int, title_key: str, descriptions: Sequence[str]) -> Candidate[str] | None:
-    """The best-marked block between the headline and the first plain paragraph."""
+def _lead(page: Page, headline: int, title_key: str, descriptions: Sequence[str]) -> Summary | None:
+    """The best-marked block between the headline and the second plain paragraph."""
     blocks = page.layout.blocks
     scores: dict[int, float] = {}
     opening, plain = None, 0
@@ -62,13 +72,34 @@ def _lead(page: Page, headline: int, title_key: str, descriptions: Sequence[str]
             scores[place] = marks + echo - 2 * plain - (place - headline) / 100
         elif echo and not plain:
             opening = opening or place
-        plain += not marks and len(block.text) > _PROSE
+        plain += (marks < 1.5 and not echo and len(block.text) > _PROSE) or (not marks and echo > 0)
     if scores and scores[place := max(scores, key=scores.__getitem__)] > 1.5:
-        return Candidate(legible(blocks[place].text), "lead", place=place)
+        places = _with_sequel(page, place)
+        return Summary(legible(" ".join(blocks[place].text for place in places)), "lead", places)
     # A description that was cut from the first paragraph is told whole, but the paragraph stays in the body.
     if opening and len(blocks[opening].text) < 500 and letters(blocks[opening].text) not in descriptions[:1]:
-        return Candidate(legible(blocks[opening].text), "first paragraph")
+        return Summary(legible(blocks[opening].text), "first paragraph")
     return None
+
+
+def _with_sequel(page: Page, place: int) -> tuple[int, ...]:
+    """A lead of several paragraphs fills a box that is named for it."""
+    layout = page.layout
+    outer = layout.parents[layout.blocks[place].box]
+    box = layout.boxes[outer]
+    if not _LEAD.search(_name(box)) or not 1 < len(box) < 5 or len({_look(child) for child in box}) > 1:
+        return (place,)
+    following = enumerate(layout.blocks[place : place + 4], place)
+    places = tuple(number for number, block in following if layout.parents[block.box] == outer)
+    return places if sum(len(layout.blocks[number].text) for number in places) < 600 else (place,)
+
+
+def _name(element: HtmlElement) -> str:
+    return _CAMEL.sub("-", naming(element)).lower()
+
+
+def _look(element: HtmlElement | None) -> object:
+    return None if element is None else (element.tag, element.get("class"))
 
 
 def _echo(key: str, description: str) -> int:
@@ -87,20 +118,20 @@ def _marks(page: Page, place: int, headline: int) -> float | None:
     own = [element for element in (box, *islice(box.iterancestors(), 3)) if element not in above_headline]
     if block.opener is not None and len(block.opener.text or "") > 0.8 * len(block.text):
         own.insert(0, block.opener)
-    names = [_CAMEL.sub("-", naming(element)).lower() for element in own]
+    names = [_name(element) for element in own]
     named = next((number for number, name in enumerate(names) if _LEAD.search(name)), None)
     if any(element.tag in ("figcaption", "figure", "aside", "li") for element in own[:3]):
         return None
     if any(_NO_LEAD.search(name) for name in names[: 2 if named is None else named + 1]):
         return None
     marks = 0.0
-    if named is not None and len(own[named].text_content().split()) < 2 * len(block.text.split()) + 15:
+    if named is not None and len(own[named].text_content().split()) < len(block.text.split()) + 70:
         marks += 3
-    if block.bold > 0.85 * len(block.text.replace(" ", "")):
+    if block.bold > 0.85 * len(block.text.replace(" ", "")) or (names and _BOLD.search(names[0])):
         marks += 2 if _is_sentence(block) else 1
     if box.tag in ("h2", "h3", "h4"):
         marks += 2 if place == headline + 1 and len(block.text) > 60 else 1
-    if not marks and _stands_apart(page, place, headline):
+    if not marks and _stands_apart(page, place):
         marks += 1.6 if place == headline + 1 and _is_sentence(block) and len(block.text) < 400 else 1
     return marks
 
@@ -109,23 +140,12 @@ def _is_sentence(block: Block) -> bool:
     return len(block.text.encode()) > 70
 
 
-def _stands_apart(page: Page, place: int, headline: int) -> bool:
-    """Whether the text that follows lies in another container."""
+def _stands_apart(page: Page, place: int) -> bool:
+    """Whether the text that follows looks different, or lies in another kind of container."""
     layout = page.layout
-    box = layout.blocks[place].box
+    mine = layout.boxes[layout.blocks[place].box]
     prose = [later for later in layout.blocks[place + 1 : place + _REACH] if len(later.text) - later.linked > _PROSE]
-    mine = layout.boxes[box]
-    alike = (layout.boxes[later.box] for later in prose[:3])
-    return bool(prose) and not any(
-        (other.tag, other.get("class")) == (mine.tag, mine.get("class"))
-        and (other.getparent() is mine.getparent() or _kin(page, box, other))
-        for other in alike
-    )
-
-
-def _kin(page: Page, box: int, other: object) -> bool:
-    """Whether two boxes lie in containers of one kind, as the paragraphs of many page builders do."""
-    mine, theirs = page.layout.boxes[box].getparent(), other.getparent()
-    return (
-        mine is not None and theirs is not None and (mine.tag, mine.get("class")) == (theirs.tag, theirs.get("class"))
+    others = [layout.boxes[later.box] for later in prose[:3]]
+    return bool(others) and not any(
+        _look(other) == _look(mine) and _look(other.getparent()) == _look(mine.getparent()) for other in others
     )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from itertools import islice
 
 from lxml.html import HtmlElement
 
@@ -69,11 +70,11 @@ def read_metadata(page: Page) -> Metadata:
     locale = declared_locale(page, declared)
     title = best("title", title_candidates(page, declared))
     start = starting_place(page, title)
-    summary = find_summary(page, declared, title)
+    summary = find_summary(page, declared, title.value if title else "", start)
     found = {
         "title": title,
         "published": best("published", date_candidates(page, declared, start, locale and locale.value)),
-        "summary": summary,
+        "summary": summary and Candidate(summary.value, summary.source),
         "authors": best("authors", author_candidates(page, declared, start, site_keys(page, declared))),
         "topics": _topics(declared),
         "language": locale and Candidate(locale.value[:2], locale.source),
@@ -87,8 +88,8 @@ def read_metadata(page: Page) -> Metadata:
     return Metadata(
         **{name: candidate.value for name, candidate in chosen.items()},
         sources={name: candidate.source for name, candidate in chosen.items()},
-        headline=next(_showing(page, title), None),
-        lead=tuple(_showing(page, summary)),
+        headline=next(_showing(page, [title.place] if title and title.place is not None else []), None),
+        lead=tuple(_showing(page, summary.places if summary else ())),
         types=frozenset((*kinds, *(kind.lower() for kind, _ in declared.tagged("og:type")))),
         article_body=body if isinstance(body, str) else "",
     )
@@ -116,14 +117,12 @@ def starting_place(page: Page, title: Candidate[str] | None) -> int:
     return next(headings, None) or next(prose, 0)
 
 
-def _showing(page: Page, candidate: Candidate[str] | None) -> Iterator[HtmlElement]:
-    """The element that holds the candidate's block, unless it holds the article's text too."""
-    if candidate and candidate.place is not None:
-        block = page.layout.blocks[candidate.place]
-        for element in (page.layout.boxes[block.box], block.opener):
-            if element is not None and len(element.text_content().split()) < len(block.text.split()) + 10:
-                yield element
-                return
+def _showing(page: Page, places: Iterable[int]) -> Iterator[HtmlElement]:
+    """The element that holds each block, unless it holds the article's text too."""
+    for place in places:
+        block = page.layout.blocks[place]
+        holders = (element for element in (page.layout.boxes[block.box], block.opener) if element is not None)
+        yield from islice((box for box in holders if len(box.text_content().split()) < len(block.text.split()) + 10), 1)
 
 
 def _topics(declared: Declared) -> Candidate[tuple[str, ...]] | None:

@@ -47,9 +47,14 @@ _STORY = re.compile(
 )
 _NUMBER = re.compile(rf"(?:(?:go to |zur? |gehe zu )?(?:{_PAGE}|p|第) ?)?(\d{{1,5}})(?: ?(?:[页頁]|ページ|{_PAGE}))?")
 _ARROWS = frozenset({">", ">>", "›", "»", "→", "⇒", "▶", "►", "▸", "❯", "⟩", "〉", "＞", "≫", "->", "➔", "➜", "››"})
+_THOUSANDS = re.compile(r"(?<=\d)[,.](?=\d{3})")
 _DECORATION = re.compile(r"[\W_]+")
-_NAMED_NEXT = re.compile(r"next(?!js|gen|-?cloud)|older|forward|weiter|suivant|(?:arrow|chevron|angle)[-_]*right", re.IGNORECASE)
-_NAMED_PAGER = re.compile(r"pag(?:er|ing|ina|ini|enav|e[-_]?(?:nav|num|link|list|break))|load-?more|blaetter", re.IGNORECASE)
+_NAMED_NEXT = re.compile(
+    r"next(?!js|gen|-?cloud)|older|forward|weiter|suivant|(?:arrow|chevron|angle)[-_]*right", re.IGNORECASE
+)
+_NAMED_PAGER = re.compile(
+    r"pag(?:er|ing|ina|ini|enav|e[-_]?(?:nav|num|link|list|break))|load-?more|blaetter", re.IGNORECASE
+)
 _NAMED_COMMENTS = re.compile(
     r"comment(?!ary|s?-(?:open|closed))|kommentar|coment[aá]rio|disqus|discussion|reaction", re.IGNORECASE
 )
@@ -187,7 +192,8 @@ def _wording(label: str) -> Wording:
 
 
 def shown_number(link: HtmlElement) -> int | None:
-    matches = (_NUMBER.fullmatch(_DECORATION.sub(" ", label).strip()) for label in labels(link) if len(label) < 25)
+    short = (_THOUSANDS.sub("", label) for label in labels(link) if len(label) < 25)
+    matches = (_NUMBER.fullmatch(_DECORATION.sub(" ", label).strip()) for label in short)
     return next((int(match[1]) for match in matches if match), None)
 
 
@@ -197,7 +203,7 @@ def follows_current(page: Page, link: HtmlElement, number: int) -> bool:
         pieces = list(islice(pager.itertext(), 200))
         if len(pieces) == 200:
             break
-        if str(number - 1) in re.findall(r"\d+", " ".join(map(str, pieces))):
+        if str(number - 1) in re.findall(r"\d+", _THOUSANDS.sub("", " ".join(map(str, pieces)))):
             earlier = [other for other in islice(pager.iter("a"), 60) if shown_number(other) == number - 1]
             return all(_is_current(page, other) for other in earlier)
     return False

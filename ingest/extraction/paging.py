@@ -33,7 +33,9 @@ _SINGLE_ADDRESS = re.compile(
 _COMMENTS_HEADING = re.compile(
     r"\W*\d*\W*(?:comments?|(?:leser)?kommentare?|commentaires?|comentarios?|commenti|reacties)\W*\d*\W*", re.IGNORECASE
 )
-_NAMED_TEASERS = re.compile(r"related|teaser|recommend|sidebar|widget|more-|load-?more|infinite|views?-|latest", re.IGNORECASE)
+_NAMED_TEASERS = re.compile(
+    r"related|teaser|recommend|sidebar|widget|more-|load-?more|infinite|views?-|latest", re.IGNORECASE
+)
 _NAMED_WIDGET = re.compile(r"calendar|kalender|carousel|slider|slick|swiper|gallery|datepicker", re.IGNORECASE)
 _SCRIPTED = etree.XPath("//*[@onclick or @data-href or @data-url or @data-next or @data-next-url]")
 _SCRIPT_TARGET = re.compile(r"""(?:location(?:\.href)? ?= ?|(?:assign|replace|open)\( ?)['"]([^'"]+)""")
@@ -99,7 +101,7 @@ def next_listing_page(page: Page) -> tuple[str, HtmlElement] | None:
 def _pager_has_ended(page: Page, here: Address) -> bool:
     """Some heads name a next page even on the last one, whose numbered pager only leads back."""
     before = (pagers.page_number(here) or 1) - 1
-    numbered = (link for link in page.tree.iter("a") if link.text == str(before))
+    numbered = (link for link in page.tree.iter("a") if link.text and pagers.shown_number(link) == before)
     return before > 0 and any(map(pagers.in_pager, islice(numbered, 10)))
 
 
@@ -117,9 +119,10 @@ def _links_near(page: Page, homes: Sequence[Address]) -> Iterator[tuple[HtmlElem
     """The few links that may lead to this article: those with its name or number, and relative ones."""
     names = set()
     for home in homes:
-        numbered = [stem for stem, _, number in pagers.path_numbers(home.path)[:1] if number < MAX_ARTICLE_PAGES]
-        name = max((*numbered, home.path)[0].split("/")[-2:], key=len)[:30]
-        names |= {name, quote(name).lower(), *re.findall(r"\d{6,}", home.path.rpartition("/")[2])}
+        stems = [stem for stem, _, number in pagers.path_numbers(home.path)[:1] if number < MAX_ARTICLE_PAGES]
+        for name in (max(path.split("/")[-2:], key=len)[:30] for path in (home.path, *stems)):
+            names |= {name, quote(name, errors="replace").lower()}
+        names.update(re.findall(r"\d{6,}", home.path.rpartition("/")[2]))
     for link in page.tree.iter("a", "link"):
         href = link.get("href", "#").lower()
         for name in names:

@@ -26,13 +26,13 @@ _CHANGED = re.compile(
 )
 _PUBLISHED = re.compile(
     r"publi[sécké]|posted|written|veröffentlicht|erstellt|erschienen|geschrieben|verfasst|datum|\bdate\b|pubblicat"
-    r"|geplaatst|опублик|yayın|发布|發布|公開|配信|입력",
+    r"|mise? en ligne|geplaatst|опублик|yayın|发布|發布|公開|配信|입력",
     re.IGNORECASE,
 )
 _COPYRIGHT = re.compile(r"(?:©|\(c\)|copyright)\W{0,3}$", re.IGNORECASE)
 _ELSEWHERE = re.compile(r"comment|kommentar|related|sidebar|widget|teaser|recent|popular|recommend", re.IGNORECASE)
 _NAMED_DATE = re.compile(r"date|time|publish|posted|datum|meta|byline", re.IGNORECASE)
-_IN_ADDRESS = re.compile(r"(?<![\d])((?:19|20)\d\d)([-/_]?)(\d\d)\2(\d\d)(?!\d)")
+_IN_ADDRESS = re.compile(r"(?<![^\W_])(?:(?:19|20)\d\d([-/_]?)\d\d\1\d\d|\d\d-\d\d-20\d\d)(?!\d)")
 _MONTH_IN_ADDRESS = re.compile(r"/((?:19|20)\d\d)[-/](\d\d)/")
 _YEAR = re.compile(r"(?:19|20)\d\d|\d\.\d\d?\.\d\d|\d/\d\d?/\d\d")
 _OLDEST = date(1971, 1, 1)  # Earlier ones are mostly an unset field: 0001-01-01 or Unix time 0.
@@ -51,7 +51,7 @@ def date_candidates(page: Page, declared: Declared, headline: int, language: str
     days: dict[date, list[Dated]] = defaultdict(list)
     for mention in _in_local_time(mentions):
         days[day_of(mention.value)].append(mention)
-    if shown:
+    if shown and not sure:
         days[day_of(shown[0].value)].append(replace(shown[0], features={"nearest"}))
     return [_merged(day, alike, sorted(days), page.url) for day, alike in days.items()]
 
@@ -92,14 +92,22 @@ def _shown_dates(page: Page, headline: int, language: str | None, sure: bool) ->
             if block.linked > 0.8 * len(block.text):
                 candidate.features.add("linked")
             # A date in running text tells of an event, and one far from the headline belongs to something else.
-            credible = {"labelled first", "labelled changed", "named date"} & candidate.features
-            if (
-                credible
-                or "alone" in candidate.features
-                or (-4 < distance < 12 and "in prose" not in candidate.features)
-            ):
-                if "elsewhere" not in candidate.features or -4 < distance < 8:
-                    yield candidate
+            if _is_credible(candidate.features, distance):
+                yield replace(candidate, features=_beside_declared(candidate.features)) if sure else candidate
+
+
+def _is_credible(features: set[str], distance: int) -> bool:
+    """A date in running text tells of an event, and one in a box of teasers or comments is not the article's."""
+    if "elsewhere" in features and not -4 < distance < 8:
+        return False
+    marked = not features.isdisjoint({"labelled first", "labelled changed", "named date", "alone"})
+    return marked or (-4 < distance < 12 and "in prose" not in features)
+
+
+def _beside_declared(features: set[str]) -> set[str]:
+    """A shown date has less to say where one is declared, so it gets features of its own."""
+    kept = features & {"shown", "labelled first", "labelled changed", "named changed", "in prose", "in heading"}
+    return {f"{feature} beside declared" for feature in kept}
 
 
 def _marked_dates(page: Page, language: str | None) -> Iterator[Dated]:
@@ -128,7 +136,7 @@ def _dates_in(text: str, box: HtmlElement, language: str | None, length: int) ->
         features = {"shown", band("rest", rest, 3, 15, 40, 100), *_setting(inner), *hints("shown", inner)}
         facts = {
             "labelled changed": _CHANGED.search(label),
-            "labelled first": _PUBLISHED.search(label) and rest < 150,
+            "labelled first": rest < 200 and _PUBLISHED.search(label or text[mention.end :][:40]),
             "with time": isinstance(mention.value, datetime),
             "alone": rest < 40,
             "in prose": rest > 100 and mention.start > 30,
@@ -163,7 +171,8 @@ def _setting(element: HtmlElement) -> set[str]:
 
 
 def _address_dates(url: str) -> Iterator[Dated]:
-    if (match := _IN_ADDRESS.search(url)) and (day := parse_date(f"{match[1]}-{match[3]}-{match[4]}")):
+    match = _IN_ADDRESS.search(url)
+    if match and (day := parse_date(match[0].replace("_", "-"), day_first=True)):
         yield Candidate(day, "address", {"address"})
 
 
@@ -177,7 +186,7 @@ def _in_local_time(mentions: Sequence[Dated]) -> Iterator[Dated]:
 
 def _merged(day: date, mentions: Sequence[Dated], days: Sequence[date], url: str) -> Dated:
     def exactness(mention: Dated) -> tuple[bool, bool, bool]:
-        changed = {"declared changed", "labelled changed", "named changed"} & mention.features
+        changed = any("changed" in feature for feature in mention.features)
         timed = isinstance(mention.value, datetime)
         return not changed, timed and getattr(mention.value, "tzinfo", None) is not None, timed
 
@@ -185,6 +194,8 @@ def _merged(day: date, mentions: Sequence[Dated], days: Sequence[date], url: str
     features.add(band("mentions", len(mentions), 2, 3, 5))
     if len(days) > 1:
         features.add("earliest" if day == days[0] else "latest" if day == days[-1] else "between")
+    if any(abs((day - other).days) == 1 for other in days):
+        features.update(f"{kind} a day apart" for kind in features & {"address", "shown beside declared"})
     if month := _MONTH_IN_ADDRESS.search(url):
         features.add("month of address" if (day.year, day.month) == (int(month[1]), int(month[2])) else "other month")
     return replace(max(mentions, key=exactness), features=features)

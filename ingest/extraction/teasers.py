@@ -31,11 +31,15 @@ _STORY_SHAPE = re.compile(
 )
 _NUMBERED = re.compile(r"\d{3}|(?=[a-z]*\d[a-z]+\d|[a-z]+\d)[a-z\d]{8}")
 _NAMED_HEADLINE = re.compile(r"title|headline|heading|titel|titre|titulo|(?<![a-z])hed(?![a-z])", re.IGNORECASE)
-_NAMED_APART = re.compile(
-    r"side-?_?bar|(?<![a-z])(?:aside|ads?|nav|navbar|menu|footer|rail|mega-?menu|dropdown|ticker|promoted)(?![a-z])"
-    r"|most[-_]?(?:read|popular|viewed|shared|commented|watched)|meist|popular|trending|ranking|top-?(?:stories|news|list)"
-    r"|advert|sponsor|anzeige|outbrain|taboola|breadcrumb|navigation|widget-area|recent-(?:posts|comments)|recent_entries"
-    r"|cookie|consent|modal|off-?canvas|breaking|(?:right|left)[-_]?col|col(?:umn)?[-_]?right|^secondary$"
+_NAMED_BOX = re.compile(
+    r"side-?_?bar|(?<![a-z])(?:aside|footer|rail|mega-?menu|menu|nav|navbar)(?![a-z])|(?:right|left)[-_]?col|^secondary$"
+    r"|most[-_]?(?:read|popular|viewed|shared|commented|watched)|meist|popular|trending|ranking|col(?:umn)?[-_]?right"
+    r"|widget-area|recent-(?:posts|comments)|recent_entries|off-?canvas|outbrain|taboola"
+)
+# These names also turn up on what merely holds such a thing, as "container-with-ads" does.
+_NAMED_EXTRA = re.compile(
+    r"(?<![a-z])(?:ads?|dropdown|ticker|promoted)(?![a-z])|advert|sponsor|anzeige|breadcrumb|navigation|cookie|consent"
+    r"|modal|breaking|top-?(?:stories|news|list)"
 )
 _NOT_A_NAME = re.compile(r"(?:has|with|no|is|tag|category|layout|content|js-has)[-_]|.*[:\[]|.*(?:with|has|no)-side")
 _ADVERT = (
@@ -53,6 +57,8 @@ _BOX_HEADING = re.compile(
     r"|(?:самое )?(?:популярн|читаем)\w+.*|terpopuler|الأكثر \w+|.*ランキング|人気.*|.*排行榜?|热门.*|많이 본.*)\W*"
 )
 _TOP_STORIES = re.compile(r"\W*(?:top[- ]?(?:stories|news|meldungen|nachrichten|headlines)|schlagzeilen|à la une)\W*")
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_DEPTH = 60
 _LANDMARKS = frozenset({"navigation", "complementary", "contentinfo", "banner", "dialog", "menu", "search"})
 _DATE_ATTRIBUTE = re.compile(r"data-\w*-?(?:date|time|timestamp|published)$")
 
@@ -153,19 +159,24 @@ def _stories(teasers: list[Teaser]) -> list[Teaser]:
     groups: dict[object, list[Teaser]] = defaultdict(list)
     for teaser in teasers:
         groups[_markup(teaser.link), teaser.strength].append(teaser)
-    repeated = Counter(teaser.url for teaser in teasers)
-    kept = set()
-    for group in groups.values():
-        shaped = sum(teaser.story_shaped for teaser in group) / len(group)
-        strength = group[0].strength
-        carded = strength > 1 and all(_in_card(teaser.link) for teaser in group[:5])
-        if strength > 1 and (shaped >= 0.5 or (carded and shaped > 0.2)):
-            kept.update(teaser.link for teaser in group if teaser.story_shaped or len(group) > 2)
-        elif strength == 3 and (carded or len(group) > 2) and all(repeated[teaser.url] < 6 for teaser in group):
-            if sum(len(_text(teaser.link).encode()) for teaser in group) > 20 * len(group):
-                kept.update(teaser.link for teaser in group)
+    kept = {teaser.link for group in groups.values() for teaser in _stories_of(group)}
     stories = [teaser for teaser in teasers if teaser.link in kept]
-    return stories or [teaser for teaser in teasers if teaser.strength == 3] or [t for t in teasers if t.story_shaped]
+    return stories or [teaser for teaser in teasers if teaser.strength == 3]
+
+
+def _stories_of(group: list[Teaser]) -> list[Teaser]:
+    strength, shaped = group[0].strength, sum(teaser.story_shaped for teaser in group) / len(group)
+    carded = all(_in_card(teaser.link) for teaser in group[:5])
+    if strength == 3 and carded and len(_distinct(group)) > 0.7 * len(group):
+        return group
+    if strength > 1 and (shaped >= 0.5 or (carded and shaped > 0.2)):
+        return [teaser for teaser in group if teaser.story_shaped or len(group) > 2]
+    wordy = sum(len(_text(teaser.link).encode()) for teaser in group[:50]) > 25 * len(group[:50])
+    return group if len(group) > 2 and wordy and (strength == 3 or (strength == 2 and _numbered(group))) else []
+
+
+def _numbered(teasers: list[Teaser]) -> list[Teaser]:
+    return [teaser for teaser in teasers if _NUMBERED.search(teaser.url.split("/", 3)[-1])]
 
 
 def _markup(link: HtmlElement) -> tuple[object, ...]:
@@ -182,7 +193,8 @@ def _in_card(link: HtmlElement) -> bool:
 
 def _counts(teasers: Sequence[Teaser]) -> Counter[HtmlElement]:
     """How many different stories each element holds."""
-    return Counter(box for teaser in _distinct(teasers) for box in islice(teaser.link.iterancestors(), 60))
+    held = {(box, teaser.url) for teaser in teasers for box in islice(teaser.link.iterancestors(), _DEPTH)}
+    return Counter(box for box, _ in held)
 
 
 def _distinct(teasers: Sequence[Teaser]) -> list[Teaser]:
@@ -209,44 +221,34 @@ def _without_furniture(page: Page, teasers: list[Teaser], anchors: Sequence[Html
         page.tree,
         page.tree.find("body"),
     }
-    verdicts: dict[HtmlElement, int] = {}
+    counts = _counts(teasers)
+    levels = {box: _apartness(box, counts[box] > max(4, counts[page.tree] / 4)) for box in counts.keys() - central}
 
     def apartness(teaser: Teaser) -> int:
-        boxes = [box for box in (teaser.link, *islice(teaser.link.iterancestors(), 60)) if box not in central]
-        verdicts.update((box, _apartness(box)) for box in boxes if box not in verdicts)
-        return max((verdicts[box] for box in boxes), default=0)
+        boxes = islice(teaser.link.iterancestors(), _DEPTH)
+        return max(_apartness(teaser.link, large=False), *(levels.get(box, 0) for box in boxes))
 
-    levels = [apartness(teaser) for teaser in teasers]
-    own = [teaser for teaser, level in zip(teasers, levels, strict=True) if not level]
-    named = [teaser for teaser, level in zip(teasers, levels, strict=True) if level < 2]
-    return own or (named if len(_distinct(named)) > 5 else [])
+    judged = [(teaser, apartness(teaser)) for teaser in teasers]
+    named = [teaser for teaser, level in judged if level < 2]
+    return [teaser for teaser, level in judged if not level] or (named if len(_distinct(named)) > 5 else [])
 
 
-def _apartness(box: HtmlElement) -> int:
+def _apartness(box: HtmlElement, large: bool) -> int:
     """2 by its tag or role, 1 by its name."""
     if box.tag in ("aside", "nav", "template", "dialog") or box.get("role") in _LANDMARKS:
         return 2
     if box.tag in ("header", "footer"):
         inner = next(box.iterancestors("article", "main", "section", "li"), None) is not None
-        return (
-            0
-            if inner
-            or (next(box.iter("h2", "h3"), None) is not None
-            and box.tag == "header"
-            and box.find(".//nav") is None)
-            else 2
-        )
-    names = f"{naming(box)} {box.get('data-component', '')} {box.get('data-area', '')}"
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", names).lower().split()
-    sponsored = "sponsored" in box.get("rel", "")
-    return int(sponsored or any(_NAMED_APART.search(word) and not _NOT_A_NAME.match(word) for word in words))
+        heads_teaser = box.tag == "header" and len(list(islice(box.iter("a"), 7))) < 7
+        return 0 if inner or heads_teaser else 2
+    names = f"{naming(box)} {box.get('data-component', '')} {box.get('data-area', '')} {box.get('rel', '')}"
+    words = [word for word in _CAMEL.sub("-", names).lower().split() if not _NOT_A_NAME.match(word)]
+    return int(any(_NAMED_BOX.search(word) or (not large and _NAMED_EXTRA.search(word)) for word in words))
 
 
 def _without_boxes(page: Page, teasers: list[Teaser], heading: HtmlElement | None) -> list[Teaser]:
     """Without what a heading such as "Most read" or a label such as "Advertisement" stands over."""
     counts, layout = _counts(teasers), page.layout
-    for teaser in teasers:
-        counts.update(box for box in islice(teaser.link.iterancestors(), 60) if box not in counts)
     central = set() if heading is None else {heading, *heading.iterancestors()}
     barred: set[HtmlElement] = set()
     for block in islice((block for block in layout.blocks if len(block.text) < 45), MAX_LINKS):
@@ -300,7 +302,7 @@ def _main_list(
 
 def _alike(teasers: list[Teaser]) -> list[Teaser]:
     """Where nearly every address has a number or a date, the others are shops, series and sections."""
-    numbered = [teaser for teaser in teasers if _NUMBERED.search(teaser.url.split("/", 3)[-1])]
+    numbered = _numbered(teasers)
     return numbered if len(numbered) >= max(6, 0.7 * len(teasers)) else teasers
 
 

@@ -19,6 +19,7 @@ _KICKER = re.compile(r": |：")
 _KICKER_NAME = re.compile(
     r"kicker|overline|topline|dachzeile|eyebrow|label|badge|supertitle|hidden|sr-only", re.IGNORECASE
 )
+_NAMED_TITLE = re.compile(r"(?:entry|post|article|page|news)[-_]*(?:title|head)|headline", re.IGNORECASE)
 _TAGS = ("og:title", "twitter:title", "title", "dc.title", "dcterms.title", "parsely-title", "citation_title")
 _MAX_LENGTH = 300
 _MAX_BLOCKS = 1500
@@ -86,7 +87,11 @@ def _shown(page: Page, worded: Sequence[Candidate[str]], wholes: Sequence[tuple[
         rank = seen[tag] = seen.get(tag, 0) + 1
         key = letters(block.text)
         echoed = key in keys or (len(key) > 15 and any(key in whole for whole, _ in wholes))
-        if echoed or rank <= {"h1": 5, "h2": 3, "h3": 1}.get(tag, 0):
+        if (
+            echoed
+            or (tag in HEADINGS and _NAMED_TITLE.search(naming(box)) and not block.linked and rank < 6)
+            or rank <= {"h1": 5, "h2": 3, "h3": 1}.get(tag, 0)
+        ):
             found.append((place, tag if tag in HEADINGS else "text", rank))
     # Of several blocks with the same words, the one that heads the article comes first and lends its place.
     found.sort(key=lambda entry: (entry[1] != "h1", entry[1] == "text", blocks[entry[0]].linked > 0, entry[1]))
@@ -100,6 +105,9 @@ def _headings(page: Page, place: int, tag: str, rank: int) -> Iterator[Candidate
     box = layout.boxes[block.box]
     prose = next((n for n, later in enumerate(layout.blocks[place + 1 : place + 26]) if _is_prose(later)), 25)
     features = {f"in {tag}", band(f"{tag} rank", rank, 2, 3), band("prose", prose, 1, 3, 8, 25), *hints("box", box)}
+    mass = sum(len(later.text) - later.linked for later in layout.blocks[place + 1 : place + 16])
+    features.add(band("text below", mass, 100, 300, 700, 1500))
+    features.add(band("place", place / len(layout.blocks), 0.02, 0.2, 0.5, 0.8))
     features.update(hints("outer", layout.boxes[layout.parents[block.box]]))
     if block.links:
         target = page.absolute(block.links[0].get("href")) or ""
@@ -147,8 +155,9 @@ def _standing(
         band(f"{seen} equal", equal, 1, 2, 3),
         f"{seen} among {min(len(shown), 3)} h1",
     }
+    declared = " ".join(whole for whole, _ in wholes)
     if seen != "unseen" and wholes:
-        words, declared = set(text.lower().split()), "".join(whole for whole, _ in wholes)
+        words = set(text.lower().split())
         shared = sum(len(word) for word in words if letters(word) in declared) / sum(map(len, words))
         standing.add(band(f"{seen} shares", shared, 0.2, 0.5, 0.8))
     facts = {
@@ -160,6 +169,9 @@ def _standing(
         f"{seen} with colon": _KICKER.search(text),
         f"{seen} around h1": any(other != key and other in key and len(other) > 15 for other in shown),
         f"{seen} within h1": any(other != key and key in other for other in shown),
+        "cut from an echoed h1": any(other != key and key in other and other in declared for other in shown),
+        "rivals an h1": seen != "h1"
+        and any(len(other) > 15 and key not in other and other not in key for other in shown),
         f"{seen} in title tag": "title tag" in inside,
         "truncated": text.endswith(("...", "…")),
     }
