@@ -18,4 +18,5 @@ class Computerwoche(Wrapper):
     published = "meta[property='article:published_time']"
     paragraphs = ".article__main :is(p, h2, h3, li)"
     strip = ".article__main aside, .article__main figure"
-    next_page = "link[rel=next]"
+    # In WordPress a bare rel=next can be the next post.
+    next_page = "link[rel=next][href*='page='], .post-page-numbers.current + a"

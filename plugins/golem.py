@@ -27,7 +27,7 @@ class Golem(Wrapper):
     topics = ".go-tag-list__tags a.go-tag"
     paragraphs = "article.go-article p, article.go-article > h2, article.go-article > h3, article.go-article > ul"
     strip = "p .go-vh, .go-info-box__content, .go-teaser-block, .go-alink-list, article figure"
-    next_page = ".go-pagination__item--next a, link[rel=next]"
+    next_page = ".go-pagination__item--next a"
     paywall = ".go-paywall, #paywall"
 
 
@@ -50,4 +50,4 @@ class Golem2025(Wrapper):
     topics = "article .tags__list a"
     paragraphs = "article .formatted :is(p, h2, h3)"
     strip = ".formatted aside, .formatted figure, .supplementary, .toc, .gbox_affiliate"
-    next_page = "link[rel=next], a#jtoc_next"
+    next_page = "a#jtoc_next"

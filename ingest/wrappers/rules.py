@@ -24,8 +24,12 @@ _SELECTORS = {
     "single_page_link": "single_page",
 }
 # Headers, cookies and logins are not among these: they would have us pose as a search engine or consent for the user.
-_DIRECTIVES = (*_SELECTORS, "strip", "strip_id_or_class", "if_page_contains")
+_DIRECTIVES = (*_SELECTORS, "strip", "strip_id_or_class", "if_page_contains", "prune")
 _RULE = re.compile(rf"^[ \t]*({'|'.join(_DIRECTIVES)})[ \t]*:[ \t]*(\S.*)", re.MULTILINE)
+_CLUTTER = re.compile(
+    r"share|social|related|newsletter|caption|credit|byline|author|\bmeta|\bdate|tags\b|promo|teaser|comment|breadcrumb",
+    re.IGNORECASE,
+)
 
 
 def read_rules(folder: Path) -> dict[str, str]:
@@ -53,7 +57,9 @@ def _wrapper(name: str, text: str) -> type[Wrapper]:
         elif links := rules["single_page_link"] or rules["next_page_link"]:
             links[-1] = f"({links[-1]})[{value}]"
     selectors = {field: _first_of(rules[directive]) for directive, field in _SELECTORS.items() if rules[directive]}
-    strip = _all_of(rules["strip"], {value.strip("'\"") for value in rules["strip_id_or_class"]})
+    tokens = {value.strip("'\"") for value in rules["strip_id_or_class"]}
+    prunes = not {"no", "false"} & set(rules["prune"])
+    strip = _all_of(rules["strip"], tokens, rules["body"] if prunes else [])
     return type(f"{name}.txt", (Wrapper,), {"domains": (name.lstrip("."),), "strip": strip, **selectors})
 
 
@@ -61,12 +67,27 @@ def _first_of(expressions: list[str]) -> Callable[[Wrapper, Page], Matches]:
     return lambda _, page: next(filter(None, _evaluated(expressions, page)), [])
 
 
-def _all_of(expressions: list[str], tokens: set[str]) -> Callable[[Wrapper, Page], Matches]:
+def _all_of(expressions: list[str], tokens: set[str], pruned_bodies: list[str]) -> Callable[[Wrapper, Page], Matches]:
     def strip(_: Wrapper, page: Page) -> Matches:
         named = [element for element in page.tree.iter("*") if not tokens.isdisjoint(_names(element))] if tokens else []
-        return named + [match for matches in _evaluated(expressions, page) for match in matches]
+        bodies = next(filter(None, _evaluated(pruned_bodies, page)), [])
+        clutter = [element for body in bodies if isinstance(body, HtmlElement) for element in _clutter(body)]
+        return named + clutter + [match for matches in _evaluated(expressions, page) for match in matches]
 
     return strip
+
+
+def _clutter(body: HtmlElement) -> Iterator[HtmlElement]:
+    """Unless a file says `prune: no`, its body rule counts on us to drop bylines, captions and lists of links."""
+    size = len(body.text_content())
+    for element in body.iterdescendants("div", "section", "header", "figure", "ul", "p", "h1"):
+        length = len(element.text_content().strip())
+        if 3 * length < size and (
+            element.tag in ("header", "figure", "h1")
+            or _CLUTTER.search(" ".join(_names(element)))
+            or (element.tag != "p" and 2 * sum(len(link.text_content().strip()) for link in element.iter("a")) > length)
+        ):
+            yield element
 
 
 def _names(element: HtmlElement) -> list[str]:

@@ -1,7 +1,10 @@
 """Infers `paragraphs` and `strip`."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 
 from lxml.html import HtmlElement
@@ -9,12 +12,19 @@ from lxml.html import HtmlElement
 from themecrawl.ingest.extraction.blocks import legible
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.records import Article
-from themecrawl.ingest.wrappers.induction.candidates import anchors, cost, names, steps, tag_of
-from themecrawl.ingest.wrappers.induction.covering import Cover, Found
+from themecrawl.ingest.wrappers.induction.candidates import anchors, cost, is_named, names, steps, tag_of
+from themecrawl.ingest.wrappers.induction.covering import PRICE_OF_COST, Cover, Found
 from themecrawl.ingest.wrappers.paragraphs import paragraphs_of
 
 _LEAST_AGREEMENT = 0.9
 _MOST_CANDIDATES = 400
+_FINALISTS = 12
+# Other articles will have some of these among their paragraphs, whether or not the samples do.
+_USUAL_STRIPS = ("figure", "aside")
+_COST_OF_CHILD = 3
+_COST_OF_CONTAINER = 6
+_ENDS_IN_TAG = re.compile(r"^p\b| p$|\)$")
+_PARAGRAPH_TAGS = frozenset({"p", "h2", "h3", "h4", "li"})
 # Two samples seldom show every kind of paragraph, so the widest set that does no harm on them is taken.
 _TAG_SETS = (":is(p, h2, h3, h4, ul, ol, blockquote)", ":is(p, h2, h3, h4)", ":is(p, h2)", ":is(p, h3)")
 
@@ -27,8 +37,9 @@ class _Sample:
         self.wanted = frozenset(article.paragraphs)
         self._dropped_anyway = {article.title, article.summary}
         self._texts: dict[HtmlElement, frozenset[str]] = {}
+        self.texts = cache(self._texts_of)
 
-    def texts(self, selector: str) -> frozenset[str]:
+    def _texts_of(self, selector: str) -> frozenset[str]:
         matches = (match for match in self.page.select(selector) if isinstance(match, HtmlElement))
         return frozenset[str]().union(*map(self._texts_in, matches))
 
@@ -42,33 +53,63 @@ class _Sample:
         return self._texts[element]
 
 
+@dataclass(frozen=True, slots=True)
+class _Proposal:
+    paragraphs: list[str]
+    strip: list[str]
+    agreement: float
+
+    @property
+    def merit(self) -> float:
+        # Children only, unlike descendants, lose the text of an article that wraps some of it in a further element.
+        brittle = _COST_OF_CHILD * (" > " in self.paragraphs[0])
+        brittle += _COST_OF_CONTAINER * (not _ENDS_IN_TAG.search(self.paragraphs[0]))
+        return self.agreement - PRICE_OF_COST * (
+            sum(cost(part)[0] for part in self.paragraphs) + len(self.strip) + brittle
+        )
+
+
 def induce_body(examples: Sequence[tuple[Page, Article]]) -> dict[str, str]:
     """Nothing, unless selectors reproduce the examples closely."""
     samples = [_Sample(page, article) for page, article in examples]
     cover = Cover([sample.wanted for sample in samples], len)
     holders = [holder for sample in samples for holder in sample.holders(sample.wanted)]
-    candidates = _matches(_commonest(map(_paragraph_selectors, holders)), samples)
+    matches = _matches(_commonest(map(_paragraph_selectors, holders)), samples)
     # What matches in one sample only may name that article, not the site's layout.
-    chosen, found = cover.choose({selector: texts for selector, texts in candidates.items() if all(texts)})
-    chosen, found = _widened(chosen, found, cover, samples)
-    intruders = [
-        holder for sample, texts in zip(samples, found, strict=True) for holder in sample.holders(texts - sample.wanted)
-    ]
-    strip, found = cover.choose(
-        _matches(_commonest(map(_strip_selectors, intruders)), samples), found, frozenset.difference
-    )
-    if cover.agreement(found) < _LEAST_AGREEMENT:
+    candidates = {selector: texts for selector, texts in matches.items() if all(texts)}
+    finalists = sorted(candidates, key=lambda selector: -cover.merit(selector, candidates[selector]))[:_FINALISTS]
+    proposals = (_completed(selector, candidates, cover, samples) for selector in finalists)
+    best = max(proposals, key=lambda proposal: proposal.merit, default=None)
+    if best is None or best.agreement < _LEAST_AGREEMENT:
         return {}
-    return {"paragraphs": ", ".join(chosen)} | ({"strip": ", ".join(strip)} if strip else {})
+    return {"paragraphs": ", ".join(best.paragraphs)} | ({"strip": ", ".join(best.strip)} if best.strip else {})
+
+
+def _completed(selector: str, candidates: Mapping[str, Found], cover: Cover, samples: Sequence[_Sample]) -> _Proposal:
+    """A main selector, with what it misses added and what it wrongly takes stripped."""
+    widened = (selector.removesuffix("p") + tags for tags in _TAG_SETS if selector.endswith(" p"))
+    forms = _matches([*widened, selector], samples)
+    main = max(forms, key=lambda form: cover.agreement(forms[form]))
+    # Were the main selector to stop matching, a second would pass off scraps as the whole. So it must add much.
+    named = {other: texts for other, texts in candidates.items() if is_named(other)}
+    others, found = cover.choose(named, forms[main], least_gain=0.05)
+    usual = [tag for tag in _USUAL_STRIPS if not any(sample.texts(tag) & sample.wanted for sample in samples)]
+    found = [texts.difference(*map(sample.texts, usual)) for sample, texts in zip(samples, found, strict=True)]
+    wrong = zip(samples, found, strict=True)
+    intruders = [holder for sample, texts in wrong for holder in sample.holders(texts - sample.wanted)]
+    strips = _matches(_commonest(map(_strip_selectors, intruders)), samples)
+    strip, found = cover.choose(strips, found, frozenset.difference)
+    return _Proposal([main, *others], usual + strip, cover.agreement(found))
 
 
 def _paragraph_selectors(holder: HtmlElement) -> Iterator[str]:
     tag, parent = tag_of(holder), holder.getparent()
     yield from (tag + step for step in steps(holder))
-    for anchor in anchors(holder):
-        yield anchor
-        if tag != "div":
-            yield f"{anchor} {tag}"
+    if tag in _PARAGRAPH_TAGS:
+        yield from (f"{anchor} {tag}" for anchor in anchors(holder))
+    elif parent is not None:
+        # A whole container takes in whatever other articles embed, so it serves only text that is in no paragraph.
+        yield from names(parent)
     if parent is not None:
         yield from (f"{name} > {tag}" for name in names(parent))
         if (grandparent := parent.getparent()) is not None:
@@ -77,21 +118,6 @@ def _paragraph_selectors(holder: HtmlElement) -> Iterator[str]:
 
 def _strip_selectors(intruder: HtmlElement) -> Iterator[str]:
     return (name for element in (intruder, *islice(intruder.iterancestors(), 5)) for name in names(element))
-
-
-def _widened(chosen: list[str], found: Found, cover: Cover, samples: Sequence[_Sample]) -> tuple[list[str], Found]:
-    """With subheadings, lists and quotes beside the paragraphs."""
-    if not chosen or not chosen[0].endswith(" p"):
-        return chosen, found
-    options = _matches((chosen[0].removesuffix("p") + tags for tags in _TAG_SETS), samples)
-    trials = {selector: list(map(frozenset.union, found, texts)) for selector, texts in options.items()}
-    best = max(trials, key=lambda selector: cover.agreement(trials[selector]))
-    if cover.agreement(trials[best]) < cover.agreement(found):
-        return chosen, found
-    still_needed = (
-        other for other in chosen[1:] if any(sample.texts(other) - sample.texts(best) for sample in samples)
-    )
-    return [best, *still_needed], trials[best]
 
 
 def _commonest(selectors: Iterable[Iterable[str]]) -> list[str]:

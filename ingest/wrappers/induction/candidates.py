@@ -28,6 +28,7 @@ _MEANINGFUL = re.compile(
 _TELLING_ATTRIBUTE = re.compile(
     r"itemprop|property|name|rel|role|data-(?:[a-z]+-)*(?:testid|test|qa|cy|component|area|selector|type|name|module|el|role|block)"
 )
+_TAG_SET = re.compile(r":is\(.*?\)")
 _LANDMARKS = frozenset({"article", "main", "header", "aside", "figure", "nav", "footer"})
 _MAX_ANCESTORS = 10
 
@@ -84,7 +85,11 @@ def selectors_for(elements: Iterable[HtmlElement]) -> list[str]:
 
 
 def cost(selector: str) -> tuple[float, str]:
-    """Short is good, and so is a name that says what the element is."""
-    parts = len(re.findall(r"[ ,]+(?:> )?", selector)) + 1
-    vague = not _MEANINGFUL.search(selector)
-    return parts + len(selector) / 60 + 0.5 * vague - 0.3 * ("itemprop" in selector), selector
+    """Short is good. So is a name that says what the element is: after a redesign, bare tags go on matching wrongly."""
+    parts = len(re.findall(r" (?:> )?", _TAG_SET.sub("p", selector))) + 1
+    vague = 0.5 * (not _MEANINGFUL.search(selector)) + 2 * (not is_named(selector) and selector != "h1")
+    return parts + len(selector) / 60 + vague - 0.3 * ("itemprop" in selector), selector
+
+
+def is_named(selector: str) -> bool:
+    return any(mark in selector for mark in ".#[")

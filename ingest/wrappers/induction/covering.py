@@ -10,8 +10,7 @@ Found = Sequence[frozenset[str]]
 """The texts or addresses of each sample."""
 
 # The example is the fallback's and has its errors, so a small gain is not worth a longer selector.
-_PRICE_OF_COST = 0.002
-_LEAST_GAIN = 0.01
+PRICE_OF_COST = 0.004
 _MOST_SELECTORS = 3
 
 
@@ -27,21 +26,23 @@ class Cover:
             for has, wanted in zip(found, self.wanted, strict=True)
         )
 
+    def merit(self, selector: str, found: Found) -> float:
+        return self.agreement(found) - PRICE_OF_COST * cost(selector)[0]
+
     def choose(
         self,
         candidates: Mapping[str, Found],
         start: Found | None = None,
         combine: Callable[[frozenset[str], frozenset[str]], frozenset[str]] = frozenset.union,
+        least_gain: float = 0.01,
     ) -> tuple[list[str], Found]:
         """Greedily, with what they find. `combine` applies a candidate's matches to those so far."""
         chosen: list[str] = []
         found = start or [frozenset[str]()] * len(self.wanted)
         while candidates and len(chosen) < _MOST_SELECTORS:
             trials = {selector: list(map(combine, found, matches)) for selector, matches in candidates.items()}
-            best = max(
-                trials, key=lambda selector: self.agreement(trials[selector]) - _PRICE_OF_COST * cost(selector)[0]
-            )
-            if self.agreement(trials[best]) < self.agreement(found) + _LEAST_GAIN:
+            best = max(trials, key=lambda selector: self.merit(selector, trials[selector]))
+            if self.agreement(trials[best]) < self.agreement(found) + least_gain:
                 break
             chosen.append(best)
             found = trials[best]

@@ -13,7 +13,7 @@ from themecrawl.ingest.extraction.page import Page, text_of
 from themecrawl.ingest.records import Article, Listing
 from themecrawl.ingest.wrappers.base import Wrapper
 from themecrawl.ingest.wrappers.induction.body import induce_body
-from themecrawl.ingest.wrappers.induction.candidates import cost, selectors_for
+from themecrawl.ingest.wrappers.induction.candidates import cost, is_named, selectors_for
 from themecrawl.ingest.wrappers.induction.covering import Cover
 from themecrawl.ingest.wrappers.paragraphs import line_of
 from themecrawl.ingest.wrappers.reading import FIELDS, read
@@ -32,7 +32,9 @@ _ADMITS: dict[str, Callable[[str], object]] = {
     "next_listing": _FORWARD.search,
     "next_page": lambda selector: _FORWARD.search(selector) and _PAGER.search(selector),
     "single_page": re.compile(r"all|single|full|print|:contains", re.IGNORECASE).search,
-    "published": lambda selector: not _CHANGED.search(selector),
+    "published": lambda selector: is_named(selector) and not _CHANGED.search(selector),
+    "title": re.compile(r"h1|title|headline", re.IGNORECASE).search,
+    "topics": re.compile(r"tag|topic|them|keyword|categor|section", re.IGNORECASE).search,
     "authors": re.compile(r"author|autor|auteur|byline|creator|writer", re.IGNORECASE).search,
     "summary": lambda selector: not selector.endswith(" p") or "head" in selector,
 }
@@ -83,8 +85,10 @@ def _candidates(name: str, page: Page, wanted: Any) -> list[str]:
         return named + [f"{selector}:contains('{word}')" for word in words for selector in named if selector != "a"]
     holders = _dated(page, wanted) if isinstance(wanted, date) else _holding(page, wanted)
     selectors = selectors_for(islice(holders, _MOST_HOLDERS))
-    # What readers see is preferred, as a description is often the lead cut short.
-    return sorted(selectors, key=lambda selector: (name != "published" and "meta[" in selector, cost(selector)))
+    if name == "summary":
+        # An article with a lead of its own would lose it to the description that the samples had to make do with.
+        return [selector for selector in selectors if "meta[" not in selector]
+    return sorted(selectors, key=lambda selector: (name == "title" and "h1" not in selector, cost(selector)))
 
 
 def _value(name: str, selector: str, page: Page) -> Any:

@@ -69,7 +69,7 @@ def test_what_is_not_wanted_inside_the_body_is_stripped():
         return Page(markup, SITE), Article(content=tuple(map(Paragraph, texts)))
 
     selectors = induce_article([sample("harbour"), sample("railway")])
-    assert selectors["strip"] == ".advert"
+    assert selectors["strip"] == "figure, aside, .advert"
     page, wanted = sample("orchard")
     assert registry(selectors).read_article(page).content == wanted.content
 

@@ -41,6 +41,15 @@ def test_rules_read_a_page_and_a_bad_one_costs_only_itself(tmp_path):
     assert "Googlebot" not in str(load_registry(rules=tmp_path).rules)
 
 
+@pytest.mark.parametrize(("rules", "kept"), [("", []), ("prune: no", ["Share", "Sport"])])
+def test_a_body_is_pruned_unless_the_file_says_no(tmp_path, rules, kept):
+    (tmp_path / "news.example.txt").write_text(f"body: //article\n{rules}")
+    text = "The harbour reopened on Tuesday."
+    markup = f"<article><p>{text}</p><div class=share-bar>Share</div><ul><li><a href=/s>Sport</a></ul></article>"
+    reading = load_registry(rules=tmp_path).read_article(Page(markup, "https://news.example/a"))
+    assert [paragraph.text for paragraph in reading.content] == [text, *kept]
+
+
 def test_a_link_rule_can_have_a_condition(tmp_path):
     rules = "next_page_link: //a[@id='next']\nif_page_contains: //h1\nsingle_page_link: //a\nif_page_contains: //h6"
     (tmp_path / "news.example.txt").write_text(rules)
