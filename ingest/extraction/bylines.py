@@ -46,13 +46,20 @@ _NAMED = re.compile(r"author|autor|auteur|byline|by-line|writer|creator|contribu
 _PROFILE = re.compile(r"/(?:authors?|autor(?:en|in|es)?|auteurs?|by|profile?s?|people|staff|writers?|contributors?)/")
 _COMMENTS = re.compile(r"comment|kommentar|related|sidebar|teaser|recent", re.IGNORECASE)
 _MAX_BYLINE = 200
+_NEAR, _FAR = 14, 200
 
 
 def author_candidates(page: Page, declared: Declared, headline: int, sites: set[str]) -> list[Byline]:
     """Each distinct list of names, and the empty one."""
     bylines = list(_declared_bylines(declared))
-    sure = any(not names_site(letters(byline.value[0]), sites) and " " in byline.value[0] for byline in bylines)
-    bylines += islice(_shown_bylines(page, headline, sure), 20)
+    people = [
+        byline for byline in bylines if " " in byline.value[0] and not names_site(letters(byline.value[0]), sites)
+    ]
+    if not people or (len(bylines) == 1 and people[0].source.startswith("meta")):
+        near = list(_shown_bylines(page, headline, range(headline - 6, headline + _NEAR)))
+        bylines += near
+        if not people and all(byline.source == "visible text" for byline in near):
+            bylines += islice(_shown_bylines(page, headline, range(headline + _NEAR, headline + _FAR)), 6)
     found: dict[frozenset[str], Byline] = {}
     for byline in bylines:
         first = found.setdefault(frozenset(map(letters, byline.value)), byline)
@@ -61,6 +68,7 @@ def author_candidates(page: Page, declared: Declared, headline: int, sites: set[
         byline.features |= _shape(byline.value)
         facts = {
             "is site": any(names_site(key, sites) for key in keys),
+            "rivals json-ld": byline.source != "json-ld author" and bylines[0].source == "json-ld author",
             "within another": any(keys < other for other in found),
             "around another": any(keys > other for other in found),
         }
@@ -102,11 +110,9 @@ def _declared_bylines(declared: Declared) -> Iterator[Byline]:
         yield from _byline((text for text, _ in declared.tagged("twitter:data1")), "meta twitter:data1")
 
 
-def _shown_bylines(page: Page, headline: int, sure: bool) -> Iterator[Byline]:
-    """Credits in the text. Where a person is declared, only those beside the headline."""
+def _shown_bylines(page: Page, headline: int, places: range) -> Iterator[Byline]:
     layout = page.layout
-    before, after = (2, 8) if sure else (8, 250)
-    for place in range(max(headline - before, 0), min(headline + after, len(layout.blocks))):
+    for place in range(max(places.start, 0), min(places.stop, len(layout.blocks))):
         block = layout.blocks[place]
         if len(block.text) > _MAX_BYLINE or place == headline:
             continue
@@ -114,7 +120,10 @@ def _shown_bylines(page: Page, headline: int, sure: bool) -> Iterator[Byline]:
         introduced = (
             place > 0 and len(earlier := layout.blocks[place - 1].text) < 20 and _LABEL.fullmatch(f"{earlier} ")
         )
-        for byline in _credits(block, box, outer, bool(introduced), near=place - headline < 12):
+        near = place - headline < _NEAR
+        if not (near or introduced or _may_credit(block, box, outer)):
+            continue
+        for byline in _credits(block, box, outer, bool(introduced), near):
             byline.features |= {band("distance", place - headline, -2, 0, 2, 4, 8, 16, 50), *hints("box", box)}
             byline.features.add(band("share", len(" ".join(byline.value)) / len(block.text), 0.2, 0.5, 0.9))
             around = (element for element in (box, *islice(box.iterancestors(), 4)) if element.tag != "body")
@@ -123,11 +132,20 @@ def _shown_bylines(page: Page, headline: int, sure: bool) -> Iterator[Byline]:
             yield byline
 
 
+def _may_credit(block: Block, box: HtmlElement, outer: HtmlElement) -> bool:
+    """A quick first look, as most of a page's blocks are far from the headline."""
+    marked = (box, outer, *block.links[:3], *([] if block.opener is None else [block.opener]))
+    names = " ".join([element.get("class", "") for element in marked]).lower()
+    return (
+        "aut" in names or "byline" in names or bool(_LABEL.match(block.text) or (block.links and " by " in block.text))
+    )
+
+
 def _credits(block: Block, box: HtmlElement, outer: HtmlElement, introduced: bool, near: bool) -> Iterator[Byline]:
     profiles = [link for link in block.links if link.get("rel") == "author" or _PROFILE.search(link.get("href", ""))]
     yield from _byline(map(text_of, profiles), "author link")
     credit = _CREDIT_WORD.search(block.text) and _CREDIT.search(block.text)
-    if credit:
+    if credit and not (block.text.endswith(".") and block.text[credit.end() :][:1].islower()):
         label = f"label {letters(credit[0]).lstrip('0123456789')}"
         yield from _byline([block.text[credit.end() :]], "byline", label, band("credit at", credit.start(), 1))
         links = [text for text in map(text_of, block.links) if block.text.startswith(text, credit.end())]

@@ -19,7 +19,7 @@ MAX_ARTICLE_PAGES = 100
 """A larger number in an address is the article's own, and the one after it is another story's."""
 
 _MAX_CANDIDATES = 300
-_SHARING = re.compile(r"^#|^mailto:|=https?(?::|%3a)")
+_SHARING = re.compile(r"^#|^mailto:|=https?(?::|%3a)|[?&](?:share|replytocom)=")
 _SINGLE_WORDS = re.compile(
     r"single[- ]page|(?:on|as|in) (?:one|a single|1) page|view all(?: pages)?$|all pages|auf einer seite|komplettansicht"
     r"|alle seiten|(?:une )?seule page|(?:una )?sola p[aá]gina|p[aá]gina [uú]nica|op (?:één|een|1) pagina|jednej stronie"
@@ -120,9 +120,10 @@ def _links_near(page: Page, homes: Sequence[Address]) -> Iterator[tuple[HtmlElem
     names = set()
     for home in homes:
         stems = [stem for stem, _, number in pagers.path_numbers(home.path)[:1] if number < MAX_ARTICLE_PAGES]
-        for name in (max(path.split("/")[-2:], key=len)[:30] for path in (home.path, *stems)):
+        for name in map(_name, (home.path, *stems)):
             names |= {name, quote(name, errors="replace").lower()}
         names.update(re.findall(r"\d{6,}", home.path.rpartition("/")[2]))
+    own = "/" + page.url.lower().partition("#")[0].split("/", 3)[-1]
     for link in page.tree.iter("a", "link"):
         href = link.get("href", "#").lower()
         for name in names:
@@ -131,8 +132,16 @@ def _links_near(page: Page, homes: Sequence[Address]) -> Iterator[tuple[HtmlElem
         else:
             if href[:1] in "/#" or ":" in href or ("/" in href.rstrip("/") and not href.startswith((".", "?"))):
                 continue
-        if (link.tag == "a" or pagers.is_rel_next(link)) and not _SHARING.search(href):
+        if (len(own) > 1 and href.partition("#")[0].endswith(own)) or _SHARING.search(href):
+            continue
+        if link.tag == "a" or pagers.is_rel_next(link):
             yield from ((link, url) for url in [page.absolute(link.get("href"))] if url)
+
+
+def _name(path: str) -> str:
+    """The part of a path that tells one article from the others."""
+    steps = path.split("/")
+    return (steps[-1] if len(steps[-1]) > 5 else "/".join(steps[-2:]))[:30]
 
 
 def _is_single_page(link: HtmlElement, url: str, there: Address, homes: Sequence[Address]) -> bool:

@@ -34,9 +34,9 @@ _ELSEWHERE = re.compile(r"comment|kommentar|related|sidebar|widget|teaser|recent
 _NAMED_DATE = re.compile(r"date|time|publish|posted|datum|meta|byline", re.IGNORECASE)
 _IN_ADDRESS = re.compile(r"(?<![^\W_])(?:(?:19|20)\d\d([-/_]?)\d\d\1\d\d|\d\d-\d\d-20\d\d)(?!\d)")
 _MONTH_IN_ADDRESS = re.compile(r"/((?:19|20)\d\d)[-/](\d\d)/")
-_YEAR = re.compile(r"(?:19|20)\d\d|\d\.\d\d?\.\d\d|\d/\d\d?/\d\d")
+_YEAR = re.compile(r"[0-9](?:[09][0-9]{2}|[./][0-9]{1,2}[./][0-9]{2})")
 _OLDEST = date(1971, 1, 1)  # Earlier ones are mostly an unset field: 0001-01-01 or Unix time 0.
-_MAX_MENTIONS = 25
+_MAX_MENTIONS = 12
 
 
 def date_candidates(page: Page, declared: Declared, headline: int, language: str | None) -> list[Dated]:
@@ -65,7 +65,7 @@ def _declared_dates(declared: Declared, language: str | None) -> Iterator[Dated]
         for text in declared.texts(thing.get("datePublished") or thing.get("uploadDate"))
     ]
     stated = [*declared.stated("datePublished", "dateCreated", "dateModified"), *declared.tagged(*tags), *others[:1]]
-    for text, source in stated[:_MAX_MENTIONS]:
+    for text, source in stated[: 2 * _MAX_MENTIONS]:
         value = parse_date(text[:80], language)
         # A bare number is Unix time only where the name promises a publication.
         kind = "changed" if _CHANGED.search(source) else "first" if _FIRST.search(source) else "plain"
@@ -79,9 +79,11 @@ def _shown_dates(page: Page, headline: int, language: str | None, sure: bool) ->
     blocks = page.layout.blocks
     before, after = (3, 8) if sure else (60, 600)
     places = range(max(headline - before, 0), min(headline + after, len(blocks)))
-    dated = [place for place in places if _YEAR.search(blocks[place].text, 0, 250)]
-    for place in sorted(dated, key=lambda place: max(place - headline, 3 * (headline - place)))[:60]:
+    for place in sorted(places, key=lambda place: max(place - headline, 3 * (headline - place))):
         block = blocks[place]
+        near = -4 < place - headline < 12
+        if (len(block.text) > 220 and not near) or not _YEAR.search(block.text, 0, 250):
+            continue
         box = page.layout.boxes[block.box]
         text = block.text[:250]
         if len(block.text) < 150 and len(box) and len(spaced := _spaced(box)) < len(text) + 20:
@@ -184,12 +186,13 @@ def _in_local_time(mentions: Sequence[Dated]) -> Iterator[Dated]:
         yield replace(twin, features=mention.features)
 
 
-def _merged(day: date, mentions: Sequence[Dated], days: Sequence[date], url: str) -> Dated:
-    def exactness(mention: Dated) -> tuple[bool, bool, bool]:
-        changed = any("changed" in feature for feature in mention.features)
-        timed = isinstance(mention.value, datetime)
-        return not changed, timed and getattr(mention.value, "tzinfo", None) is not None, timed
+def _exactness(mention: Dated) -> tuple[bool, bool, bool]:
+    """A time of publication, with its offset, is best; the time of a change on the same day is not wanted."""
+    changed = any("changed" in feature for feature in mention.features)
+    return not changed, getattr(mention.value, "tzinfo", None) is not None, isinstance(mention.value, datetime)
 
+
+def _merged(day: date, mentions: Sequence[Dated], days: Sequence[date], url: str) -> Dated:
     features = set().union(*(mention.features for mention in mentions))
     features.add(band("mentions", len(mentions), 2, 3, 5))
     if len(days) > 1:
@@ -198,4 +201,4 @@ def _merged(day: date, mentions: Sequence[Dated], days: Sequence[date], url: str
         features.update(f"{kind} a day apart" for kind in features & {"address", "shown beside declared"})
     if month := _MONTH_IN_ADDRESS.search(url):
         features.add("month of address" if (day.year, day.month) == (int(month[1]), int(month[2])) else "other month")
-    return replace(max(mentions, key=exactness), features=features)
+    return replace(max(mentions, key=_exactness), features=features)

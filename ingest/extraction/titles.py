@@ -30,6 +30,8 @@ def title_candidates(page: Page, declared: Declared) -> list[Candidate[str]]:
     stated = [*declared.stated("headline", "name", "alternativeHeadline"), *declared.tagged(*_TAGS)]
     stated = [(text, source) for text, source in (*stated, (declared.title, "title tag")) if text][:12]
     sites = site_keys(page, declared)
+    if agreed := _agreed(page, stated, sites):
+        return [agreed]
     worded = [candidate for text, source in stated for candidate in _wordings(text[:_MAX_LENGTH], source, sites)]
     wholes = [(letters(text), source) for text, source in stated]
     found: dict[str, Candidate[str]] = {}
@@ -40,6 +42,19 @@ def title_candidates(page: Page, declared: Declared) -> list[Candidate[str]]:
     for key, candidate in found.items():
         candidate.features |= _standing(key, candidate, wholes, shown, sites)
     return list(found.values())
+
+
+def _agreed(page: Page, stated: Sequence[tuple[str, str]], sites: set[str]) -> Candidate[str] | None:
+    """On most pages the first main heading is a declared title, and there is nothing to weigh."""
+    layout = page.layout
+    box = next((number for number, box in enumerate(layout.boxes) if box.tag == "h1"), None)
+    place = next((place for place, block in enumerate(layout.blocks) if block.box == box), None)
+    if place is None or len(text := layout.blocks[place].text) > _MAX_LENGTH or SEPARATOR.search(text):
+        return None
+    key, heading = letters(text), layout.boxes[layout.blocks[place].box]
+    echoed = any(key == letters(title) for title, source in stated if source != "title tag")
+    sound = echoed and len(key) > 15 and not names_site(key, sites) and not _parts(heading)
+    return Candidate(legible(text), "h1", place=place) if sound else None
 
 
 def site_keys(page: Page, declared: Declared) -> set[str]:
