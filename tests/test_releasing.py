@@ -119,8 +119,9 @@ class Quiet(SimpleHTTPRequestHandler):
 
 
 @pytest.fixture
-def site(tmp_path):
+def site(tmp_path, monkeypatch):
     """Two themes on loopback. Sport is paged, so that a crawl of depth 1 leaves its older days uncovered."""
+    monkeypatch.setenv("THEMECRAWL_WORKERS", "0")
     (folder := tmp_path / "site").mkdir()
     for day in range(1, 21):
         paragraphs = "".join(f"<p>{prose(10 * day + n)}</p>" for n in range(3))
@@ -140,8 +141,7 @@ def site(tmp_path):
         server.shutdown()
 
 
-def test_a_crawl_rebuilds_a_release_and_lists_what_vanished_or_changed(cli, library, site, tmp_path, monkeypatch):
-    monkeypatch.setenv("THEMECRAWL_WORKERS", "0")
+def test_a_crawl_rebuilds_a_release_and_lists_what_vanished_or_changed(cli, library, site, tmp_path):
     folder, url = site
     themecrawl.crawl(library, [f"{url}/Sport.html", f"{url}/Energy.html"], depth=1, delay=0)
     made = themecrawl.release(library, tmp_path / "v1", text=False)
@@ -160,8 +160,16 @@ def test_a_crawl_rebuilds_a_release_and_lists_what_vanished_or_changed(cli, libr
     assert facts(tmp_path / "new.jsonl") == facts(*made.folder.glob("*.jsonl"))
 
 
-def test_a_later_crawl_respects_label_edits(library, site, monkeypatch):
-    monkeypatch.setenv("THEMECRAWL_WORKERS", "0")
+def test_a_crawl_travels_as_warc(cli, library, site, tmp_path):
+    themecrawl.crawl(library, [f"{site[1]}/Energy.html"], delay=0)
+    cli("export", tmp_path / "pages.warc.gz")
+    assert (tmp_path / "pages.warc.gz").read_bytes()[:2] == b"\x1f\x8b"
+    with Library(tmp_path / "other") as other:
+        assert themecrawl.import_files(other, tmp_path / "pages.warc.gz", label="Archive").new == 10
+        assert {resource.labels for resource in other.resources()} == {("Archive", "Energy")}
+
+
+def test_a_later_crawl_respects_label_edits(library, site):
     folder, url = site
     themes = [f"{url}/Sport.html", f"{url}/Energy.html"]
     themecrawl.crawl(library, themes, depth=1, delay=0)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.formats.exports import RECORD_EXTENSIONS, write_records
-from themecrawl.ingest.formats.files import drafting, extension
+from themecrawl.ingest.formats.files import drafting, extension, plain_name
 from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.dataset import Dataset
 from themecrawl.ingest.library.selection import EVERYTHING, Selection
@@ -57,7 +57,8 @@ def export(
         from themecrawl.archives import export_warc
 
         with drafting(path) as draft:
-            return Exported((path,), export_warc(library, draft, selection, on_progress=on_progress))
+            gzip = path != plain_name(path)
+            return Exported((path,), export_warc(library, draft, selection, gzip=gzip, on_progress=on_progress))
     if kind in _BOOKMARK_EXTENSIONS:
         from themecrawl.bookmarks import export_bookmarks
 

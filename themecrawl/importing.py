@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Self
 
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.formats.corpus import Format, file_format, open_corpus
@@ -13,7 +14,7 @@ from themecrawl.ingest.formats.files import extension
 from themecrawl.ingest.formats.hierarchy import Hierarchy, read_hierarchy, read_label_names
 from themecrawl.ingest.formats.layout import USUAL_LAYOUT, Layout
 from themecrawl.ingest.formats.lyrl import read_qrels
-from themecrawl.ingest.formats.releases import ReleaseFolder, is_release, open_release
+from themecrawl.ingest.formats.releases import is_release, open_release
 from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.database import batches
 from themecrawl.ingest.library.filing import Filing
@@ -26,6 +27,7 @@ FileName = str | os.PathLike[str]
 _NOT_CORPORA = (Format.WARC, Format.BOOKMARKS, Format.QRELS, Format.HIERARCHY)
 _NO_LABELS = "No entry has a label. If a column holds them, import again with --label-column NAME."
 _NO_QRELS = "No story has a label. Import again, together with the qrels file."
+_RESERVED = "If the law lets your research mine reserved pages, give --purpose research. It is recorded."
 _BESIDE = (
     "{:,} entries have the id of another text from a file of this name, and both were kept. "
     "If they are corrections, import again with --overwrite."
@@ -73,6 +75,7 @@ def import_files(
     cluster: str | None = None,
     plugins: Path | None = None,
     rules: Path | None = None,
+    purpose: str | None = None,
     on_progress: OnProgress = unwatched,
 ) -> Imported:
     """Import all of the files or, if one fails, none. Each file's format is told from its content.
@@ -80,38 +83,25 @@ def import_files(
     `split` puts every article in that part. `hierarchy` names a table of parents and children, and `label_names` one
     of codes and names. `label` is given to every article. `limit` stops after so many entries of the corpus files.
     A known resource gains labels and tags, and keeps its text unless `overwrite` is set.
-    `cluster`, `plugins` and `rules` serve the extraction of WARC files.
+    `cluster`, `plugins`, `rules` and `purpose` serve the extraction of WARC files, as they do a crawl.
     """
     if split not in (None, *Split):
         raise ThemecrawlError(f"There is no split {split!r}. Give train or test.")
-    named = [paths] if isinstance(paths, str | os.PathLike) else paths
-    given = [Path(name).expanduser() for name in named]
-    released = {path: _release(path) for path in given if is_release(path)}
-    files = [
-        (file, _format(file, layout))
-        for path in given
-        for file in (released[path].parts if path in released else [path])
-    ]
-    if not (files or hierarchy or label_names):
+    files = _Files.named([paths] if isinstance(paths, str | os.PathLike) else paths, layout)
+    if not (files.formats or hierarchy or label_names):
         raise ThemecrawlError("There is nothing to import. Name at least one file.")
-    trees = [path for path, kind in files if kind is Format.HIERARCHY] + ([Path(hierarchy)] if hierarchy else [])
+    trees = files.of(Format.HIERARCHY) + ([Path(hierarchy)] if hierarchy else [])
     tree = _joined([read_hierarchy(path, layout.encoding) for path in trees])
-    titles = tree.titles | (read_label_names(Path(label_names), layout.encoding) if label_names else {})
-    job = _Job(library, Split(split) if split else None, label, limit, layout, _story_labels(files), on_progress)
-    results = []
+    job = _Job(library, Split(split) if split else None, label, limit, layout, files.story_labels(), on_progress)
     with library.writing() as connection:
-        filing = Filing(connection, tree.paths)
-        intake = Intake(connection, filing, overwrite)
-        results += [job.corpus(path, kind, intake) for path, kind in files if kind not in _NOT_CORPORA]
-        results += [job.archive(path, cluster, plugins, rules) for path, kind in files if kind is Format.WARC]
-        results += [job.bookmarks(path) for path, kind in files if kind is Format.BOOKMARKS]
-        if titles and not Filing(connection).name_codes(titles):
-            raise ThemecrawlError(
-                f"None of the codes in {label_names or trees[0]}, such as {next(iter(titles))!r}, is a label. "
-                "Put the code first and its name second, and give the file with the corpus or after it."
-            )
-        for release in released.values():
-            Filing(connection).name_codes(release.titles())
+        intake = Intake(connection, Filing(connection, tree.paths), overwrite)
+        results = [job.corpus(path, kind, intake) for path, kind in files.formats if kind not in _NOT_CORPORA]
+        results += [job.archive(path, cluster, plugins, rules, purpose) for path in files.of(Format.WARC)]
+        results += [job.bookmarks(path) for path in files.of(Format.BOOKMARKS)]
+        if titles := tree.titles | files.titles:
+            Filing(connection).name_codes(titles)
+        if label_names:
+            _name_codes(Filing(connection), Path(label_names), layout)
     if any(result.collection is Collection.BOOKMARKS for result in results):
         from themecrawl.bookmarks import update_suggestions
 
@@ -125,12 +115,33 @@ def import_files(
     )
 
 
-def _release(folder: Path) -> ReleaseFolder:
-    if not (release := open_release(folder)).has_text:
-        raise ThemecrawlError(
-            f"{folder} is a release without text. Fetch its articles with `themecrawl crawl {folder}`."
-        )
-    return release
+@dataclass(frozen=True, slots=True)
+class _Files:
+    """The files to read, with each release's in the place of its folder."""
+
+    formats: list[tuple[Path, Format | None]]
+    titles: dict[str, str]
+
+    @classmethod
+    def named(cls, names: Iterable[FileName], layout: Layout) -> Self:
+        files = cls([], {})
+        for path in (Path(name).expanduser() for name in names):
+            if not is_release(path):
+                files.formats.append((path, _format(path, layout)))
+            elif (release := open_release(path)).has_text:
+                files.formats.extend((part, Format.PARQUET) for part in release.parts)
+                files.titles.update(release.titles())
+            else:
+                raise ThemecrawlError(f"{path} is a release without text. Fetch it with `themecrawl crawl {path}`.")
+        return files
+
+    def of(self, wanted: Format) -> list[Path]:
+        return [path for path, kind in self.formats if kind is wanted]
+
+    def story_labels(self) -> dict[str, list[str]]:
+        if (qrels := self.of(Format.QRELS)) and not self.of(Format.TOKENS):
+            raise ThemecrawlError(f"{qrels[0]} holds only labels. Import it together with the token files.")
+        return read_qrels(qrels)
 
 
 def _format(path: Path, layout: Layout) -> Format | None:
@@ -151,11 +162,12 @@ def _joined(trees: list[Hierarchy]) -> Hierarchy:
     return Hierarchy(list(paths), {code: title for tree in trees for code, title in tree.titles.items()})
 
 
-def _story_labels(files: list[tuple[Path, Format | None]]) -> dict[str, list[str]]:
-    qrels = [path for path, kind in files if kind is Format.QRELS]
-    if qrels and not any(kind is Format.TOKENS for _, kind in files):
-        raise ThemecrawlError(f"{qrels[0]} holds only labels. Import it together with the token files.")
-    return read_qrels(qrels)
+def _name_codes(filing: Filing, path: Path, layout: Layout) -> None:
+    if (titles := read_label_names(path, layout.encoding)) and not filing.name_codes(titles):
+        raise ThemecrawlError(
+            f"None of the codes in {path}, such as {next(iter(titles))!r}, is a label. "
+            "Put the code first and its name second, and give the file with the corpus or after it."
+        )
 
 
 @dataclass(slots=True)
@@ -209,7 +221,9 @@ class _Job:
                 entry = replace(entry, resource=replace(resource, labels=labels, split=split))
             yield entry
 
-    def archive(self, path: Path, cluster: str | None, plugins: Path | None, rules: Path | None) -> ImportedFile:
+    def archive(
+        self, path: Path, cluster: str | None, plugins: Path | None, rules: Path | None, purpose: str | None
+    ) -> ImportedFile:
         from themecrawl.archives import import_warc
         from themecrawl.registry import load_registry
 
@@ -219,11 +233,13 @@ class _Job:
             path,
             registry=registry,
             cluster=cluster,
+            purpose=purpose,
             split=self.split,
             label=self.label,
             on_progress=self.on_progress,
         )
-        return ImportedFile(path, Format.WARC, Collection.ARTICLES, found.read, found.new, 0, found.refused)
+        notes = (_RESERVED,) if "mining reserved" in found.refused else ()
+        return ImportedFile(path, Format.WARC, Collection.ARTICLES, found.read, found.new, 0, found.refused, notes)
 
     def bookmarks(self, path: Path) -> ImportedFile:
         from themecrawl.bookmarks import import_bookmarks

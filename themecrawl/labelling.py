@@ -70,14 +70,14 @@ def list_labels(library: Library, collection: Collection | None = None) -> Label
     with library.reading() as connection:
         tree = Tree(connection, library.collection(collection))
         counted = select(assignments.c.folder_id, func.count()).group_by(assignments.c.folder_id)
-        counts = Counter({folder: count for folder, count in connection.execute(counted)})  # noqa: C416
+        counts = Counter(dict(connection.execute(counted).all()))
         overlaps = _overlaps(connection, tree, counts)
         former = label_edits.former_labels(connection, tree)
     return Labels(
         labels=tuple(LabelCount(folder.label, folder.title, counts[folder.id]) for folder in tree),
         overlaps=overlaps,
         confusions=_confusions(library, tree) if tree.collection is Collection.ARTICLES else (),
-        redirects={old: new and new.label for old, new in former.items() if not tree.find(split_label(old))},
+        redirects={old: new.label if new else None for old, new in former.items() if not tree.find(split_label(old))},
     )
 
 

@@ -22,9 +22,9 @@ class BadCell(ValueError):
 
 
 def text_of(value: object) -> str:
+    if isinstance(value, str):
+        return value.strip()
     match value:
-        case str():
-            return value.strip()
         case None:
             return ""
         case float():  # pandas turns a column of integers with a gap into floats, and the gap into NaN.

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -63,7 +63,9 @@ class Entries:
                 self._assigned[columns] = assign_columns(columns, self._layout)
             self._row, self._fields = row, self._assigned[columns]
             try:
-                yield self._whole_entry() if labelled else Entry(Resource(Article(**self._texts()), id=self._id()))
+                yield (
+                    self._whole_entry() if labelled else Entry(Resource(Article(**self._texts()), id=self._text("id")))
+                )
             except BadCell as problem:
                 raise ThemecrawlError(f"{self._path}, {self._unit} {line}: {problem}") from None
 
@@ -87,11 +89,13 @@ class Entries:
             labels=self._labels(),
             tags=self._list("tags"),
             source=self._text("origin") if is_ours else self._source,
-            id=self._id(),
+            id=self._text("id"),
             split=_SPLITS[split],
             stemmed="stemmed" in flags,
         )
         private = is_ours and self._text("collection") == Collection.BOOKMARKS
+        if private:  # A bookmark's address need not be on the web.
+            resource = replace(resource, article=replace(article, url=self._text("url")))
         return Entry(resource, self._list("unknown_labels"), private)
 
     def _value(self, field: str) -> object:
@@ -99,10 +103,7 @@ class Entries:
         return self._row[columns[0]] if columns else None
 
     def _text(self, field: str) -> str:
-        return text_of(self._value(field))
-
-    def _id(self) -> str:
-        return self._text("id") or ("" if is_web(url := self._text("url")) or "/" not in url else url)
+        return text_of(self._row[columns[0]]) if (columns := self._fields.get(field)) else ""
 
     def _texts(self) -> dict[str, Any]:
         url = self._text("url")

@@ -41,6 +41,7 @@ class Layout:
     def named(self) -> dict[str, tuple[str, ...]]:
         """The columns that were named, for each field."""
         single = {"text": self.text, "title": self.title, "id": self.id, "url": self.url, "published": self.date}
+        named: dict[str, tuple[str, ...]]
         named = {field: (name,) if name else () for field, name in single.items() if name is not None}
         labels = (self.labels,) if isinstance(self.labels, str) else self.labels
         return named | {"labels": labels} if labels else named

@@ -10,7 +10,7 @@ import orjson
 
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.formats.entries import Entries, Entry, Rows
-from themecrawl.ingest.formats.files import read_lines, reading
+from themecrawl.ingest.formats.files import read_lines
 from themecrawl.ingest.formats.jsonl import JsonLines
 from themecrawl.ingest.formats.layout import USUAL_LAYOUT
 from themecrawl.ingest.formats.tables import read_table
@@ -88,7 +88,7 @@ def open_release(folder: Path) -> ReleaseFolder:
         for checksum, _, name in (x.strip().partition(" ") for x in read_lines(folder / CHECKSUMS))
     }
     for path in (*release.parts, release.labels):
-        if frozen.get(path.name) != _checksum(path):
+        if not path.is_file() or frozen.get(path.name) != _checksum(path):
             raise ThemecrawlError(f"{path} does not match its checksum in {CHECKSUMS}. Fetch the release again.")
     return release
 
@@ -107,5 +107,5 @@ def _manifest(folder: Path) -> dict[str, Any]:
 
 
 def _checksum(path: Path) -> str:
-    with reading(path) as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]  # IO lacks readinto.
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

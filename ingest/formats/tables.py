@@ -125,20 +125,24 @@ def read_table(path: Path, known_names: Collection[str], layout: Layout = USUAL_
         grid = max(grids(path, layout), key=lambda grid: sum(len(cells) == width for _, cells in grid.opening()))
         return Table(grid.settled(), _column_names(path, layout.header))
     known = set(map(column_key, known_names))
-    candidates = [
-        (len(known & {column_key(cell[:99].strip('"')) for cell in cells}), line, cells, grid)
-        for grid in grids(path, layout)
-        for line, cells in grid.opening()
-    ]
-    if not candidates:
+    if not (candidates := [found for grid in grids(path, layout) for found in _headers(grid, known)]):
         raise ThemecrawlError(f"{path} has no rows that can be read. Check that it is the right file.")
-    _, line, cells, grid = max(
-        candidates, key=lambda row: (row[0], len(row[2]) > 1 and not row[0], -row[1], len(row[2]))
-    )
+    _, line, cells, grid = max(candidates, key=lambda found: found[0])
     if len(cells) == 1:
         # In a table of one column, commas and semicolons are text.
         grid = replace(grid, separator="\t")
     return Table(grid.settled(), _column_names(path, [cell.strip('"') for cell in cells]), line)
+
+
+def _headers(grid: Grid, known: set[str]) -> Iterator[tuple[tuple[int, ...], int, list[str], Grid]]:
+    """Each opening row, with how much it looks like the header."""
+    widest = 0
+    for line, cells in grid.opening():
+        names = len(known & {column_key(cell[:99].strip('"')) for cell in cells})
+        # Below a row as wide as itself, one cell such as "Article" is a value.
+        if names > 1 or len(cells) > widest:
+            yield (names, len(cells) > 1 and not names, -line, len(cells)), line, cells, grid
+        widest = max(widest, len(cells))
 
 
 def _column_names(path: Path, cells: Sequence[str]) -> tuple[str, ...]:

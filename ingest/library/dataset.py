@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import compress, product
 from typing import TYPE_CHECKING, Any, Self
 
 from sqlalchemy import select
@@ -17,6 +18,9 @@ from themecrawl.ingest.records import Collection, Resource
 
 if TYPE_CHECKING:
     from themecrawl.ingest.masks import UnknownPairs
+
+_BITS = list(map(bytes, product((0, 1), repeat=8)))
+"""The eight bits of each byte. Unpacking without NumPy spares most exports its import."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,8 +81,7 @@ class Dataset:
 
         @lru_cache(1024)
         def named(bits: bytes) -> tuple[str, ...]:
-            digits = f"{int.from_bytes(bits):0{8 * len(bits)}b}"
-            return tuple(label for label, digit in zip(labels, digits, strict=False) if digit == "1")
+            return tuple(compress(labels, b"".join(map(_BITS.__getitem__, bits))))
 
         for resource in self.library.load(self.numbers, self.collection):
             row = rows[resource.number]

@@ -101,10 +101,10 @@ def _mix(values: NDArray[np.uint64]) -> NDArray[np.uint64]:
 
 def _signatures(library: Library, numbers: list[int]) -> Signatures:
     """From the library. Those that it lacks, or whose text has changed, are made and kept."""
-    current = select(*signatures.c["resource_id", "minhash"]).join(resources)
+    current = select(signatures.c.resource_id, signatures.c.minhash).join(resources)
     current = current.where(signatures.c.text_digest == resources.c.text_digest, signatures.c.scheme == _SCHEME)
     with library.reading() as connection:
-        known: dict[int, bytes] = {number: minhash for number, minhash in connection.execute(current)}  # noqa: C416
+        known: dict[int, bytes] = dict(connection.execute(current).all())
     texts = select(*resources.c["id", "text_digest", "title", "summary"], contents.c.paragraphs).join(contents)
     for batch in batches(sorted(set(numbers) - known.keys())):
         with library.database.writing() as connection:

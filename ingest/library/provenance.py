@@ -63,7 +63,7 @@ def provenance(library: Library, numbers: Collection[int], all_sites: bool) -> P
     origins: Counter[str] = Counter()
     columns = resources.c["site", "source", "day", "language", "paywalled", "cut_short", "mining_reserved"]
     by_origin = select(assignments.c.origin, func.count()).group_by(assignments.c.origin)
-    cause = addresses.c["site", "state", "reason"]
+    cause = addresses.c.site, addresses.c.state, addresses.c.reason
     unstored = select(*cause, func.count()).where(addresses.c.state != "stored").group_by(*cause).order_by(*cause)
     with library.reading() as connection:
         for batch in batches(numbers):

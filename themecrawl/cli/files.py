@@ -58,6 +58,9 @@ def import_files(
     header: Annotated[str, _layout_option("--header", "A,B,…", "The columns of a table without a header.")] = "",
     quote: Annotated[str, _layout_option("--quote", "CHARACTER", "What encloses a table's cells.")] = '"',
     encoding: Annotated[str | None, _layout_option("--encoding", "NAME", "If it is not UTF-8.")] = None,
+    purpose: Annotated[
+        str | None, typer.Option(help='"research" sets a WARC file\'s mining reservations aside.')
+    ] = None,
     plugins: PluginsOption = None,
     rules: RulesOption = None,
     cluster: ClusterOption = None,
@@ -93,6 +96,7 @@ def import_files(
             cluster=cluster,
             plugins=plugins,
             rules=rules,
+            purpose=purpose,
             on_progress=advance,
         )
     if as_json:

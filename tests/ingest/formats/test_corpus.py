@@ -57,6 +57,7 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(read, content):
     ("content", "message"),
     [
         ("id,headline,story\n1,a,b\n", r"no text column \(found: id, headline, story\).*--text-column"),
+        ("words,kind\nWind,Brief\nSun,Article\n", r"found: words, kind"),
         ("text,date\na,01/02/2026\n", "line 2: '01/02/2026'.*--date-order"),
         ("text,date\na,soon\n", "line 2: 'soon' is not a date"),
         ('text,labels\na,"War, peace"\nb,Sport\n', "line 2.*--label-separator"),
