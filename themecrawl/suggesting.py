@@ -84,7 +84,7 @@ class Suggester:
 
     def suggest(self, url: str, title: str = "", description: str = "", user: str = "") -> Advice:
         """A known address is judged with its stored title, note and text, unless others are given."""
-        url, title = _address(url), fields.text(title)
+        url, title, user = _address(url), fields.text(title), fields.text(user)
         with self._lock:
             known = self._look_up(url, user) or Saved(0, user, url, "", "", "", None, (), ())
             post = Post(user, url, title or known.title, description or known.note, datetime.now(UTC), text=known.text)
@@ -107,7 +107,7 @@ class Suggester:
 
         A folder is a path, made if need be, or the name of the only folder that has it.
         """
-        url, typed = _address(url), fields.split_tags(_listed(tags))
+        url, typed, user = _address(url), fields.split_tags(_listed(tags)), fields.text(user)
         with self._lock:
             with self._library.writing():
                 known = self._look_up(url, user) or Saved(0, user, url, "", "", "", None, (), ())

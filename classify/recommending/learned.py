@@ -19,7 +19,7 @@ from themecrawl.classify.recommending.tags import TagRecommender
 from themecrawl.classify.recommending.wording import MAX_TEXT
 from themecrawl.ingest.formats.files import replacing
 from themecrawl.ingest.library import Library
-from themecrawl.ingest.library.bookmark_changes import fingerprint, folder_roles, stamps
+from themecrawl.ingest.library.bookmark_changes import birthmark, fingerprint, folder_roles, stamps
 from themecrawl.ingest.library.bookmark_views import Saved, saved_bookmarks
 from themecrawl.ingest.progress import OnProgress, unwatched
 
@@ -57,7 +57,7 @@ class Learned:
     def _restore(self, state: State) -> None:
         folders = FolderRecommender(catch_all=self.is_catch_all).restore(part("folders", state))
         tags = TagRecommender().restore(part("tags", state))
-        self._roles, self._fingerprint = from_array(state["seen"]) if state else ({}, [])
+        self._birthmark, self._roles, self._fingerprint = from_array(state["seen"]) if state else (None, {}, [])
         self._stamps = dict(zip(*state["stamps"].tolist(), strict=True)) if state else {}
         self.folders, self.tags = folders, tags
 
@@ -70,7 +70,7 @@ class Learned:
     def save(self) -> None:
         state = {
             "format": np.array(FORMAT),
-            "seen": as_array([self._roles, self._fingerprint]),
+            "seen": as_array([self._birthmark, self._roles, self._fingerprint]),
             "stamps": np.array([list(self._stamps), list(self._stamps.values())], np.int64),
             **within("folders", self.folders.state()),
             **within("tags", self.tags.state()),
@@ -83,15 +83,16 @@ class Learned:
     def catch_up(self, on_progress: OnProgress = unwatched) -> None:
         """Learn what has changed in the library. What was deleted leaves no trace, in the file either."""
         with self._library.reading() as connection:
-            roles, seen = folder_roles(connection), fingerprint(connection)
-            if (roles, seen) == (self._roles, self._fingerprint):
+            mark, roles, seen = birthmark(connection), folder_roles(connection), fingerprint(connection)
+            if (mark, roles, seen) == (self._birthmark, self._roles, self._fingerprint):
                 return
             current = stamps(connection)
         changed = [number for number, stamp in current.items() if self._stamps.get(number) != stamp]
         has_lost = not (self._stamps.keys() <= current.keys() and self._roles.items() <= roles.items())
-        if afresh := has_lost or len(self._stamps.keys() & changed) > _MOST_REVISED:
+        is_foreign = bool(self._stamps) and mark != self._birthmark
+        if afresh := has_lost or is_foreign or len(self._stamps.keys() & changed) > _MOST_REVISED:
             self._restore({})
-        self._roles = roles
+        self._birthmark, self._roles = mark, roles
         self._learn(list(current) if afresh else changed, on_progress)
         self._stamps, self._fingerprint = current, seen
         if afresh:

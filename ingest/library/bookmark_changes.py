@@ -18,6 +18,12 @@ def folder_roles(connection: Connection) -> dict[str, str]:
     return {folder.label: roles.get(folder.id, "") for folder in Tree(connection, Collection.BOOKMARKS)}
 
 
+def birthmark(connection: Connection) -> str:
+    """Tells this collection from another with the same numbers. It stays until the first bookmark is deleted."""
+    first = select(func.min(resources.c.id)).where(_IS_BOOKMARK).scalar_subquery()
+    return str(connection.scalar(select(resources.c.stored).where(resources.c.id == first)))
+
+
 def fingerprint(connection: Connection) -> list[int]:
     """Changes with any bookmark."""
     own_folders = select(folders.c.id).filter_by(collection=Collection.BOOKMARKS)
