@@ -14,11 +14,11 @@ def join_pages(articles: Iterable[Article]) -> Article:
     and so does a page that came twice.
     """
     first, *later = articles
-    content, last, number = list(first.content), first, 1
+    content, number = list(first.content), 1
     seen = {first.title, first.summary, "", *first.paragraphs}
     for page in later:
-        if fresh := _between_repeats(page.content, seen):
-            last, number = page, number + 1
+        if fresh := _between_repeats((*_own_lead(page), *page.content), seen):
+            number += 1
             content += (replace(paragraph, page=number) for paragraph in fresh)
             seen.update(paragraph.text for paragraph in fresh)
     pages = [first, *later]
@@ -30,9 +30,14 @@ def join_pages(articles: Iterable[Article]) -> Article:
         next_url=None,
         single_page_url=None,
         paywalled=any(page.paywalled for page in pages),
-        cut_short=last.cut_short,
+        cut_short=pages[-1].cut_short,
         mining_reserved=any(page.mining_reserved for page in pages),
     )
+
+
+def _own_lead(page: Article) -> tuple[Paragraph, ...]:
+    """What looks like a lead on a later page is text, unless it repeats the article's."""
+    return (Paragraph(page.summary),) if page.sources.get("summary", "").startswith(("lead", "plugin")) else ()
 
 
 def _between_repeats(content: Sequence[Paragraph], seen: set[str]) -> list[Paragraph]:

@@ -7,12 +7,14 @@ from themecrawl.ingest.extraction.blocks import Block, Layout, legible
 from themecrawl.ingest.records import Paragraph
 
 _PROMPT = re.compile(
-    r"to (?:continue|keep) reading|to read (?:on\b|the (?:full|rest|whole)|this (?:article|story))|already an? (?:subscriber|member)"
-    r"|(?:continue|keep) reading (?:with|for|by|this)|subscribe to (?:read|continue|unlock)|unlock (?:this|the full) (?:article|story)"
-    r"|(?:only available to|reserved for|exclusive to|is for) (?:paid |paying |our )?(?:subscribers|members)|subscribers only"
-    r"|weiterlesen mit|(?:jetzt|um|zum|möchten sie|sie wollen) (?:\w+ ){0,3}weiter(?:zu)?lesen|(?:schon|bereits) (?:\w+[- ])?abonnent"
-    r"|(?:nur|exklusiv) für abonnent|artikel (?:leider )?nicht (?:mehr )?(?:weiter)?lesen|artikel freischalten"
-    r"|réservée? aux abonnés|il vous reste [\d.,]+ ?%|déjà abonné|para (?:seguir|continuar) (?:leyendo|lendo)"
+    r"to (?:continue|keep) reading|to read (?:on\b|the (?:full|rest|whole)|this (?:article|story))"
+    r"|already an? (?:subscriber|member)|(?:continue|keep) reading (?:with|for|by|this)"
+    r"|subscribe to (?:read|continue|unlock)|unlock (?:this|the full) (?:article|story)"
+    r"|(?:only available to|reserved for|exclusive to|is for) (?:paid |paying |our )?(?:subscribers|members)"
+    r"|subscribers only|weiterlesen mit|(?:jetzt|um|zum|möchten sie|sie wollen) (?:\w+ ){0,3}weiter(?:zu)?lesen"
+    r"|(?:schon|bereits) (?:\w+[- ])?abonnent|(?:nur|exklusiv) für abonnent"
+    r"|artikel (?:leider )?nicht (?:mehr )?(?:weiter)?lesen|artikel freischalten|réservée? aux abonnés"
+    r"|il vous reste [\d.,]+ ?%|déjà abonné|para (?:seguir|continuar) (?:leyendo|lendo)"
     r"|exclusivo para (?:suscriptores|assinantes)|riservato agli abbonati|per continuare a leggere|om verder te lezen"
     r"|al abonnee|redan prenumerant|allerede abonnent|有料会員|付费阅读|только для подписчиков"
 )

@@ -3,7 +3,7 @@
 import re
 
 from themecrawl.ingest.errors import Refusal
-from themecrawl.ingest.extraction.body.listing_model import looks_like_listing
+from themecrawl.ingest.extraction.body.listing_model import is_declared_article, looks_like_listing
 from themecrawl.ingest.extraction.body.verdict import Verdict
 from themecrawl.ingest.extraction.metadata import Metadata
 from themecrawl.ingest.extraction.page import Page, text_of
@@ -12,20 +12,23 @@ _OTHER_TYPE = re.compile(
     r"\s*(?:image|audio|video|font)/|\s*application/(?:pdf|zip|gzip|json|msword|vnd\.(?!wap))", re.IGNORECASE
 )
 _OTHER_FORMAT = re.compile(
-    r"""\s*(?:%PDF-|%!PS|\{\\rtf|[\[{]\s*["{\[]|(?:<[?!][^>]*>\s*){0,5}<(?:rss|feed|rdf:RDF|urlset|sitemapindex|svg|opml)[\s>])"""
+    r"""\s*(?:%PDF-|%!PS|\{\\rtf|[\[{]\s*["{\[]"""
+    r"""|(?:<[?!][^>]*>\s*){0,5}<(?:rss|feed|rdf:RDF|urlset|sitemapindex|svg|opml)[\s>])"""
 )
 _TAG = re.compile(r"<[a-zA-Z!]")
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x1a]")
 _ERROR = re.compile(
-    r"(?:(?:http |error |fehler |erreur |oops\W+|sorry\W+)?(?:40[0-5]|410|429|50[0-4])(?: error| fehler)?\W*)?"
-    r"(?:(?:oops|sorry|error|fehler|hoppla)\W*)?(?:(?:the |this |that |die |diese )?(?:page|file|article|seite|artikel) )?"
-    r"(?:(?:was |is |could |wurde |konnte )?(?:leider )?(?:not (?:be )?found|nicht gefunden(?: werden)?)|can(?:no|.)t be found"
-    r"|(?:does not|doesn.t|no longer) exists?|no longer available|existiert nicht|nicht (?:mehr )?verfügbar|nothing found"
-    r"|forbidden|access denied|zugriff verweigert|unauthorized|bad (?:request|gateway)|gateway time-?out|too many requests"
-    r"|(?:internal )?server error|service (?:temporarily )?unavailable|something went wrong|an error (?:has )?occurred"
-    r"|just a moment|attention required|are you a (?:robot|human)|verify (?:that )?you are (?:a )?human|wartungsarbeiten"
-    r"|(?:down for|under) maintenance|page (?:introuvable|non trouvée)|p[aá]gina (?:no|não) encontrada|pagina non trovata"
-    r"|pagina niet gevonden|nie znaleziono strony|страница не найдена|ページが見つかりません|页面不存在|)\W*(?:40[34]\W*)?"
+    r"(?:(?:http |error |fehler |erreur |oops\W+|sorry\W+)?(?:40[0-5]|410|429|50[0-4])(?: error"
+    r"| fehler)?\W*)?(?:(?:oops|sorry|error|fehler|hoppla)\W*)?(?:(?:the |this |that |die |diese )?(?:page|file|article"
+    r"|seite|artikel) )?(?:(?:was |is |could |wurde |konnte )?(?:leider )?(?:not (?:be )?found"
+    r"|nicht gefunden(?: werden)?)|can(?:no|.)t be found|(?:does not|doesn.t|no longer) exists?|no longer available"
+    r"|existiert nicht|nicht (?:mehr )?verfügbar|nothing found|forbidden|access denied|zugriff verweigert|unauthorized"
+    r"|bad (?:request|gateway)|gateway time-?out|too many requests|(?:internal )?server error"
+    r"|service (?:temporarily )?unavailable|something went wrong|an error (?:has )?occurred|just a moment"
+    r"|attention required|are you a (?:robot|human)|verify (?:that )?you are (?:a )?human|wartungsarbeiten"
+    r"|(?:down for|under) maintenance|page (?:introuvable|non trouvée)|p[aá]gina (?:no|não) encontrada"
+    r"|pagina non trovata|pagina niet gevonden|nie znaleziono strony|страница не найдена|ページが見つかりません"
+    r"|页面不存在|)\W*(?:40[34]\W*)?"
 )
 _TITLE_PARTS = re.compile(r" [-–—|·:] ")
 _CONSENT = re.compile(
@@ -36,7 +39,8 @@ _FIRST_PERSON = re.compile(
     r"\b(?:we|our|you|your|wir|unsere?n?|ihre?|nous|nos|vous|utilizamos|usamos|utilizziamo|wij)\b"
 )
 _ACCEPT = re.compile(
-    r"accept|agree|allow all|consent|akzeptier|zustimm|einverstanden|einwillig|aceptar|accett|aceitar|akkoord|zgadzam|godkänn"
+    r"accept|agree|allow all|consent|akzeptier|zustimm|einverstanden|einwillig|aceptar|accett|aceitar|akkoord|zgadzam"
+    r"|godkänn"
 )
 _ERROR_TEXT, _WALL_TEXT = 1200, 6000
 
@@ -53,10 +57,10 @@ def refusal_of(page: Page, metadata: Metadata, verdict: Verdict) -> Refusal | No
     """The reason to refuse a page that has some text."""
     size = verdict.outline.size[verdict.chosen].sum()
     # A story about cookies, or one called "404", has a date and says that it is an article.
-    is_dated_article = metadata.published is not None and any("article" in kind for kind in metadata.types)
+    is_dated_article = is_declared_article(metadata)
     if not is_dated_article and size < _ERROR_TEXT and _is_error_page(page, metadata):
         return Refusal.ERROR_PAGE
-    if size < _WALL_TEXT and _is_consent_wall(page, verdict, is_dated_article):
+    if size < (_ERROR_TEXT if is_dated_article else _WALL_TEXT) and _is_consent_wall(page, verdict, is_dated_article):
         return Refusal.CONSENT_WALL
     return Refusal.LISTING if looks_like_listing(page, metadata, verdict) else None
 

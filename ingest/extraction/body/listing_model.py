@@ -27,8 +27,15 @@ _ARTICLE_TYPE = re.compile("article|posting|recipe|review")
 
 
 def looks_like_listing(page: Page, metadata: Metadata, verdict: Verdict) -> bool:
+    if is_declared_article(metadata) and verdict.confidence > 0.9:
+        return False
     signs = listing_signs(page, metadata, verdict)
     return signs is not None and log_odds(signs, _weights()) > 0
+
+
+def is_declared_article(metadata: Metadata) -> bool:
+    """Whether the page has a date and a schema.org type such as NewsArticle. Many sites share any page as "article"."""
+    return metadata.published is not None and any(_ARTICLE_TYPE.search(kind) for kind in metadata.types - {"article"})
 
 
 def log_odds(signs: dict[str, float], weights: dict[str, float]) -> float:
@@ -61,7 +68,7 @@ def _declared(page: Page, metadata: Metadata) -> dict[str, float]:
     name = path.rstrip("/").rpartition("/")[2]
     kinds = metadata.types
     return {
-        "declared article": any(_ARTICLE_TYPE.search(kind) for kind in kinds - {"article"}),
+        "declared article": is_declared_article(metadata),
         "shared as article": "article" in kinds,
         "declared collection": bool(kinds & {"collectionpage", "searchresultspage"}),
         "dated": metadata.published is not None,

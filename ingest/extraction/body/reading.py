@@ -1,13 +1,15 @@
 """An article's paragraphs, where no plugin supplies them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import dropwhile
 
 import numpy as np
 
-from themecrawl.ingest.extraction.blocks import legible
+from themecrawl.ingest.dates import find_dates
 from themecrawl.ingest.extraction.body import second_opinion
+from themecrawl.ingest.extraction.body.outline import Outline
 from themecrawl.ingest.extraction.body.theme_boxes import theme_boxes, without_theme_boxes, without_trailing_box
 from themecrawl.ingest.extraction.body.verdict import Verdict
 from themecrawl.ingest.extraction.metadata import Metadata
@@ -16,6 +18,7 @@ from themecrawl.ingest.extraction.visible import visible_text
 from themecrawl.ingest.records import Kind, Paragraph
 
 UNSURE = 0.6
+_NO_DISPLAY = re.compile(r"display: ?none")
 _MOST_BLOCKS_TO_ASK_ABOUT = 3000  # trafilatura's time grows faster than the page.
 
 
@@ -35,8 +38,8 @@ def read_body(page: Page, metadata: Metadata, verdict: Verdict) -> Body:
     for element in (metadata.headline, *metadata.lead):
         chosen[outline.blocks_of(element)] = False
     numbers = np.flatnonzero(chosen).tolist()
-    boxes = theme_boxes(outline.layout, numbers)
-    blocks = (outline.layout.blocks[number] for number in numbers if number not in boxes)
+    unwanted = theme_boxes(outline.layout, numbers) | _copies(outline, numbers) | _hidden(outline, numbers)
+    blocks = (outline.layout.blocks[number] for number in numbers if number not in unwanted)
     return Body(_tidied(map(without_trailing_box, map(outline.layout.paragraph, blocks)), metadata), source)
 
 
@@ -49,15 +52,33 @@ def declared_body(page: Page, metadata: Metadata) -> Body:
     return Body(_tidied(paragraphs, metadata), "JSON-LD articleBody")
 
 
+def _copies(outline: Outline, numbers: Sequence[int]) -> set[int]:
+    """Layouts for several screen sizes hold the text twice. A repeat within one box is the author's."""
+    homes: dict[str, int] = {}
+    parents = outline.parent[outline.box].tolist()
+    long = (number for number in numbers if len(outline.texts[number]) > 60)
+    return {number for number in long if homes.setdefault(outline.texts[number], parents[number]) != parents[number]}
+
+
+def _hidden(outline: Outline, numbers: Sequence[int]) -> set[int]:
+    """Single paragraphs that the markup hides. Where it hides most of them, a script unfolds them."""
+    boxes = ((number, outline.layout.boxes[outline.layout.blocks[number].box]) for number in numbers)
+    found = {
+        number for number, box in boxes if box.get("hidden") is not None or _NO_DISPLAY.search(box.get("style", ""))
+    }
+    return found if 2 * len(found) < len(numbers) else set()
+
+
 def _tidied(paragraphs: Iterable[Paragraph], metadata: Metadata) -> tuple[Paragraph, ...]:
-    """Layouts for several screen sizes hold the same text twice, and a last heading heads something else."""
-    seen = {"", legible(metadata.title), legible(metadata.summary) if metadata.lead else ""}
-    kept = []
-    for paragraph in paragraphs:
-        if paragraph.text not in seen:
-            kept.append(paragraph)
-            if len(paragraph.text) > 100:
-                seen.add(paragraph.text)
-    while len(kept) > 1 and kept[-1].kind is Kind.HEADING and kept[-2].kind is not Kind.HEADING:
+    """Without the title and the lead, a dateline at the top, and a last heading, which heads something else."""
+    repeats = {"", metadata.title, metadata.summary if metadata.lead else ""}
+    kept = list(dropwhile(_is_dateline, (paragraph for paragraph in paragraphs if paragraph.text not in repeats)))
+    if len(kept) > 1 and kept[-1].kind is Kind.HEADING and kept[-2].kind is not Kind.HEADING:
         kept.pop()
     return tuple(kept)
+
+
+def _is_dateline(paragraph: Paragraph) -> bool:
+    text = paragraph.text
+    dates = find_dates(text, day_first=True) if len(text) < 60 and paragraph.kind is not Kind.HEADING else []
+    return sum(date.end - date.start for date in dates) > 0.45 * len(text)

@@ -1,5 +1,7 @@
 """Asks trafilatura about the pages that the model is unsure of."""
 
+import warnings
+
 import numpy as np
 
 from themecrawl.ingest.extraction.body.outline import Flags, Outline
@@ -8,7 +10,9 @@ from themecrawl.ingest.extraction.ranking import letters
 
 
 def trafilatura_text(page: Page) -> str:
-    import trafilatura
+    # Its downloader, which we do not use, complains on import if there is no SOCKS support.
+    with warnings.catch_warnings(action="ignore"):
+        import trafilatura
 
     return trafilatura.extract(page.markup, include_comments=False, fast=True) or ""
 

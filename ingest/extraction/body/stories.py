@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from themecrawl.ingest.extraction.blocks import HEADINGS
 from themecrawl.ingest.extraction.body.features import headline_of
 from themecrawl.ingest.extraction.body.outline import Outline
 from themecrawl.ingest.extraction.metadata import Metadata
+
+_MOST_HEADINGS, _MOST_BOXES = 100, 10
 
 
 def first_story(outline: Outline, metadata: Metadata) -> Outline:
@@ -24,31 +25,44 @@ def first_story(outline: Outline, metadata: Metadata) -> Outline:
 
 def _next_story(outline: Outline, headline: int) -> int | None:
     """Its first block. It lies in a box like the first story's, under a heading like its headline."""
-    tags, classes, parents = outline.tags, outline.classes, outline.layout.parents
-    heading = int(outline.box[headline])
-    for story in np.flatnonzero((outline.starts <= headline) & (headline < outline.ends))[::-1].tolist():
-        end = int(outline.ends[story])
-        if story == heading or not _has_text(outline, headline + 1, end):
-            continue
-        twins = (box for box in range(story + 1, len(tags)) if tags[box] == tags[story] and outline.starts[box] >= end)
-        for twin in twins:
-            start, stop = int(outline.starts[twin]), int(outline.ends[twin])
-            heads = [box for box in outline.box[start : min(start + 4, stop)].tolist() if tags[box] in HEADINGS]
-            alike = any((tags[box], classes[box]) == (tags[heading], classes[heading]) for box in heads)
-            if tags[story] == "article":
-                rival = alike or (bool(heads) and (parents[twin], classes[twin]) == (parents[story], classes[story]))
-            else:
-                rival = alike and tags[heading] == "h1" and tags[story] != "section" and classes[twin] == classes[story]
-            if rival and _has_text(outline, start, stop):
-                return start
-        if tags[story] == "article":
+    if outline.tags.count("article") < 2 and outline.tags.count("h1") < 2:
+        return None
+    headings = np.flatnonzero(outline.is_heading[headline + 1 :])[:_MOST_HEADINGS] + headline + 1
+    around = np.flatnonzero((outline.starts <= headline) & (headline < outline.ends))[::-1][:_MOST_BOXES].tolist()
+    stories = [box for box in around if _has_text(outline, headline + 1, outline.ends[box])]
+    for story in stories[:4]:
+        for heading in headings[headings >= outline.ends[story]].tolist():
+            twin = _twin(outline, story, headline, heading)
+            if twin is not None and _has_text(outline, heading, outline.ends[twin]):
+                return int(outline.starts[twin])
+        if outline.tags[story] == "article":
             break
+    return None
+
+
+def _twin(outline: Outline, story: int, headline: int, heading: int) -> int | None:
+    """The box that a later heading opens, if it is to that heading what `story` is to the headline."""
+    tags, classes, parents = outline.tags, outline.classes, outline.layout.parents
+    first, box = outline.layout.blocks[headline].box, outline.layout.blocks[heading].box
+    alike = (tags[box], classes[box]) == (tags[first], classes[first])
+    # Manuals give each section an h1, so outside an <article> only other boxes count.
+    if tags[story] != "article" and not (alike and tags[first] == "h1" and tags[story] != "section"):
+        return None
+    while box and outline.starts[box] >= max(outline.ends[story], heading - 3):
+        same_class = classes[box] == classes[story]
+        if tags[story] == "article":
+            fits = alike or (same_class and parents[box] == parents[story])
+        else:
+            fits = same_class
+        if fits and tags[box] == tags[story]:
+            return box
+        box = parents[box]
     return None
 
 
 def _has_text(outline: Outline, start: int, end: int) -> bool:
     """Whether these blocks hold a paragraph, and not only a heading or a byline."""
     return any(
-        outline.size[block] * (1 - outline.linked[block]) > 40 and outline.tags[outline.box[block]] not in HEADINGS
+        outline.size[block] * (1 - outline.linked[block]) > 40 and not outline.is_heading[block]
         for block in range(start, min(end, start + 50))
     )

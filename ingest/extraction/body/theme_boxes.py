@@ -12,29 +12,32 @@ _PHRASES = (
     r"(?:read |find |see |explore )?more (?:on|about|in|from) (?:th(?:is|ese|e same)) (?:topic|subject|story|theme)s?"
     r"|related (?:topics?|tags|stories|articles?|posts?|news|coverage|content|links|reading)|filed (?:under|in)"
     r"|(?:topics?|tags) in this (?:article|story)|in this (?:article|story)(?=:$)|tagged (?:with|as|in)"
-    r"|you (?:may|might) also (?:like|be interested in)"
-    r"|(?:mehr|alles|(?:weitere |alle )(?:artikel|beiträge|meldungen|nachrichten)) zu(?:m| diesem| den| diesen)? them(?:a|en)"
-    r"|(?:verwandte|ähnliche|weitere) (?:themen|artikel|beiträge)|themen in diesem artikel|lesen sie (?:dazu |hier )?auch"
-    r"|auch interessant|das könnte (?:sie|dich) (?:auch )?interessieren"
-    r"|(?:en savoir )?plus sur (?:le|ce) (?:sujet|thème)|sur le même (?:sujet|thème)|(?:[àa] )?(?:lire|voir) (?:aussi|également)"
-    r"|más (?:información )?sobre (?:el|este) tema|(?:temas|noticias) relacionad[oa]s|archivado en|(?:te|le) puede interesar"
-    r"|lea también|leggi anche|(?:argomenti|articoli) correlati|leia (?:também|mais)|lees ook|meer over dit onderwerp"
-    r"|(?:czytaj|zobacz) (?:też|także|również)|więcej na ten temat|läs (?:också|även|mer)|l[æe]s også|lue (?:myös|lisää)"
-    r"|читайте (?:также|також)|(?:ещ[её] |материалы )по теме|baca juga|[iİ]lgili (?:haberler|konular)"
-    r"|関連(?:記事|タグ|キーワード)|相[关關](?:阅读|閱讀|新闻|新聞|话题)|관련 ?기사|اقرأ أيض\w*"
+    r"|you (?:may|might) also (?:like|be interested in)|(?:mehr|alles|(?:weitere |alle )(?:artikel|beiträge|meldungen"
+    r"|nachrichten)) zu(?:m| diesem| den| diesen)? them(?:a|en)|(?:verwandte|ähnliche|weitere) (?:themen|artikel"
+    r"|beiträge)|themen in diesem artikel|lesen sie (?:dazu |hier )?auch|auch interessant"
+    r"|das könnte (?:sie|dich) (?:auch )?interessieren|(?:en savoir )?plus sur (?:le|ce) (?:sujet|thème)"
+    r"|sur le même (?:sujet|thème)|(?:[àa] )?(?:lire|voir) (?:aussi|également)"
+    r"|más (?:información )?sobre (?:el|este) tema|(?:temas|noticias) relacionad[oa]s|archivado en"
+    r"|(?:te|le) puede interesar|lea también|leggi anche|(?:argomenti|articoli) correlati|leia (?:também|mais)|lees ook"
+    r"|meer over dit onderwerp|(?:czytaj|zobacz) (?:też|także|również)|więcej na ten temat|läs (?:också|även|mer)"
+    r"|l[æe]s også|lue (?:myös|lisää)|читайте (?:также|також)|(?:ещ[её] |материалы )по теме|baca juga"
+    r"|[iİ]lgili (?:haberler|konular)|関連(?:記事|タグ|キーワード)|相[关關](?:阅读|閱讀|新闻|新聞|话题)|관련 ?기사"
+    r"|اقرأ أيض\w*"
 )
 # These are a box's label only before a colon, or on a line of their own.
 _WORDS = (
-    r"tags?|tagged|topics?|themes|keywords?|categor(?:y|ies)|posted in|related|(?:read|see) (?:more|also|next)|also read"
-    r"|more (?:on|about)(?: \w+){0,3}|(?:zum )?them(?:a|en)|themenseiten?|dossiers?|schlag(?:worte?|wörter)|stich(?:worte|wörter)"
-    r"|kategorien?|mehr (?:zu|über|dazu)(?: \w+){0,3}|siehe auch|mots[- ]cl[ée]f?s|thèmes?|sujets|catégories?|étiquettes"
-    r"|temas?|etiquetas|categor[ií]as?|palabras clave|argomenti|onderwerpen|trefwoorden|meer over|tagi|tematy|ämnen|emner"
-    r"|témata|štítky|címkék|etiketler|теги|темы|метки|ετικέτες|タグ|标签|標籤|关键词|태그|키워드|الوسوم"
+    r"tags?|tagged|topics?|themes|keywords?|categor(?:y|ies)|posted in|related|(?:read|see) (?:more|also|next)"
+    r"|also read|more (?:on|about)(?: \w+){0,3}|(?:zum )?them(?:a|en)|themenseiten?|dossiers?|schlag(?:worte?|wörter)"
+    r"|stich(?:worte|wörter)|kategorien?|mehr (?:zu|über|dazu)(?: \w+){0,3}|siehe auch|mots[- ]cl[ée]f?s|thèmes?|sujets"
+    r"|catégories?|étiquettes|temas?|etiquetas|categor[ií]as?|palabras clave|argomenti|onderwerpen|trefwoorden"
+    r"|meer over|tagi|tematy|ämnen|emner|témata|štítky|címkék|etiketler|теги|темы|метки|ετικέτες|タグ|标签|標籤|关键词"
+    r"|태그|키워드|الوسوم"
 )
 _LABEL = re.compile(rf"\W{{0,6}}(?:(?P<phrase>{_PHRASES})(?![a-zäöü])|(?:{_WORDS})(?= ?(?:[:：]|$)))", re.IGNORECASE)
 _TRAILING_BOX = re.compile(rf"(?<=[.!?”\"。]) ?(?:{_PHRASES}|tags|topics|themen) ?[:：][^.!?]*$", re.IGNORECASE)
 _THEME_ADDRESS = re.compile(
-    r"[/?&](?:tags?|them(?:a|en|es?)|topics?|temas?|dossiers?|categor(?:y|ie|ia)s?|kategorie|schlagwort|stichwort|keywords?"
+    r"[/?&](?:tags?|them(?:a|en|es?)|topics?|temas?|dossiers?|categor(?:y|ie|ia)s?|kategorie|schlagwort|stichwort"
+    r"|keywords?"
     r"|sujets?|etiquetas?|argomenti|onderwerp(?:en)?|label)[/=]",
     re.IGNORECASE,
 )

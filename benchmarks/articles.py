@@ -1,0 +1,97 @@
+"""Article extraction beside trafilatura, on any folder of gold.jsonl and pages/<id>.html.gz; and on extreme pages.
+
+python -m benchmarks.articles [FOLDER] [--every N]
+"""
+
+import argparse
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from itertools import islice
+from pathlib import Path
+from statistics import fmean
+
+import trafilatura
+
+from benchmarks.corpus import body_f1, has_body, saved_pages
+from benchmarks.measuring import print_table
+from themecrawl import NotAnArticle, extract_article
+
+_SENTENCE = "The council has approved eleven turbines off the northern pier, after six years of argument. "
+_EXTREMES: dict[str, tuple[int, Callable[[int], str]]] = {
+    "bytes in paragraphs": (10_000_000, lambda n: "".join(f"<p>{i} {_SENTENCE}</p>" for i in range(n // 106))),
+    "bytes in one paragraph": (10_000_000, lambda n: f"<p>{_SENTENCE * (n // len(_SENTENCE))}</p>"),
+    "links": (100_000, lambda n: "".join(f'<li><a href="/story-{i}">Story number {i}</a></li>' for i in range(n))),
+    "levels": (2_000, lambda n: f"<div>{_SENTENCE}" * n),
+    "levels, past the limit": (50_000, lambda n: f"<div>{_SENTENCE}" * n),
+}
+
+
+def ours(markup: bytes, url: str) -> str:
+    try:
+        return extract_article(markup, url, plugins=False).text
+    except NotAnArticle:
+        return ""
+
+
+def theirs(markup: bytes, url: str) -> str:
+    """With metadata, since ours includes it too."""
+    found = trafilatura.bare_extraction(markup, url=url, with_metadata=True, include_comments=False)
+    return getattr(found, "text", None) or ""
+
+
+def compare(folder: Path, every: int) -> None:
+    corpus = list(islice(saved_pages(folder), 0, None, every))
+    seconds: dict[object, float] = defaultdict(float)
+    scores: dict[str, list[list[float]]] = defaultdict(list)
+    for extract in (ours, theirs):
+        extract(corpus[0][1], corpus[0][0]["url"])
+    for gold, markup in corpus:
+        texts = []
+        for extract in (ours, theirs):
+            start = time.process_time()
+            texts.append(extract(markup, gold["url"]))
+            seconds[extract] += time.process_time() - start
+        if has_body(gold):
+            scores[gold.get("set", folder.name)].append([body_f1(gold, text) for text in texts])
+    scores["all"] = [pair for pairs in scores.values() for pair in pairs]
+    header = ("Set", "Pages", "Body F1", "trafilatura's", "Pages under 0.5", "trafilatura's")
+    print_table(header, ((name, len(pairs), *_summary(pairs)) for name, pairs in scores.items() if pairs))
+    rates = [len(corpus) / seconds[extract] for extract in (ours, theirs)]
+    print_table(("Pages per CPU second", "trafilatura's", "Times as fast"), [(*rates, rates[0] / rates[1])])
+
+
+def _summary(pairs: list[list[float]]) -> list[float]:
+    sides = list(zip(*pairs, strict=True))
+    return [*map(fmean, sides), *(sum(score < 0.5 for score in side) for side in sides)]
+
+
+def extremes() -> Iterator[tuple[object, ...]]:
+    for unit, (size, make) in _EXTREMES.items():
+        tenth, whole = (_timed(f"<h1>The harbour gets a wind park</h1>{make(count)}") for count in (size // 10, size))
+        yield f"{size:,} {unit}", *whole, tenth[1]
+
+
+def _timed(markup: str) -> tuple[str, float]:
+    start = time.process_time()
+    try:
+        outcome = f"{len(extract_article(markup, 'https://news.example/wind').content):,} paragraphs"
+    except NotAnArticle as refused:
+        outcome = refused.reason
+    return outcome, time.process_time() - start
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, nargs="?")
+    parser.add_argument("--corpora", type=Path, help="instead of a folder: its articles/check")
+    parser.add_argument("--every", type=int, default=1, help="take only every Nth page")
+    options = parser.parse_args()
+    if folder := options.folder or (options.corpora and options.corpora / "articles/check"):
+        compare(folder, options.every)
+    _timed(f"<p>{_SENTENCE}")
+    print_table(("Page", "Outcome", "CPU seconds", "At a tenth of the size"), extremes())
+
+
+if __name__ == "__main__":
+    main()

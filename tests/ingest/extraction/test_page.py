@@ -1,0 +1,50 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from themecrawl import Page
+from themecrawl.ingest.extraction.visible import visible_text
+
+
+def texts(markup, content_type=None):
+    return [paragraph.text for paragraph in visible_text(Page(markup, content_type=content_type))]
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ("<div>One <b>bold</b>word<p>Two</p>Three</div>", ["One boldword", "Two", "Three"]),
+        ("<p>One<br>line<br> <br>Another</p>", ["One line", "Another"]),
+        (
+            "<table><tr><th>Wind</th><td>11</td></tr><tr><td><p>A</p></td><td><p>B</p></td></tr></table>",
+            ["Wind 11", "A", "B"],
+        ),
+        ("<p>Before<script>x()</script> and<!-- no --> after</p><style>p {}</style>", ["Before and after"]),
+        ("<nav>Menu</nav><p>Text<button>Share</button></p><footer>Imprint</footer>", ["Text"]),
+        ("<p>Wind&shy;rä\u200bder&nbsp;drehen</p><p>\xad</p>", ["Windräder drehen"]),
+        ("<html><body><p>One</p></body></html><p>Two</p>", ["One", "Two"]),
+        ("<p>Same</p><p>Same</p>", ["Same"]),
+    ],
+)
+def test_visible_text(markup, expected):
+    assert texts(markup) == expected
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_saved_pages_read_alike(encoding):
+    assert texts("<p>Wind\r\nräder</p>".encode(encoding)) == ["Wind räder"]
+
+
+def test_the_response_header_names_the_encoding():
+    assert texts("<p>Ветер</p>".encode("koi8-r"), "text/html; charset=koi8-r") == ["Ветер"]
+
+
+@given(
+    st.lists(
+        st.sampled_from(["<p>", "</p>", "<div>", "</div>", "<a>", "</a>", "<b>", "<br>", "<li>", "<td>", "<h1>", "</h1>", "</body>", "</html>", "<x-y>"])
+    )
+)
+def test_every_word_is_in_one_block_in_order(tags):
+    layout = Page("".join(f"{tag} w{number} " for number, tag in enumerate(tags))).layout
+    assert " ".join(block.text for block in layout.blocks).split() == [f"w{number}" for number in range(len(tags))]
+    assert all(parent < box for box, parent in enumerate(layout.parents) if box)
