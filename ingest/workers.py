@@ -134,9 +134,9 @@ class _Worker:
         self._stop()
 
     def _start(self) -> subprocess.Popen[bytes]:
-        # In a session of its own, Ctrl-C reaches the parent alone.
+        # With the worker in a group of its own, Ctrl-C reaches the parent alone.
         pipe, environment = subprocess.PIPE, _ONE_THREAD | dict(os.environ)
-        return subprocess.Popen(self._command, stdin=pipe, stdout=pipe, env=environment, start_new_session=True)
+        return subprocess.Popen(self._command, stdin=pipe, stdout=pipe, env=environment, process_group=0)
 
     def _stop(self) -> None:
         with self._lock:

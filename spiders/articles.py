@@ -20,6 +20,8 @@ from themecrawl.spiders.plan import Terms, Workplace
 MAX_ATTEMPTS = 5
 """Runs in which an address may fail before it is given up."""
 
+_PATIENCE = 2
+
 
 @dataclass(frozen=True, slots=True)
 class Sheet:
@@ -73,7 +75,7 @@ class ArticleSpider(HarvestSpider[Story]):
         story = await self.in_worker(page.url, read_story, page, self.terms.registry, download.reserved)
         if isinstance(story, Article):
             self.respect(story.mining_reserved, address.url)
-            story = await self._complete(Sheet(story, page, download.local))
+            story = await self._complete(Sheet(story, page, download.local), address.attempts)
         self.respect(story.packed.descriptor["mining_reserved"], address.url)
         return story
 
@@ -94,32 +96,33 @@ class ArticleSpider(HarvestSpider[Story]):
         with self.library.writing() as connection:
             return frontier.settle(connection, outcomes, self.ranges)
 
-    async def _complete(self, first: Sheet) -> Story:
+    async def _complete(self, first: Sheet, attempts: int) -> Story:
+        # A canonical page or single-page view that is merely down is waited for, but not for ever.
+        dispensable = (Declined, Missing) if attempts < _PATIENCE else (Failure,)
         if claimed := claimed_original(first.article):
             known = await self.in_library(self.library.get, claimed, Collection.ARTICLES)
             if known and is_same_article(first.article, known.article):
                 return await self.in_worker(claimed, pack_story, [first.article], [first.page], claimed)
             if not known:
-                first = await self._original(first, claimed)
-        sheets = await self._whole_view(first) or await self._page_by_page(first)
+                with suppress(*dispensable):
+                    first = await self._original(first, claimed)
+        sheets = []
+        with suppress(*(Failure,) if first.article.next_url else dispensable):
+            sheets = await self._whole_view(first)
+        sheets = sheets or await self._page_by_page(first)
         articles, pages = [sheet.article for sheet in sheets], [sheet.page for sheet in sheets]
         return await self.in_worker(first.page.url, pack_story, articles, pages)
 
     async def _original(self, copy: Sheet, url: str) -> Sheet:
         """The page that a canonical link names, if it really is this article. Else the link is disregarded."""
-        with suppress(Declined, Missing):
-            original = await self._sheet(url, copy)
-            if is_same_article(copy.article, original.article) and not is_front_page(original.page.url):
-                return original
-        return copy
+        original = await self._sheet(url, copy)
+        is_true = is_same_article(copy.article, original.article) and not is_front_page(original.page.url)
+        return original if is_true else copy
 
     async def _whole_view(self, first: Sheet) -> list[Sheet]:
         if not (url := first.article.single_page_url) or not is_same_site(url, first.page.url):
             return []
-        try:
-            view = await self._sheet(url, first)
-        except (Declined, Missing):
-            return []
+        view = await self._sheet(url, first)
         return [first, view] if is_whole_view(first.article, view.article) else []
 
     async def _page_by_page(self, first: Sheet) -> list[Sheet]:
@@ -139,8 +142,7 @@ class ArticleSpider(HarvestSpider[Story]):
         except Failure as failure:
             if failure.reason in (Refusal.NO_TEXT, Refusal.LISTING):
                 return None
-            kind = Failure if failure.reason == Refusal.ERROR_PAGE else type(failure)
-            raise kind(url, f"{failure.reason} (a later page)") from failure
+            raise type(failure)(url, f"{failure.reason} (a later page)") from failure
 
     async def _sheet(self, url: str, referrer: Sheet) -> Sheet:
         download = await self.fetch(url, local=referrer.local)

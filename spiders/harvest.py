@@ -9,11 +9,12 @@ from functools import partial
 from typing import Generic, ParamSpec, TypeVar
 
 from themecrawl.ingest.addresses import site_of
-from themecrawl.ingest.errors import NotAnArticle
+from themecrawl.ingest.errors import NotAnArticle, Refusal
 from themecrawl.ingest.library.frontier import Address, State
+from themecrawl.ingest.records import storable
 from themecrawl.ingest.reservations import RESERVED
 from themecrawl.spiders.base import PoliteSpider
-from themecrawl.spiders.failures import Declined, Failure, Postponed
+from themecrawl.spiders.failures import Declined, Failure, Missing, Postponed
 from themecrawl.spiders.pipeline import Pipeline
 from themecrawl.spiders.plan import Terms, Workplace
 from themecrawl.spiders.reports import Tally
@@ -94,7 +95,8 @@ class HarvestSpider(PoliteSpider[Tally], Generic[Crop]):
         try:
             return await asyncio.wrap_future(self._place.pool.submit(function, *arguments, **options))
         except NotAnArticle as refusal:
-            raise Declined(url, refusal.reason) from refusal
+            # An error page may be gone by the next run.
+            raise (Missing if refusal.reason is Refusal.ERROR_PAGE else Declined)(url, refusal.reason) from refusal
         except Exception as error:
             raise Failure(url, f"extraction failed ({type(error).__name__}: {error!s:.200})") from error
 
@@ -114,7 +116,7 @@ class HarvestSpider(PoliteSpider[Tally], Generic[Crop]):
             return replace(address, state=State.REFUSED, reason=str(failure.reason)), None
         except Failure as failure:
             attempts = address.attempts + (not isinstance(failure, Postponed))
-            return replace(address, state=State.FAILED, reason=failure.reason, attempts=attempts), None
+            return replace(address, state=State.FAILED, reason=storable(str(failure.reason)), attempts=attempts), None
 
     async def _write(self, batch: list[tuple[Address, Crop | None]]) -> None:
         await self.store(batch)

@@ -13,7 +13,7 @@ from scrapy.http import Response
 from scrapy.utils.httpobj import urlparse_cached
 
 from themecrawl.ingest.reservations import HEADER
-from themecrawl.spiders.failures import Declined, Failure, Missing
+from themecrawl.spiders.failures import Declined, Failure, Interrupted, Missing, Postponed
 from themecrawl.spiders.network import LOCAL
 
 if TYPE_CHECKING:
@@ -76,8 +76,10 @@ class RobotsMiddleware(_Middleware):
         match found := await self._file.of(request):
             case Declined():
                 raise Declined(request.url, found.reason)
+            case Interrupted():
+                raise Postponed(request.url, found.reason)
             case Failure():
-                raise Failure(request.url, f"{found.reason} (robots.txt)")
+                raise Postponed(request.url, f"{found.reason} (robots.txt)")
         if found not in self._parsed:
             self._parsed[found] = Protego.parse(found.decode("utf-8-sig", errors="replace"))
         rules = self._parsed[found]

@@ -117,7 +117,9 @@ class NetworkHandler:
 def _session(private: bool | None) -> aiohttp.ClientSession:
     """Connections to private addresses, to public ones or, for None, to the user's proxy wherever that is."""
     sockets = None if private is None else partial(guard.guarded_socket, private=private)
-    connector = aiohttp.TCPConnector(limit=0, resolver=aiohttp.ThreadedResolver(), socket_factory=sockets)
+    connector = aiohttp.TCPConnector(
+        limit=0, use_dns_cache=False, resolver=aiohttp.ThreadedResolver(), socket_factory=sockets
+    )
     return aiohttp.ClientSession(
         connector=connector,
         cookie_jar=aiohttp.DummyCookieJar(),

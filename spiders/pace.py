@@ -1,6 +1,6 @@
 """How often each site is asked."""
 
-import asyncio
+from asyncio import Lock, sleep
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from time import monotonic
@@ -19,7 +19,7 @@ class Pace:
 
     def __init__(self, delay: float) -> None:
         self.delay = delay
-        self._queue = asyncio.Lock()
+        self._queue = Lock()
         self._last_turn = self._last_setback = self._paused_until = float("-inf")
         self._setbacks = 0
         self._closed = ""
@@ -37,7 +37,7 @@ class Pace:
                 if (wait := max(self._last_turn + self.delay, self._paused_until) - monotonic()) <= 0:
                     self._last_turn = monotonic()
                     return self._last_turn
-                await asyncio.sleep(wait)
+                await sleep(wait)
             raise Postponed(url, self._closed)
 
     def recover(self) -> None:
@@ -46,7 +46,7 @@ class Pace:
     def back_off(self, turn: float, retry_after: str = "") -> None:
         """Pause after the request sent at `turn` failed. Those that were under way together count as one error."""
         now = monotonic()
-        if turn > self._last_setback:
+        if turn >= self._last_setback:
             self._setbacks += 1
             self._last_setback = now
         asked = seconds_asked(retry_after)

@@ -25,6 +25,7 @@ _ADJUSTABLE: dict[str, object] = {
     "PROXY": None,
     "REDIRECT_MAX_TIMES": 10,
     "RETRY_EXCEPTIONS": [Interrupted],
+    "RETRY_GIVE_UP_LOG_LEVEL": "INFO",
     "RETRY_TIMES": 2,
 }
 
@@ -39,7 +40,8 @@ _FIXED: dict[str, object] = {
     "ROBOTSTXT_USER_AGENT": AGENT,
     "COOKIES_ENABLED": False,
     "RESPONSE_MAX_ACTIVE_SIZE": 0,  # The spiders bound the pages under way themselves.
-    "SPIDER_MIDDLEWARES_BASE": {},
+    "SPIDER_MIDDLEWARES_BASE": {"scrapy.spidermiddlewares.referer.RefererMiddleware": 700},  # for redirects
+    "REFERRER_POLICY": "no-referrer",
     "DOWNLOADER_MIDDLEWARES_BASE": {
         RobotsMiddleware: 100,
         ReservationMiddleware: 150,

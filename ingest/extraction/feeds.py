@@ -1,5 +1,6 @@
 """RSS and Atom feeds and sitemaps, read as listings."""
 
+import html
 import re
 import zlib
 from collections.abc import Iterable
@@ -18,6 +19,7 @@ MAX_SIZE = 50 * 2**20
 
 _ROOTS = {"rss", "RDF", "feed", "urlset", "sitemapindex"}
 _FIRST_TAG = re.compile(rb"<(?:[\w.-]+:)?(\w+)[\s>/]")
+_BARE_AMPERSAND = re.compile(rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\w{1,8});)", re.DOTALL)
 _DATES = ("{*}news/{*}publication_date", "{*}pubDate", "{*}published", "{*}date", "{*}updated", "{*}lastmod")
 
 
@@ -34,7 +36,7 @@ def read_feed(body: bytes, url: str) -> Listing | None:
     channel = next(root.iterfind("{*}channel"), root)
     older = (link.get("href") for link in channel.iterfind("{*}link") if link.get("rel") in ("next", "prev-archive"))
     title = channel.find("{*}title")
-    theme = None if title is None else " ".join("".join(title.itertext()).split())
+    theme = None if title is None else " ".join(html.unescape("".join(title.itertext())).split())
     return Listing(url, theme or None, members, _address(channel, next(older, None), url), days)
 
 
@@ -54,7 +56,8 @@ def _root(body: bytes) -> etree._Element | None:
     opening = re.sub(rb"<!--.*?-->|\0", b"", body[:4096], flags=re.DOTALL)
     if not (tag := _FIRST_TAG.search(opening)) or tag[1].decode() not in _ROOTS:
         return None
-    # Feeds are often ill-formed, by a bare "&" or a blank line before the declaration.
+    # Feeds are often ill-formed. Left to recover from a bare "&", the parser would drop parts of addresses.
+    body = _BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", body) if b"\0" not in body[:4] else body
     parser = etree.XMLParser(recover=True, resolve_entities=False, no_network=True, remove_comments=True)
     try:
         root: etree._Element | None = etree.fromstring(body.lstrip(), parser)

@@ -47,9 +47,8 @@ def is_same_article(one: Article, other: Article) -> bool:
     shorter, longer = sorted((set(one.paragraphs), set(other.paragraphs)), key=_length)
     if 2 * _length(shorter & longer) > _length(shorter):
         return True
-    return bool(one.title and one.published) and (fold(one.title), one.published) == (
-        fold(other.title),
-        other.published,
+    return (
+        bool(one.title and one.published) and fold(one.title) == fold(other.title) and one.published == other.published
     )
 
 
@@ -62,4 +61,5 @@ def _canonical(article: Article) -> str | None:
     if not is_web(url) or is_front_page(url) or not is_same_site(url, article.url):
         return None
     # An article's address is its first page's, even where the site prefers the view of all pages.
-    return None if address_key(url) == address_key(article.single_page_url or "") else url
+    is_view = address_key(url).startswith(f"{address_key(article.url)}?")
+    return None if is_view or address_key(url) == address_key(article.single_page_url or "") else url

@@ -47,6 +47,7 @@ def read_captures(path: Path) -> Iterator[Capture]:
                 url = (record.rec_headers.get_header("WARC-Target-URI") or "").strip("<>")
                 if record.rec_type in ("response", "resource") and is_web(url):
                     yield _capture(record, url, path)
+            file.read(1)  # warcio takes a gzip stream that breaks off for a finished one; this raises again.
         except (ArchiveLoadFailed, StatusAndHeadersParserException, AttributeError):
             raise ThemecrawlError(f"{path} is not a WARC file, or is damaged. Fetch or make it again.") from None
 

@@ -42,6 +42,7 @@ class Address:
     attempts: int = 0
     day: date | None = None
     local: bool = False
+    removed_with: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,7 +116,7 @@ def settle(connection: Connection, outcomes: Sequence[Outcome], ranges: Mapping[
         if outcome.address.resource_id and folder_id
     )
     assign(connection, labelled, Origin.LISTING)
-    changing = ("state", "reason", "resource_id", "attempts", "day")
+    changing = ("state", "reason", "resource_id", "attempts", "day", "removed_with")
     rows = [{"number": o.address.id} | {name: getattr(o.address, name) for name in changing} for o in settled]
     still_wanted = (addresses.c.id == bindparam("number")) & (addresses.c.state != State.REMOVED)
     connection.execute(addresses.update().where(still_wanted), rows)
@@ -139,7 +140,7 @@ def _judged(outcome: Outcome, banned: set[str], ranges: Sequence[Admits]) -> Out
         return outcome
     address = replace(outcome.address, day=outcome.packed.descriptor["day"])
     if outcome.packed.descriptor["identity"] in banned:
-        return Outcome(replace(address, state=State.REMOVED))
+        return Outcome(replace(address, state=State.REMOVED, removed_with=outcome.packed.descriptor["identity"]))
     if ranges and not any(admits(address.day) for admits in ranges):
         return Outcome(replace(address, state=State.REFUSED, reason=OUT_OF_RANGE))
     return Outcome(address, outcome.packed)

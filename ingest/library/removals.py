@@ -29,8 +29,10 @@ def resources_at(connection: Connection, urls: Sequence[str], collection: Collec
 def ban_addresses(connection: Connection, urls: Sequence[str], numbers: Sequence[int]) -> None:
     """Ban these addresses, and every address of these resources."""
     for batch in batches(numbers):
-        urls = [*urls, *connection.scalars(select(resources.c.url).where(resources.c.id.in_(batch)))]
-        _mark(connection, addresses.c.resource_id.in_(batch))
+        own = connection.scalars(select(resources.c.url).where(resources.c.id.in_(batch)))
+        enlist(connection, map(Link.to, own), local=False)
+        identities = select(resources.c.identity).where(resources.c.id.in_(batch))
+        _mark(connection, addresses.c.resource_id.in_(batch) | addresses.c.identity.in_(identities))
     for listed in batches(enlist(connection, map(Link.to, urls), local=False)):
         _mark(connection, addresses.c.id.in_([address.id for address in listed]))
 
@@ -48,8 +50,12 @@ def lift_bans(connection: Connection, urls: Sequence[str], sites: Sequence[str])
     pardon = addresses.update().filter_by(state=State.REMOVED).values(state=State.PENDING)
     connection.execute(pardon.where(addresses.c.site.in_(sites)))
     for batch in batches(Link.to(url).identity for url in urls):
-        connection.execute(pardon.where(addresses.c.identity.in_(batch)))
+        named = addresses.c.identity.in_(batch)
+        articles = [*batch, *filter(None, connection.scalars(select(addresses.c.removed_with).where(named)))]
+        connection.execute(pardon.where(addresses.c.identity.in_(articles) | addresses.c.removed_with.in_(articles)))
 
 
 def _mark(connection: Connection, condition: ColumnElement[bool]) -> None:
-    connection.execute(addresses.update().where(condition).values(state=State.REMOVED, reason=None, resource_id=None))
+    article = select(resources.c.identity).where(resources.c.id == addresses.c.resource_id).scalar_subquery()
+    marking = addresses.update().where(condition, addresses.c.state != State.REMOVED)
+    connection.execute(marking.values(state=State.REMOVED, reason=None, resource_id=None, removed_with=article))

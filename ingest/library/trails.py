@@ -60,7 +60,7 @@ def file_trail(connection: Connection, trail: Trail) -> Folder | None:
 def note_members(connection: Connection, trail: Trail, members: Sequence[Address], now: datetime) -> list[datetime]:
     """Record that the listing names these now, and label those that are stored. Returns when each was first seen."""
     insertion = upsert(connection, memberships)
-    seeing = insertion.on_conflict_do_update(["listing_id", "address_id"], set_={"last_seen": now})
+    seeing = insertion.on_conflict_do_update(index_elements=["listing_id", "address_id"], set_={"last_seen": now})
     first_seen: dict[int, datetime] = {}
     for batch in batches(member.id for member in members):
         earlier = select(*memberships.c["address_id", "first_seen"]).filter_by(listing_id=trail.id)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from themecrawl.cli.output import hint, say, show, show_json, show_table
-from themecrawl.ingest.errors import ThemecrawlError
+from themecrawl.ingest.errors import Refusal, ThemecrawlError
 from themecrawl.ingest.reservations import RESERVED
 
 if TYPE_CHECKING:
@@ -66,6 +66,8 @@ def _summarise(report: "CrawlReport") -> None:
         say(f"  {report.removed:,} left out, as you have removed them")
     if report.cut_short:
         say(f"{report.cut_short:,} of those stored lack their end, as behind a paywall, and are marked as cut short.")
+    if Refusal.CONSENT_WALL in report.refused:
+        say("themecrawl gives no consent for you. Consent in your browser, then add --cookies cookies.txt --retry.")
     if reserved := report.refused.get(RESERVED):
         say(
             f"Publishers reserve {reserved:,} against text and data mining. If the law exempts your research, "

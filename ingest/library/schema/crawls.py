@@ -49,6 +49,7 @@ addresses = Table(
     Column("resource_id", ForeignKey("resources.id", ondelete="SET NULL"), index=True),
     Column("attempts", Integer, nullable=False, default=0),  # the runs in which it failed
     Column("day", Date),
+    Column("removed_with", Text),  # the identity of the removed article that it led to
     Column("local", Boolean, nullable=False, default=False),  # it may be a private address
 )
 

@@ -1,0 +1,94 @@
+"""A news site of any size on loopback, made up as it is asked for."""
+
+import random
+import threading
+import time
+from collections.abc import Sequence
+from datetime import date, timedelta
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+THEMES = 20
+PER_LISTING = 25
+
+_NOUNS = [
+    "council",
+    "harbour",
+    "budget",
+    "river",
+    "railway",
+    "school",
+    "farmer",
+    "museum",
+    "bridge",
+    "market",
+    "winter",
+    "mayor",
+    "library",
+    "forest",
+]
+_SENTENCE = "The {} said on Monday that the {} and the {} would be ready, but the {} was not so sure of it."
+_MENU = "".join(f'<li><a href="/theme/{theme}/1">Theme {theme}</a></li>' for theme in range(THEMES))
+
+
+class Newsroom(ThreadingHTTPServer):
+    """Article n is in theme n % 20, and every fifth in the next one too. Given `saved` pages, it is one of those."""
+
+    request_queue_size = 128
+
+    def __init__(self, articles: int, saved: Sequence[bytes] = ()) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.saved = saved
+        self.served: list[float] = []
+        """When each article was asked for."""
+        self.members: list[list[int]] = [[] for _ in range(THEMES)]
+        for number in range(articles):
+            for theme in {number % THEMES, (number + (number % 5 == 0)) % THEMES}:
+                self.members[theme].append(number)
+        self.themes = [f"http://127.0.0.1:{self.server_port}/theme/{theme}/1" for theme in range(THEMES)]
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def listing(self, theme: int, page: int) -> bytes:
+        members = self.members[theme]
+        teasers = "".join(
+            f'<article><h3><a href="/news/report-{100000 + n}.html">What was said about matter {n}</a></h3></article>'
+            for n in members[(page - 1) * PER_LISTING : page * PER_LISTING]
+        )
+        pager = f'<a rel="next" href="/theme/{theme}/{page + 1}">Next page</a>' * (page * PER_LISTING < len(members))
+        return _framed(f"Theme {theme}", f"<h1>Theme {theme}</h1>{teasers}{pager}")
+
+    def article(self, number: int) -> bytes:
+        self.served.append(time.perf_counter())
+        if self.saved:
+            return self.saved[number % len(self.saved)]
+        pick, day = random.Random(number).choices, date(2026, 1, 1) - timedelta(number // 100)
+        text = "".join(f"<p>{' '.join(_SENTENCE.format(*pick(_NOUNS, k=4)) for _ in range(3))}</p>" for _ in range(12))
+        title = f"What was said about matter {number}"
+        return _framed(title, f'<article><h1>{title}</h1><time datetime="{day}">{day}</time>{text}</article>')
+
+
+def _framed(title: str, main: str) -> bytes:
+    head = f'<html lang="en"><head><title>{title}</title></head>'
+    return f"{head}<body><nav><ul>{_MENU}</ul></nav><main>{main}</main></body></html>".encode()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+    server: Newsroom
+
+    def do_GET(self) -> None:
+        match self.path.split("/"):
+            case ["", "theme", theme, page]:
+                body = self.server.listing(int(theme), int(page))
+            case ["", "news", name] if name.removeprefix("report-").removesuffix(".html").isdecimal():
+                body = self.server.article(int(name.removeprefix("report-").removesuffix(".html")) - 100000)
+            case _:
+                body = b""
+        self.send_response(200 if body else 404)
+        self.send_header("Content-Type", "text/html")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_: object) -> None:
+        pass

@@ -1,0 +1,168 @@
+import gzip
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sqlalchemy import select
+
+from tests.spiders.newsroom import crawl, day_of, labels, listing, paragraphs, path_of, paths, story
+from themecrawl import CrawlFailed, Selection, ThemecrawlError, add_bookmark, crawl_bookmarks, find_themes
+from themecrawl.ingest.errors import NotAnArticle
+from themecrawl.ingest.extraction import feeds
+from themecrawl.ingest.extraction.feeds import read_feed
+from themecrawl.ingest.library.schema.crawls import addresses, listings
+from themecrawl.ingest.records import Collection
+
+BASE = "https://news.example/feed"
+
+
+def rss(numbers):
+    items = "".join(
+        f"<item><title>A & B</title><link>{path_of(n)}?utm_medium=rss</link>"
+        f"<pubDate>{day_of(n):%a, %d %b %Y} 08:00:00 GMT</pubDate></item>"
+        for n in numbers
+    )
+    return f'\n<?xml version="1.0"?><rss><channel><title>Energy</title><link>/</link>{items}</channel></rss>'
+
+
+def atom(numbers):
+    entries = "".join(
+        f'<entry><link rel="enclosure" href="/a.mp3"/><link href="{path_of(n)}"/><updated>{day_of(n)}</updated></entry>'
+        for n in numbers
+    )
+    return f'<!-- <b> --><feed xmlns="http://www.w3.org/2005/Atom"><title>Energy</title>{entries}</feed>'
+
+
+def sitemap(days, kind="url", root="urlset"):
+    entries = "".join(f"<{kind}><loc>{path}</loc><lastmod>{day}</lastmod></{kind}>" for path, day in days.items())
+    return f'<{root} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</{root}>'
+
+
+def sitemap_of(numbers):
+    return sitemap({path_of(n): day_of(n) for n in numbers})
+
+
+@pytest.mark.parametrize("kind", [rss, atom, sitemap_of])
+@pytest.mark.parametrize("pack", [str.encode, lambda text: gzip.compress(text.encode())])
+def test_feeds_and_sitemaps_list_their_members_newest_first(kind, pack):
+    found = read_feed(pack(kind([1, 3, 2])), BASE)
+    assert [(url, found.dates[url]) for url in found.article_urls] == [
+        (f"https://news.example{path_of(n)}", day_of(n)) for n in (3, 2, 1)
+    ]
+
+
+def test_a_bare_ampersand_stays_in_an_address():
+    feed = b"<rss><channel><item><link>/a?id=1&part=2&amp;x=3</link></item></channel></rss>"
+    assert read_feed(feed, BASE).article_urls == ("https://news.example/a?id=1&part=2&x=3",)
+
+
+def test_a_feed_resolves_no_entities(tmp_path):
+    (file := tmp_path / "mine.txt").write_text("mine")
+    feed = f'<!DOCTYPE rss [<!ENTITY x SYSTEM "{file.as_uri()}">]><rss><channel><title>A &x;</title></channel></rss>'
+    assert "mine" not in read_feed(feed.encode(), BASE).theme
+
+
+def test_a_sitemap_that_unpacks_too_far_is_refused(monkeypatch):
+    monkeypatch.setattr(feeds, "MAX_SIZE", 1000)
+    with pytest.raises(NotAnArticle, match="too large"):
+        read_feed(gzip.compress(sitemap_of(range(99)).encode()), BASE)
+
+
+@given(st.sampled_from([rss, atom, sitemap_of]), st.integers(0, 300), st.integers(0, 40), st.binary(max_size=8))
+def test_a_damaged_feed_gives_web_addresses_or_nothing(kind, start, length, noise):
+    whole = kind([1, 2]).encode()
+    found = read_feed(whole[:start] + noise + whole[start + length :], BASE)
+    assert found is None or all(url.startswith("http") for url in found.article_urls)
+
+
+def test_a_feed_is_a_theme_that_never_claims_the_past(library, site):
+    site.theme("Any", range(9))
+    site.pages["/feed"] = [rss(range(5)), rss(range(3, 9))]
+    crawl(library, f"{site.url}/feed")
+    crawl(library, f"{site.url}/feed")
+    assert labels(library) == {path: ["Energy"] for path in paths(*range(9))}
+    with library.reading() as connection:
+        trail = connection.execute(select(listings)).one()
+    assert (trail.exhausted, trail.covered_from) == (False, day_of(3))
+
+
+def test_a_sitemap_index_is_followed_and_old_entries_are_not_fetched(library, site):
+    site.theme("Any", range(9))
+    parts = {"/old.xml": day_of(2), "/middle.xml": day_of(5), "/new.xml.gz": day_of(8)}
+    site.pages["/sitemap.xml"] = sitemap(parts, "sitemap", "sitemapindex")
+    site.pages["/middle.xml"] = [(404, {}, ""), sitemap_of([3, 4, 5])]
+    site.pages["/new.xml.gz"] = gzip.compress(sitemap_of([6, 7, 8]).encode())
+    assert crawl(library, f"{site.url}/sitemap.xml", label="News > Energy", since=day_of(4)).themes[0].failed
+    crawl(library, f"{site.url}/sitemap.xml", label="News > Energy", since=day_of(4))
+    assert labels(library) == {path: ["News > Energy"] for path in paths(*range(4, 9))}
+    assert not {"/old.xml", path_of(3)} & set(site.asked())
+
+
+def test_a_sitemap_needs_a_label(library, site):
+    site.pages["/sitemap.xml"] = sitemap_of(range(3))
+    with pytest.raises(CrawlFailed, match="give it a label"):
+        crawl(library, f"{site.url}/sitemap.xml")
+
+
+@pytest.fixture
+def indexed(site):
+    """A front page that links to an index of two letters."""
+    bar = "".join(f'<a href="/topics/{letter}">{letter.upper()}</a>' for letter in "et")
+    for letter, names in {"e": ["Economy", "Energy"], "t": ["Trade", "Trains"]}.items():
+        urls = [site.theme(name, range(10 * n + ord(letter), 10 * n + ord(letter) + 3)) for n, name in enumerate(names)]
+        entries = "".join(f'<li><a href="{url}">{name}</a></li>' for name, url in zip(names, urls, strict=True))
+        site.pages[f"/topics/{letter}"] = f"<main><h1>Topics</h1><div>{bar}</div><ul>{entries}</ul></main>"
+    site.pages["/"] = '<footer><a href="/topics/e">Topics A-Z</a></footer>'
+    return site
+
+
+@pytest.mark.parametrize(
+    ("match", "names"),
+    [(None, "Economy Energy Trade Trains"), ("ERG", "Energy"), ("e*", "Economy Energy"), ("gy$|ins", "Energy Trains")],
+)
+def test_a_sites_index_is_found_and_walked(indexed, match, names):
+    assert [theme.name for theme in find_themes(indexed.url, match, delay=0).themes] == names.split()
+
+
+def test_themes_writes_a_study_that_crawls_and_never_overwrites_one(indexed, cli, library, tmp_path):
+    arguments = "themes", indexed.url, "--match", "tra", "--study", tmp_path / "study.toml", "--delay", 0
+    assert "Trains" in cli(*arguments).stdout
+    with pytest.raises(ThemecrawlError, match="may hold your edits"):
+        cli(*arguments)
+    assert json.loads(cli("crawl", tmp_path / "study.toml", "--delay", 0, "--json").stdout)["stored"] == 6
+    assert [folder.label for folder in library.tree()] in (["Trade", "Trains"], ["Trains", "Trade"])
+
+
+def test_a_sites_matching_themes_are_crawled(indexed, cli, library):
+    assert "3 stored" in cli("crawl", "--site", indexed.url, "--match", "energy", "--delay", 0).stderr
+    assert list(labels(library).values()) == [["Energy"]] * 3
+
+
+def test_a_dry_run_shows_members_and_labels_and_stores_nothing(site, cli, tmp_path):
+    shown = cli("crawl", site.theme("Energy", range(6)), "--dry-run", "--delay", 0).stdout
+    assert shown.startswith("Energy: 6 members on 2 pages")
+    assert site.url + path_of(0) in shown
+    assert not site.asked("/news")
+    assert not (tmp_path / "library").exists()
+
+
+def test_bookmarks_get_their_text_keep_their_title_and_dead_ones_are_listed(library, site, cli):
+    site.pages |= {"/story": story(1), "/tool": "<title>Tool</title><h1>Converter</h1><p>Miles to metres</p>"}
+    site.pages["/list"] = listing("Energy", map(path_of, range(12)))
+    for path in ("/story", "/tool", "/list", "/dead"):
+        add_bookmark(library, site.url + path, title=f"My {path}", folders=["Mine"])
+    assert crawl_bookmarks(library, delay=0).refused == {"private address": 4}
+    assert not site.visits
+    assert cli("crawl", "--bookmarks", "--allow-private", "--delay", 0).stdout.split()[-3:] == [
+        f"{site.url}/dead",
+        "HTTP",
+        "404",
+    ]
+    found = {each.article.title: each.article.text for each in library.resources(Selection(Collection.BOOKMARKS))}
+    assert found["My /story"].split("\n\n") == paragraphs(1)
+    assert "Miles to metres" in found["My /tool"]
+    assert "What the council said" in found["My /list"]
+    assert crawl_bookmarks(library, allow_private=True, delay=0).known == 3
+    with library.reading() as connection:
+        assert not connection.execute(select(addresses)).all()
