@@ -71,6 +71,8 @@ class Article:
     """Where each field's value came from."""
     unmatched: tuple[str, ...] = ()
     """The fields that the plugin declares and should have found, but left to the fallback."""
+    has_lead: bool = False
+    """The summary is the lead that stands above the paragraphs, and not only a description in the markup."""
 
     @property
     def paragraphs(self) -> list[str]:
@@ -78,7 +80,8 @@ class Article:
 
     @property
     def text(self) -> str:
-        return "\n\n".join(self.paragraphs)
+        """The running text as a reader meets it: the lead, if there is one, and then the paragraphs."""
+        return "\n\n".join([self.summary, *self.paragraphs] if self.has_lead else self.paragraphs)
 
     @property
     def day(self) -> date | None:

@@ -73,6 +73,7 @@ def pack(resource: Resource) -> Packed:
             "canonical_url": article.canonical_url and storable(article.canonical_url),
             "wrapper": article.wrapper,
             "sources": dict(article.sources),
+            "has_lead": article.has_lead,
         },
     }
     descriptor |= {
@@ -135,6 +136,7 @@ def _resource(row: Row[Any], labels: list[str], tagged: list[str]) -> Resource:
         mining_reserved=row.mining_reserved,
         wrapper=details["wrapper"],
         sources=details["sources"],
+        has_lead=details.get("has_lead", False),
     )
     return Resource(
         article,
