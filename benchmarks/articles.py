@@ -21,23 +21,28 @@ _SENTENCE = "The council has approved eleven turbines off the northern pier, aft
 _EXTREMES: dict[str, tuple[int, Callable[[int], str]]] = {
     "bytes in paragraphs": (10_000_000, lambda n: "".join(f"<p>{i} {_SENTENCE}</p>" for i in range(n // 106))),
     "bytes in one paragraph": (10_000_000, lambda n: f"<p>{_SENTENCE * (n // len(_SENTENCE))}</p>"),
-    "links": (100_000, lambda n: "".join(f'<li><a href="/story-{i}">Story number {i}</a></li>' for i in range(n))),
+    "links": (
+        100_000,
+        lambda n: "".join(f'<li><a href="/story-{i}">Ferry {i} is late again this week</a></li>' for i in range(n)),
+    ),
     "levels": (2_000, lambda n: f"<div>{_SENTENCE}" * n),
     "levels, past the limit": (50_000, lambda n: f"<div>{_SENTENCE}" * n),
 }
 
 
-def ours(markup: bytes, url: str) -> str:
+def ours(markup: bytes, url: str) -> list[str]:
+    """The running text, and the paragraphs without the lead."""
     try:
-        return extract_article(markup, url, plugins=False).text
+        article = extract_article(markup, url, plugins=False)
     except NotAnArticle:
-        return ""
+        return ["", ""]
+    return [article.text, " ".join(article.paragraphs)]
 
 
-def theirs(markup: bytes, url: str) -> str:
+def theirs(markup: bytes, url: str) -> list[str]:
     """With metadata, since ours includes it too."""
     found = trafilatura.bare_extraction(markup, url=url, with_metadata=True, include_comments=False)
-    return getattr(found, "text", None) or ""
+    return [getattr(found, "text", None) or ""]
 
 
 def compare(folder: Path, every: int) -> None:
@@ -50,20 +55,20 @@ def compare(folder: Path, every: int) -> None:
         texts = []
         for extract in (ours, theirs):
             start = time.process_time()
-            texts.append(extract(markup, gold["url"]))
+            texts += extract(markup, gold["url"])
             seconds[extract] += time.process_time() - start
         if has_body(gold):
             scores[gold.get("set", folder.name)].append([body_f1(gold, text) for text in texts])
-    scores["all"] = [pair for pairs in scores.values() for pair in pairs]
-    header = ("Set", "Pages", "Body F1", "trafilatura's", "Pages under 0.5", "trafilatura's")
-    print_table(header, ((name, len(pairs), *_summary(pairs)) for name, pairs in scores.items() if pairs))
+    scores["all"] = [row for rows in scores.values() for row in rows]
+    header = ("Set", "Pages", "Text F1", "Paragraphs alone", "trafilatura's", "Pages under 0.5", "trafilatura's")
+    print_table(header, ((name, len(rows), *_summary(rows)) for name, rows in scores.items() if rows))
     rates = [len(corpus) / seconds[extract] for extract in (ours, theirs)]
     print_table(("Pages per CPU second", "trafilatura's", "Times as fast"), [(*rates, rates[0] / rates[1])])
 
 
-def _summary(pairs: list[list[float]]) -> list[float]:
-    sides = list(zip(*pairs, strict=True))
-    return [*map(fmean, sides), *(sum(score < 0.5 for score in side) for side in sides)]
+def _summary(rows: list[list[float]]) -> list[float]:
+    text, paragraphs, peer = zip(*rows, strict=True)
+    return [*map(fmean, (text, paragraphs, peer)), *(sum(score < 0.5 for score in side) for side in (text, peer))]
 
 
 def extremes() -> Iterator[tuple[object, ...]]:

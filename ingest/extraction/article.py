@@ -5,6 +5,7 @@ from typing import Any
 
 from themecrawl.ingest.addresses import without_tracking
 from themecrawl.ingest.errors import NotAnArticle, Refusal
+from themecrawl.ingest.extraction.blocks import legible
 from themecrawl.ingest.extraction.body.model import BodyModel, shipped_model
 from themecrawl.ingest.extraction.body.reading import Body, declared_body, read_body
 from themecrawl.ingest.extraction.body.theme_boxes import without_theme_boxes
@@ -17,6 +18,8 @@ from themecrawl.ingest.extraction.refusals import is_html, refusal_of
 from themecrawl.ingest.records import Article, Paragraph
 from themecrawl.ingest.wrappers.reading import Reading
 from themecrawl.ingest.wrappers.registry import Registry
+
+MAX_BLOCKS = 120_000
 
 _DESCRIPTORS = ("title", "published", "summary", "authors", "topics", "paywalled")
 
@@ -32,11 +35,12 @@ def read_article(page: Page, registry: Registry | None = None, model: BodyModel 
     content = without_prompts(body.content)
     summary = described["summary"]
     cut_short = reading.paywalled or is_cut_short(page.layout, content, summary, metadata.paywalled)
+    has_lead = _is_shown(page, reading.summary) if reading.summary else bool(metadata.lead)
     if not content and not (cut_short and summary):
-        if not metadata.lead:
+        if not has_lead:
             raise NotAnArticle(Refusal.NO_TEXT, page.url)
         # A single paragraph looks like a lead, but is the whole story.
-        content, body, described["summary"] = (Paragraph(summary),), Body(source="lead"), ""
+        content, body, described["summary"], has_lead = (Paragraph(summary),), Body(source="lead"), "", False
     next_url, single_page_url = continuation(page)
     links = {
         "next_url": reading.next_link(page, next_url),
@@ -53,6 +57,7 @@ def read_article(page: Page, registry: Registry | None = None, model: BodyModel 
         wrapper=reading.wrapper,
         sources=sources | {"content": body.source},
         unmatched=reading.unmatched,
+        has_lead=has_lead,
         **described | links,
     )
 
@@ -70,6 +75,8 @@ def _generic_body(page: Page, reading: Reading, metadata: Metadata, model: BodyM
     if (remainder := reading.remainder(page)) is not page:
         page, metadata = remainder, read_metadata(remainder)
     body, refusal = Body(), None
+    if len(page.layout.blocks) > MAX_BLOCKS:
+        raise NotAnArticle(Refusal.TOO_LARGE, page.url)
     if page.layout.blocks:
         verdict = Verdict.on(page, metadata, model)
         # Behind a paywall that the plugin knows, the teasers around a stub do not make it a listing.
@@ -81,6 +88,10 @@ def _generic_body(page: Page, reading: Reading, metadata: Metadata, model: BodyM
         raise NotAnArticle(refusal, page.url)
     repeats = (reading.title, reading.summary)
     return replace(body, content=tuple(paragraph for paragraph in body.content if paragraph.text not in repeats))
+
+
+def _is_shown(page: Page, text: str) -> bool:
+    return any(legible(block.text) == text for block in page.layout.blocks)
 
 
 def _length(body: Body) -> int:

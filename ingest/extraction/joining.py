@@ -37,7 +37,7 @@ def join_pages(articles: Iterable[Article]) -> Article:
 
 def _own_lead(page: Article) -> tuple[Paragraph, ...]:
     """What looks like a lead on a later page is text, unless it repeats the article's."""
-    return (Paragraph(page.summary),) if page.sources.get("summary", "").startswith(("lead", "plugin")) else ()
+    return (Paragraph(page.summary),) if page.has_lead else ()
 
 
 def _between_repeats(content: Sequence[Paragraph], seen: set[str]) -> list[Paragraph]:

@@ -1,5 +1,6 @@
 """A page, parsed once for every extractor."""
 
+import re
 from functools import cached_property, lru_cache
 from urllib.parse import urljoin
 
@@ -14,6 +15,9 @@ from themecrawl.ingest.extraction.blocks import Layout, cut_into_blocks
 
 MAX_SIZE = 16_000_000
 MAX_TAGS = 500_000
+
+_STRIDE = 20_000
+_ATTRIBUTE_FLOOD = re.compile(r"""<[a-zA-Z](?:(?:[^\s<>"']++|"[^"]*+"|'[^']*+')++\s++){5000}""")
 
 # lxml.html picks a class for each element in Python, which doubles the cost of every walk.
 _ONE_CLASS = etree.ElementDefaultClassLookup(element=HtmlElement)
@@ -58,7 +62,7 @@ def text_of(node: HtmlElement | str) -> str:
 
 
 def _parsed(markup: str, url: str) -> HtmlElement:
-    if len(markup) > 3 * MAX_TAGS and markup.count("<") > MAX_TAGS:
+    if _is_excessive(markup):
         raise NotAnArticle(Refusal.TOO_LARGE, url)
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, collect_ids=False, huge_tree=True
@@ -76,6 +80,14 @@ def _parsed(markup: str, url: str) -> HtmlElement:
         tree.append(stray)
     assert isinstance(tree, HtmlElement)
     return tree
+
+
+def _is_excessive(markup: str) -> bool:
+    if len(markup) > 3 * MAX_TAGS and markup.count("<") > MAX_TAGS:
+        return True
+    # libxml2's time grows with the square of a tag's attributes. So long a tag cannot miss all of these places.
+    starts = (markup.rfind("<", place - _STRIDE, place) for place in range(_STRIDE, len(markup), _STRIDE))
+    return any(_ATTRIBUTE_FLOOD.match(markup, start) for start in starts if start >= 0)
 
 
 def _joined(base: str, href: str) -> str | None:

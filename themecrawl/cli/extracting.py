@@ -60,7 +60,7 @@ def _record(outcome: "Extraction") -> dict[str, object]:
     """The fields have the names of an exported record's, so the output can be imported."""
     if not (article := outcome.article):
         return {"source": outcome.source, "refusal": outcome.refusal, "error": outcome.error}
-    names = (*_FIELDS, "paragraphs", "canonical_url", *_FLAGS, "wrapper", "sources", "unmatched")
+    names = (*_FIELDS, "paragraphs", "has_lead", "canonical_url", *_FLAGS, "wrapper", "sources", "unmatched")
     kinds = [paragraph.kind for paragraph in article.content]
     return {"source": outcome.source, **{name: getattr(article, name) for name in names}, "kinds": kinds}
 

@@ -9,7 +9,7 @@ from themecrawl.ingest.extraction.body.outline import Floats
 
 Table = NDArray[np.float32]
 
-_ROWS_AT_ONCE = 64  # Keeps the intermediate arrays in the processor's cache.
+_ROWS_AT_ONCE = 256  # Bounds the memory that a huge page takes.
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,8 +34,8 @@ class Forest:
         return 1 / (1 + np.exp(-odds))
 
     def _log_odds(self, table: Table) -> Floats:
-        goes_right = table.take(self.features, axis=1, mode="wrap") > self.thresholds
-        gone = np.bitwise_or.reduce(goes_right * self.ruled_out, axis=1)
+        goes_right = table.T.take(self.features, axis=0) > self.thresholds[..., None]
+        gone = np.bitwise_or.reduce(goes_right * self.ruled_out[..., None]).T
         leaf = np.bitwise_count(gone & ~(gone + 1))
         trees, width = self.leaves.shape
         total: Floats = self.leaves.take(leaf + np.arange(0, trees * width, width)).sum(axis=1, dtype=float)

@@ -30,7 +30,10 @@ def looks_like_listing(page: Page, metadata: Metadata, verdict: Verdict) -> bool
     if is_declared_article(metadata) and verdict.confidence > 0.9:
         return False
     signs = listing_signs(page, metadata, verdict)
-    return signs is not None and log_odds(signs, _weights()) > 0
+    if signs is None:
+        return False
+    only_links = (verdict.outline.linked[verdict.chosen] > 0.9).all() and not is_declared_article(metadata)
+    return bool(only_links) or log_odds(signs, _weights()) > 0
 
 
 def is_declared_article(metadata: Metadata) -> bool:

@@ -45,15 +45,13 @@ def _twin(outline: Outline, story: int, headline: int, heading: int) -> int | No
     tags, classes, parents = outline.tags, outline.classes, outline.layout.parents
     first, box = outline.layout.blocks[headline].box, outline.layout.blocks[heading].box
     alike = (tags[box], classes[box]) == (tags[first], classes[first])
+    is_article = tags[story] == "article"
     # Manuals give each section an h1, so outside an <article> only other boxes count.
-    if tags[story] != "article" and not (alike and tags[first] == "h1" and tags[story] != "section"):
+    if not is_article and not (alike and tags[first] == "h1" and tags[story] != "section"):
         return None
     while box and outline.starts[box] >= max(outline.ends[story], heading - 3):
         same_class = classes[box] == classes[story]
-        if tags[story] == "article":
-            fits = alike or (same_class and parents[box] == parents[story])
-        else:
-            fits = same_class
+        fits = (alike or (same_class and parents[box] == parents[story])) if is_article else same_class
         if fits and tags[box] == tags[story]:
             return box
         box = parents[box]

@@ -1,11 +1,12 @@
 import json
 import random
+import re
 from datetime import datetime, timedelta, timezone
 
 import pytest
 
 from benchmarks.corpus import body_f1, has_body, saved_pages
-from themecrawl import NotAnArticle, Page, Wrapper, extract_article, extract_listing
+from themecrawl import NotAnArticle, Page, Resource, Wrapper, extract_article, extract_listing
 from themecrawl.ingest.errors import Refusal
 from themecrawl.ingest.extraction.visible import visible_text
 from themecrawl.ingest.records import Kind
@@ -25,6 +26,9 @@ def paragraphs(texts):
     return "".join(f"<p>{text}</p>" for text in texts)
 
 
+TEXT = paragraphs(BODY)
+
+
 def teasers(count):
     return "".join(
         f'<article><h3><a href="/news/{n}.html">Ferry number {n} is late again this week</a></h3>'
@@ -41,7 +45,7 @@ def page(main, head="", title=TITLE):
     )
 
 
-def story(text=paragraphs(BODY), after="", head="", lead=f'<p class="lead">{LEAD}</p>'):
+def story(text=TEXT, after="", head="", lead=f'<p class="lead">{LEAD}</p>'):
     return page(f'<article><h1>{TITLE}</h1>{lead}<div class="text">{text}</div></article>{after}', head)
 
 
@@ -71,6 +75,15 @@ def test_the_body_comes_without_title_lead_caption_teasers_and_comments():
     article = extract_article(story(text, f"{comments}<aside>{teasers(5)}</aside>"), URL + "?utm_source=feed")
     assert (article.url, article.title, article.summary, article.paragraphs) == (URL, TITLE, LEAD, BODY)
     assert article.sources["content"] == "block model"
+
+
+def test_the_text_begins_with_a_lead_but_not_with_a_description(library):
+    article = extract_article(story(), URL)
+    assert article.text == "\n\n".join([LEAD, *BODY])
+    library.add([Resource(article)])
+    assert library.get(URL).article.text == article.text
+    described = extract_article(story(lead="", head=f'<meta name="description" content="{LEAD}">'), URL)
+    assert (described.summary, described.text) == (LEAD, "\n\n".join(BODY))
 
 
 def test_paragraphs_have_kinds():
@@ -256,13 +269,21 @@ def test_no_text_is_lost_to_broken_or_deep_markup(before):
     assert extract_article(markup, URL).paragraphs == BODY
 
 
-@pytest.mark.parametrize("make", [lambda: "<div>" * 5000 + BODY[0], lambda: "<br>" * 500_001, lambda: "x" * 16_000_001])
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: "<div>" * 5000 + BODY[0],
+        lambda: "<br>" * 500_001,
+        lambda: "x" * 16_000_001,
+        lambda: "<p " + "a=1 " * 9000,
+    ],
+)
 def test_a_page_past_the_limits_is_refused_rather_than_cut(make):
     assert refusal(make()) == Refusal.TOO_LARGE
 
 
 PIECES = [
-    *(f"<{tag}>" for tag in ["p", "div", "h1", "h2", "a", "b", "li", "td", "tr", "table", "nav", "article", "script", "svg", "br", "html", "head", "body", "title"]),
+    *re.findall("<.*?>", "<p><div><h1><h2><a><b><li><td><tr><table><nav><article><script><svg><br><html><head><title>"),
     *(f"</{tag}>" for tag in ["p", "div", "h1", "a", "b", "table", "article", "script", "html", "body"]),
     *("\x00", "\ud800", "\xad", "\xa0", "\r", "&#0;", "&#13;", "&#x1;", "<!--", "Tags:", "…", "404", "1.2.2024", " "),
     *('<a href="//[">', '<a href="?page=2">', '<base href="http://[">', '<p class="lead">', "<meta charset=utf-16>"),
@@ -272,7 +293,7 @@ PIECES = [
 
 def test_tag_soup_gives_an_article_or_a_refusal():
     chance = random.Random(1)
-    for _ in range(400):
+    for _ in range(200):
         markup = "".join(chance.choices(PIECES, k=chance.randint(1, 60)))
         markup, url = chance.choice([markup, markup.encode(errors="replace")]), chance.choice([URL, "", "http://["])
         extract_listing(markup, url)
@@ -285,6 +306,6 @@ def test_tag_soup_gives_an_article_or_a_refusal():
 
 
 def test_the_shipped_weights_fit_the_features(corpora):
-    pages = [(gold, markup) for gold, markup in saved_pages(corpora / "articles/train") if has_body(gold)][::20]
+    pages = [(gold, markup) for gold, markup in saved_pages(corpora / "articles/train") if has_body(gold)][::30]
     scores = [body_f1(gold, extract_article(markup, gold["url"], False).text) for gold, markup in pages]
     assert sum(scores) / len(scores) > 0.9

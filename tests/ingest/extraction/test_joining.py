@@ -42,7 +42,7 @@ def test_a_page_that_came_twice_counts_once():
 
 
 def test_a_later_pages_own_lead_is_text():
-    later = page("B", summary="In bold.", sources={"summary": "lead"})
+    later = page("B", summary="In bold.", has_lead=True)
     assert join_pages([page("A"), later]).paragraphs == ["A", "In bold.", "B"]
     assert join_pages([page("A"), replace(later, summary="The lead.")]).paragraphs == ["A", "B"]
 

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -39,11 +41,10 @@ def test_the_response_header_names_the_encoding():
     assert texts("<p>Ветер</p>".encode("koi8-r"), "text/html; charset=koi8-r") == ["Ветер"]
 
 
-@given(
-    st.lists(
-        st.sampled_from(["<p>", "</p>", "<div>", "</div>", "<a>", "</a>", "<b>", "<br>", "<li>", "<td>", "<h1>", "</h1>", "</body>", "</html>", "<x-y>"])
-    )
-)
+TAGS = re.findall("<.*?>", "<p></p><div></div><a></a><b><br><li><td><h1></h1></body></html><x-y>")
+
+
+@given(st.lists(st.sampled_from(TAGS)))
 def test_every_word_is_in_one_block_in_order(tags):
     layout = Page("".join(f"{tag} w{number} " for number, tag in enumerate(tags))).layout
     assert " ".join(block.text for block in layout.blocks).split() == [f"w{number}" for number in range(len(tags))]
