@@ -3,7 +3,7 @@
 usage: python -m training.suggestions CORPORA [--validate]
 
 CORPORA holds tags/*.jsonl.gz and folders/*.jsonl.gz: histories with a post on each line, oldest first. Only the first
-80% of each is read. With --validate nothing is written: each history is replayed with weights trained on the others.
+80% of each is used. With --validate nothing is written: each history is replayed with weights trained on the others.
 """
 
 import argparse
@@ -44,10 +44,12 @@ class Lesson:
 
 
 def read_histories(folder: Path) -> Histories:
-    return {path.name.partition(".")[0]: training_part(path) for path in sorted(folder.glob("*.jsonl.gz"))}
+    """The first 80% of each."""
+    whole = {path.name.partition(".")[0]: read_history(path) for path in sorted(folder.glob("*.jsonl.gz"))}
+    return {name: history[: int(len(history) * 0.8)] for name, history in whole.items()}
 
 
-def training_part(path: Path) -> list[Post]:
+def read_history(path: Path) -> list[Post]:
     with gzip.open(path, "rt", encoding="utf-8") as lines:
         rows = [json.loads(line) for line in lines]
     return [
@@ -59,7 +61,7 @@ def training_part(path: Path) -> list[Post]:
             datetime.fromtimestamp(row["time"], UTC),
             tuple(row["labels"]),
         )
-        for row in rows[: int(len(rows) * 0.8)]
+        for row in rows
     ]
 
 
@@ -84,13 +86,20 @@ def folder_lessons(filed: Histories, tagged: Histories) -> Iterator[Lesson]:
     for name, history in filed.items():
         yield Lesson(name, history, len(history))
         folders = sorted({label for post in history for label in post.labels})
-        yield Lesson(name, [replace(post, time=None) for post in history[:900]], 900, folders)
+        yield Lesson(name, [replace(post, time=None) for post in shuffled(history, 0)], 900, folders)
+        yield from (Lesson(name, shuffled(history, seed), 700) for seed in (1, 2))
     # Few trees are public, so each user's commonest tags stand in for folders.
     for position, (name, own) in enumerate(by_user(tagged)):
-        yield Lesson(name, as_tree(own[-1300:], TREE_SIZES[position % len(TREE_SIZES)]), 1000)
+        yield Lesson(name, as_tree(own[-1300:], TREE_SIZES[position % len(TREE_SIZES)]), 700)
         yield Lesson(name, as_tree(own[:300], 15), 300)
         for start in range(0, len(own), len(own) // 4):
             yield Lesson(name, as_tree(own[start : start + 60], 4), 30)
+
+
+def shuffled(history: Sequence[Post], seed: int) -> list[Post]:
+    """Some of the posts at each other's times, as from a user whose last folder says nothing about the next."""
+    order = np.random.default_rng(seed).permutation(len(history))[:900]
+    return [replace(history[position], time=post.time) for position, post in zip(order, history, strict=False)]
 
 
 def as_tree(posts: Sequence[Post], size: int) -> list[Post]:

@@ -32,7 +32,7 @@ def from_array(array: Array) -> Any:
 
 def best(scores: Array, count: int) -> Array:
     """The positions of the highest scores, in no order."""
-    return np.argpartition(scores, -count)[-count:] if len(scores) > count else np.arange(len(scores))
+    return np.argpartition(-scores, count)[:count] if len(scores) > count else np.arange(len(scores))
 
 
 def maxima(groups: Array, values: Array, size: int) -> Array:
@@ -85,7 +85,7 @@ class Rows:
         lengths = self.lengths(rows)
         positions = np.arange(len(rows)).repeat(lengths)
         shifts = self.starts.values[rows] - (lengths.cumsum() - lengths)
-        return self.items.values[np.arange(len(positions)) + shifts[positions]], positions
+        return self.items.values[np.arange(len(positions)) + shifts.repeat(lengths)].astype(np.intp), positions
 
     def state(self) -> State:
         return {"items": self.items.values, "starts": self.starts.values}

@@ -10,8 +10,8 @@ from themecrawl.classify.recommending.history import ADDRESS, DOMAIN, GRAM, NOBO
 from themecrawl.classify.recommending.posts import Post
 
 CANDIDATES = 32
-_NEIGHBOURS = 48
-_POSTINGS = 300
+_NEIGHBOURS = 40
+_POSTINGS = 200
 """Only a term's newest posts count, which bounds the work and lets old habits fade."""
 _LATEST = 100
 _RIDGE = 1.0
@@ -34,6 +34,8 @@ class Evidence:
     words: list[str]
     """The post's word that points to it most."""
     word_strength: Array
+    wording: Array
+    """How strongly all the post's words together point to it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +48,7 @@ class _Matches:
     posts: Array
     positions: Array
     """For each of `posts`, which of the terms it shares."""
+    length: float
     similarity: Array
     """The cosine with every earlier post."""
 
@@ -58,7 +61,11 @@ def weigh_up(tree: FolderHistory, post: Post, allowed: Array, as_if_new: bool) -
     ridge, likeness, votes, fresh_votes = _from_neighbours(tree, matches.similarity)
     name_likeness, named = _from_names(tree, matches)
     posts_ago, recency, habits = _from_recency(tree, post, matches.similarity)
-    rough = 2 * ridge + likeness + name_likeness + 0.5 / posts_ago + 0.02 * np.log1p(sizes)
+    family, branch = _from_relatives(tree, ridge), _from_relatives(tree, votes)
+    smoothed = ridge + 0.1 * family.sum(axis=0) + 0.008 * np.log1p(sizes)
+    rough = 3 * smoothed + 0.5 * likeness + name_likeness + 0.5 / posts_ago + 0.02 * np.log1p(sizes)
+    if not as_if_new and ADDRESS in matches.kinds:
+        rough[tree.history.labels.gather(tree.history.posts_of(post.url))[0]] += 10
     folders = np.flatnonzero(allowed)
     folders = folders[best(rough[folders], CANDIDATES)]
 
@@ -67,12 +74,19 @@ def weigh_up(tree: FolderHistory, post: Post, allowed: Array, as_if_new: bool) -
     by_word, from_terms = _from_terms(tree, matches, counts, totals, sizes[folders], is_word)
     from_places = _from_places(matches.kinds, counts, totals)
     words = ["", *(matches.names[position] for position in np.flatnonzero(is_word))]
-    each = np.array([ridge, likeness, np.sqrt(votes), np.sqrt(fresh_votes), name_likeness, named])
+    each = np.array(
+        [ridge, likeness, np.sqrt(votes), np.sqrt(fresh_votes), name_likeness, named, smoothed, *family, *branch**0.5]
+    )
     contested = np.vstack([each[:, folders], from_terms])
     columns = [
         contested,
         contested - contested.max(axis=1, keepdims=True, initial=0),
         from_places,
+        [
+            np.log(contested[6].clip(0) + 0.01),
+            np.log((-contested[6]).argsort().argsort() + 1),
+            named[tree.tops.values[folders]],
+        ],
         recency[:, folders],
         _from_tree(tree, np.array([ridge, named, 1 / posts_ago]), folders),
         [np.log1p(sizes[folders]), sizes[folders] == 0, np.log((sizes[folders] + 0.5) / (sizes.sum() + 1))],
@@ -89,6 +103,7 @@ def weigh_up(tree: FolderHistory, post: Post, allowed: Array, as_if_new: bool) -
         likeness[folders],
         [words[position] for position in by_word.argmax(axis=0)],
         by_word.max(axis=0),
+        from_terms[2],
     )
 
 
@@ -101,17 +116,18 @@ def _match(tree: FolderHistory, post: Post, overlooked: Array) -> _Matches:
     if len(overlooked):
         kept = ~np.isin(posts, overlooked)
         posts, positions = posts[kept], positions[kept]
-    squares = tree.weigh(terms) ** 2
-    length = np.sqrt(squares.sum() + 0.3 * (len(all_names) - len(names)) * history.rarity(1) ** 2 + 1)
+    emphasis = np.array([all_names[name] for name in names])
+    squares = tree.weights.values[terms] ** 2 * emphasis
+    length = np.sqrt(squares @ emphasis + 0.2 * (len(all_names) - len(names)) * history.rarity(1) ** 2 + 1)
     similarity = np.bincount(posts, squares[positions], len(history)) / (length * tree.lengths.values)
-    return _Matches(names, kinds_of(names), terms, posts, positions, np.minimum(similarity, 1))
+    return _Matches(names, kinds_of(names), terms, posts, positions, length, np.minimum(similarity, 1))
 
 
 def _from_neighbours(tree: FolderHistory, similarity: Array) -> tuple[Array, Array, Array, Array]:
     """A ridge regression on the nearest posts alone: it shares out what near-duplicates say only once."""
     history, size = tree.history, len(tree.labels)
-    near = np.flatnonzero(similarity > 0)
-    near = near[best(similarity[near], _NEIGHBOURS)]
+    near = best(similarity, _NEIGHBOURS)
+    near = near[similarity[near] > 0]
     closeness = similarity[near]
     shares = np.linalg.solve(_kernel(tree, near) + _RIDGE * np.eye(len(near)), closeness)
     folders, positions = history.labels.gather(near)
@@ -128,25 +144,28 @@ def _from_neighbours(tree: FolderHistory, similarity: Array) -> tuple[Array, Arr
 def _kernel(tree: FolderHistory, posts: Array) -> Array:
     """The cosines among posts. Only terms that two of them share need a column."""
     terms, rows = tree.history.terms.gather(posts)
-    weights = tree.weigh(terms)
+    weights = tree.weights.values[terms]
     weights /= np.sqrt(np.bincount(rows, weights**2, len(posts)) + 1)[rows]
-    _, columns, counts = np.unique(terms, return_inverse=True, return_counts=True)
-    is_shared = counts > 1
-    kept = is_shared[columns]
-    vectors = np.zeros((len(posts), is_shared.sum()), np.float32)
-    vectors[rows[kept], (is_shared.cumsum() - 1)[columns[kept]]] = weights[kept]
+    # One occurrence stands for all of its term, which groups them without sorting.
+    occurrence = np.empty(len(tree.weights), np.intp)
+    occurrence[terms] = np.arange(len(terms))
+    is_shared = np.bincount(groups := occurrence[terms]) > 1
+    kept = np.flatnonzero(is_shared[groups])
+    vectors = np.zeros((len(posts), np.count_nonzero(is_shared)), np.float32)
+    vectors[rows[kept], is_shared.cumsum()[groups[kept]] - 1] = weights[kept]
     kernel: Array = vectors @ vectors.T
     np.fill_diagonal(kernel, 1)
     return kernel
 
 
 def _from_names(tree: FolderHistory, matches: _Matches) -> tuple[Array, Array]:
-    terms, folders = tree.history.terms.gather(tree.name_posts.values)
-    squares, size = tree.weigh(terms) ** 2, len(tree.labels)
-    in_post = np.zeros(len(tree.history.vocabulary), bool)
+    """For each folder, the likeness of its name to the post, and how much of the name the post contains."""
+    terms, folders, shares = tree.names()
+    in_post = np.zeros(len(tree.weights), bool)
     in_post[matches.terms] = True
-    contained = np.bincount(folders, squares * in_post[terms], size) / (np.bincount(folders, squares, size) + 1e-9)
-    return matches.similarity[tree.name_posts.values], contained
+    found = np.flatnonzero(in_post[terms])
+    contained = np.bincount(folders[found], shares[found], len(tree.labels)).astype(float)
+    return contained * tree.lengths.values[tree.name_posts.values] / matches.length, contained
 
 
 def _counts(tree: FolderHistory, matches: _Matches, folders: Array) -> tuple[Array, Array]:
@@ -166,7 +185,7 @@ def _from_terms(
 ) -> tuple[Array, Array]:
     is_pair = matches.kinds == PAIR
     shares = counts / (totals + 2)
-    by_word, rarity = shares[is_word], tree.weigh(matches.terms[is_word])
+    by_word, rarity = shares[is_word], tree.weights.values[matches.terms[is_word]]
     coverage = counts[is_word] / (sizes + 3)
     lift = np.log1p(counts[is_word] / (totals[is_word] + 1) * len(tree.history) / (sizes + 10))
     ranked = np.sort(np.vstack([by_word, np.zeros((2, len(sizes)))]), axis=0)
@@ -211,6 +230,13 @@ def _from_recency(tree: FolderHistory, post: Post, similarity: Array) -> tuple[A
         np.count_nonzero(nearness) / (len(folders) + 1),
     ]
     return 1 / (nearness + 1e-9), np.array(recency), habits
+
+
+def _from_relatives(tree: FolderHistory, scores: Array) -> Array:
+    """For each folder, the scores of its siblings together, and those of its whole branch."""
+    parents, tops = tree.parents.values, tree.tops.values
+    families = np.where(tops == np.arange(len(tops)), tops, parents)
+    return np.array([np.bincount(groups, scores)[groups] for groups in (families, tops)])
 
 
 def _from_tree(tree: FolderHistory, scores: Array, folders: Array) -> Array:

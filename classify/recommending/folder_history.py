@@ -1,8 +1,11 @@
 """A tree, and what was filed in it."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from themecrawl.classify.recommending.arrays import Array, Column, State, as_array, from_array, part, within
+from themecrawl.classify.recommending.catch_alls import is_catch_all
 from themecrawl.classify.recommending.history import (
     ADDRESS,
     DOMAIN,
@@ -21,7 +24,7 @@ from themecrawl.classify.recommending.wording import address_words, name_parts, 
 from themecrawl.ingest.labels import join_label, split_label
 
 _KEYWORDS = 30
-_WEIGHTS = {DOMAIN: 0.5, SITE: 0.5, SECTION: 0.5, ADDRESS: 0.0, GRAM: 0.6, PAIR: 0.5}
+_WEIGHTS = {DOMAIN: 0.5, SITE: 0.5, SECTION: 0.5, ADDRESS: 0.0, GRAM: 0.55, PAIR: 0.5}
 
 
 class FolderHistory:
@@ -32,18 +35,23 @@ class FolderHistory:
         self.history = History(part("history", state))
         self.labels: list[str] = from_array(state["labels"]) if state else []
         self.numbers = Numbering(self.labels)
-        self.parents, self.sizes, self.name_posts = (
-            Column(state.get(name, ()), np.intp) for name in ("parents", "sizes", "name_posts")
+        self.parents, self.tops, self.sizes, self.name_posts = (
+            Column(state.get(name, ()), np.intp) for name in ("parents", "tops", "sizes", "name_posts")
         )
-        self._weights, self.lengths = (Column(state.get(name, ()), np.float64) for name in ("weights", "lengths"))
+        self._kind_weights, self.weights, self.lengths = (
+            Column(state.get(name, ()), np.float64) for name in ("kind_weights", "weights", "lengths")
+        )
+        self._names: tuple[Array, Array, Array] | None = None
 
     def state(self) -> State:
         return within("history", self.history.state()) | {
             "labels": as_array(self.labels),
             "parents": self.parents.values,
+            "tops": self.tops.values,
             "sizes": self.sizes.values,
             "name_posts": self.name_posts.values,
-            "weights": self._weights.values,
+            "kind_weights": self._kind_weights.values,
+            "weights": self.weights.values,
             "lengths": self.lengths.values,
         }
 
@@ -51,7 +59,10 @@ class FolderHistory:
         """The folder's number. A new one is entered, after its parents."""
         if label not in self.numbers:
             *above, name = split_label(label) or (label,)
-            self.parents.extend([self.folder(join_label(above)) if above else NOBODY])
+            parent = self.folder(join_label(above)) if above else NOBODY
+            is_top = not above or is_catch_all(self.labels[parent])
+            self.parents.extend([parent])
+            self.tops.extend([len(self.labels) if is_top else self.tops.values[parent]])
             self.sizes.extend([0])
             self.name_posts.extend([len(self.history)])
             self.labels.append(label)
@@ -61,46 +72,54 @@ class FolderHistory:
     def add(self, post: Post) -> None:
         folders = [self.folder(label) for label in dict.fromkeys(post.labels)]
         self.sizes.values[folders] += 1
-        self._enter(post, self.terms(post), folders)
+        self._enter(post, list(self.terms(post)), folders)
 
     def forget(self, url: str) -> None:
         np.subtract.at(self.sizes.values, self.history.labels.gather(self.history.forget(url))[0], 1)
 
     def _enter(self, post: Post | None, terms: list[str], folders: list[int]) -> None:
-        vocabulary = self.history.vocabulary
-        self._weights.extend([_WEIGHTS.get(term[0], 1.0) for term in terms if term not in vocabulary])
-        weights = self.weigh(self.history.add(post, terms, folders))
-        self.lengths.extend([np.sqrt(weights @ weights + 1)])
-        # Rarities drift as posts come, so the lengths of the posts' vectors are renewed a few at a time.
-        if (count := len(self.history)) % 16 == 0:
-            due = np.unique((np.arange(128) + 8 * count) * 7919 % count)
-            terms_due, positions = self.history.terms.gather(due)
-            self.lengths.values[due] = np.sqrt(np.bincount(positions, self.weigh(terms_due) ** 2, len(due)) + 1)
+        history = self.history
+        new = [_WEIGHTS.get(term[0], 1.0) for term in terms if term not in history.vocabulary]
+        self._kind_weights.extend(new)
+        self.weights.extend(new)
+        own = self._reweigh(history.add(post, terms, folders))
+        self.lengths.extend([np.sqrt(own @ own + 1)])
+        self._names = None
+        # Rarities drift as posts come, so all weights and lengths are renewed each time the history has grown a little.
+        if len(history) % (1 << max(0, len(history).bit_length() - 4)) == 0:
+            self._reweigh(slice(None))
+            squares = np.append(0, self.weights.values[history.terms.items.values] ** 2).cumsum(dtype=float)
+            self.lengths.values[:] = np.sqrt(np.diff(squares[history.terms.starts.values]) + 1)
 
-    def weigh(self, terms: Array) -> Array:
-        weights: Array = self._weights.values[terms] * self.history.rarity(self.history.frequencies.values[terms])
-        return weights
+    def _reweigh(self, terms: Array | slice) -> Array:
+        rarity = self.history.rarity(self.history.frequencies.values[terms])
+        self.weights.values[terms] = self._kind_weights.values[terms] * rarity
+        return self.weights.values[terms]
 
-    def terms(self, post: Post) -> list[str]:
-        title = name_parts(post.title)
+    def names(self) -> tuple[Array, Array, Array]:
+        """The terms of all folders' names, the folder of each, and its share of the name's weight."""
+        if self._names is None:
+            terms, folders = self.history.terms.gather(self.name_posts.values)
+            squares = self.weights.values[terms] ** 2
+            self._names = terms, folders, squares / np.bincount(folders, squares)[folders]
+        return self._names
+
+    def terms(self, post: Post) -> dict[str, float]:
+        """Each with its emphasis, which is greatest for what both the title and the address say."""
+        title = name_parts(post.title)[:24]
         keywords = self.history.keywords(f"{post.description} {post.text}", _KEYWORDS)
-        terms = [
-            *_word_terms(title),
-            *_word_terms(address_words(post.url)[:20]),
-            *pair_terms(title),
-            *map(root, keywords),
-            *address_terms(post.url),
-        ]
-        return list(dict.fromkeys(terms))
+        terms = dict.fromkeys([*map(root, keywords), *_word_terms(address_words(post.url)[:16])], 0.6)
+        in_title = [*_word_terms(title), *pair_terms(title), *address_terms(post.url)]
+        return terms | {term: 1.4 if term in terms else 1.0 for term in in_title}
 
 
 def _word_terms(found: list[str]) -> list[str]:
-    """Roots, and the runs of four letters that find a word inside another. In Chinese a character is a word."""
-    terms = [root(word) for word in found]
-    for word in found:
-        padded = f" {word[:24]} "
-        is_ideographic = "\u3400" <= word[0] <= "\u9fff"
-        terms += [
-            GRAM + gram for gram in (word if is_ideographic else [padded[n : n + 4] for n in range(len(padded) - 3)])
-        ]
-    return terms
+    """Roots, and the runs of three letters that find a word inside another. In Chinese a character is a word."""
+    return [term for word in found for term in _terms_of(word[:24])]
+
+
+@lru_cache(maxsize=2**14)
+def _terms_of(word: str) -> tuple[str, ...]:
+    padded = f" {word} "
+    runs = [padded[start : start + 3] for start in range(len(word))]
+    return root(word), *(GRAM + run for run in (word if "\u3400" <= word[0] <= "\u9fff" else runs))

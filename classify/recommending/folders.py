@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -74,33 +75,37 @@ class FolderRecommender(Reranker):
         if not (evidence := self._evidence(post, as_if_new)):
             return []
         chances = self.network.probabilities(evidence.features)
+        if evidence.holds_address.any():  # Few histories repeat an address, so the network cannot learn this.
+            chances = 0.4 * chances + 0.6 * evidence.holds_address / evidence.holds_address.sum()
         order = np.argsort(-chances, kind="stable")[: max(self.top, 2)]
         spelled = {root(word): word for word in (*address_words(post.url), *name_parts(post.title))}
         site = site_of(post.url)
         ranking = [
-            Suggestion(self._tree.labels[evidence.folders[row]], chance, _reason(evidence, row, site, spelled), sure)
-            for row, chance in zip(order.tolist(), chances[order].tolist(), strict=True)
-            for sure in [chance >= LIKELY or evidence.holds_address[row]]
+            Suggestion(self._tree.labels[folder], chance, _reason(evidence, row, site, spelled), chance >= LIKELY)
+            for row, folder, chance in zip(
+                order.tolist(), evidence.folders[order], chances[order].tolist(), strict=True
+            )
         ]
-        return self._with_parent(ranking, evidence.folders[order])[: self.top]
+        if not evidence.holds_address[order[0]]:
+            ranking = self._with_parent(ranking, evidence.folders[order], evidence.wording[order])
+        return ranking[: self.top]
 
-    def _with_parent(self, ranking: list[Suggestion], folders: Array) -> list[Suggestion]:
-        """Where the best two are siblings that tie, their parent is offered too: first, if it is all but certain."""
+    def _with_parent(self, ranking: list[Suggestion], folders: Array, wording: Array) -> list[Suggestion]:
+        """Where the best two are siblings that tie, their parent is offered too: first, if nothing tells them apart."""
         parents = self._tree.parents.values[folders]
         if len(ranking) < 2 or parents[0] != parents[1] or parents[0] == NOBODY or not self._allowed.values[parents[0]]:
             return ranking
         first, second = ranking[:2]
-        if second.score < _TIE * first.score or first.score + second.score < 0.3:
+        worded_alike = wording[:2].min() > max(0.25, 0.9 * wording[:2].max())
+        if not (worded_alike or (second.score >= _TIE * first.score and first.score + second.score >= 0.3)):
             return ranking
-        label = self._tree.labels[parents[0]]
-        inside = sum(
-            s.score for s, parent in zip(ranking, parents, strict=True) if parent == parents[0] or s.label == label
-        )
-        leads = inside >= 0.8 and second.score >= 0.8 * first.score
+        label, is_inside = self._tree.labels[parents[0]], (parents == parents[0]) | (folders == parents[0])
+        inside = min(1.0, sum(one.score for one in compress(ranking, is_inside)))
+        leads = inside >= 0.7 and bool(worded_alike or second.score >= 0.9 * first.score)
         reason = f"{split_label(first.label)[-1]} and {split_label(second.label)[-1]} fit alike"
-        others = [replace(s, preselected=s.preselected and not leads) for s in ranking if s.label != label]
-        place = 0 if leads else 2 + any(s.score > 0.05 for s in others[2:3])
-        earlier = next((position for position, s in enumerate(ranking) if s.label == label), place)
+        others = [replace(one, preselected=False) if leads else one for one in ranking if one.label != label]
+        place = 0 if leads else 2 + any(one.score > 0.03 for one in others[2:3])
+        earlier = next((position for position, one in enumerate(ranking) if one.label == label), place)
         others.insert(min(place, earlier), Suggestion(label, inside, reason, leads))
         return others
 
@@ -111,11 +116,11 @@ def _reason(evidence: Evidence, row: int, site: str, spelled: dict[str, str]) ->
     reasons = []
     if evidence.named[row] > 0.45:
         reasons.append("its name matches")
-    if evidence.site_share[row] >= 0.2:
-        reasons.append(f"holds {evidence.from_site[row]:.0f} from {site}")
-    if evidence.word_strength[row] >= 0.12:
+    elif evidence.word_strength[row] >= 0.12:
         word = evidence.words[row]
         reasons.append(f"holds others with “{spelled.get(word, word)}”")
+    if evidence.site_share[row] >= 0.2:
+        reasons.insert(0, f"holds {evidence.from_site[row]:.0f} from {site}")
     if evidence.posts_ago[row] < 5.5:
         reasons.append("used last" if evidence.posts_ago[row] < 1.5 else "used recently")
     return "; ".join(reasons[:2]) or ("holds similar bookmarks" if evidence.likeness[row] > 0.1 else "a guess")

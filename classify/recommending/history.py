@@ -4,6 +4,7 @@ import math
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from hashlib import blake2b
 from itertools import pairwise
 
@@ -28,14 +29,12 @@ def pair_terms(found: list[str]) -> list[str]:
     return [f"{PAIR}{one} {other}" for one, other in pairwise(map(root, found[:24]))]
 
 
-def address_terms(url: str) -> list[str]:
+@lru_cache(maxsize=16)
+def address_terms(url: str) -> tuple[str, ...]:
     """The address's own term comes last."""
-    around = [kind + place for kind, place in zip((DOMAIN, SITE, SECTION), places(url), strict=False)]
-    return (
-        [*around, ADDRESS + blake2b(address_key(url).encode(errors="replace"), digest_size=8).hexdigest()]
-        if url
-        else []
-    )
+    around = (kind + place for kind, place in zip((DOMAIN, SITE, SECTION), places(url), strict=False))
+    own = ADDRESS + blake2b(address_key(url).encode(errors="replace"), digest_size=8).hexdigest()
+    return (*around, own) if url else ()
 
 
 class Numbering(dict[str, int]):
@@ -143,7 +142,7 @@ class History:
     def state(self) -> State:
         terms, posts = self.terms.gather(np.arange(len(self)))
         postings = {
-            "items": posts[np.argsort(terms, kind="stable")].astype(np.int32),
+            "items": posts[np.argsort(terms.astype(np.int32), kind="stable")].astype(np.int32),
             "starts": np.append(0, self.frequencies.values.cumsum()),
         }
         return {

@@ -24,7 +24,7 @@ from themecrawl.ingest.library.bookmark_views import Saved, saved_bookmarks
 from themecrawl.ingest.progress import OnProgress, unwatched
 
 FILE = "suggestions.npz"
-FORMAT = 1
+FORMAT = 2
 _MOST_REVISED = 200
 """When more known bookmarks than this have changed, starting afresh is the cleaner way."""
 

@@ -8,7 +8,15 @@ from themecrawl.classify.recommending.arrays import Array, best, maxima
 from themecrawl.classify.recommending.history import ADDRESS, DOMAIN, NOBODY, PAIR, SECTION, SITE, WORD, kinds_of
 from themecrawl.classify.recommending.posts import Post
 from themecrawl.classify.recommending.tag_history import Habits, TagHistory, post_terms
-from themecrawl.classify.recommending.wording import address_words, root, spelled_words
+from themecrawl.classify.recommending.wording import (
+    MAX_CHARACTERS,
+    address_words,
+    filler_words,
+    root,
+    run_together,
+    spelled_words,
+    tag_key,
+)
 from themecrawl.ingest.addresses import site_of
 
 CANDIDATES = 64
@@ -16,6 +24,9 @@ _PHRASES = 28
 _SCANNED, _POSTINGS = 10_000, 100
 """Among a term's newest `_SCANNED` posts, the user's own newest `_POSTINGS` count, and as many of other users'."""
 _LATEST = 200
+_FADING = np.array([[1], [0.4], [0.1], [0.015]]) * np.array([[0], [0.6], [0.9], [0.985]]) ** np.arange(_LATEST)
+_LATELY = 0.75 ** np.arange(_POSTINGS)
+_FEW_POSTS = 200
 _NEIGHBOURS = 20
 
 
@@ -56,34 +67,38 @@ def weigh_up(known: TagHistory, post: Post) -> Evidence:
     own, others = _pairs(known, terms, history.user_numbers.get(post.user, NOBODY))
     phrases = _phrases(known, spelled, address, keywords)
     named = _named(known, [*title, *address, *keywords])
-    recency = _recency(known, post)
-    votes = _votes(known, own, rarity)
+    recent, recency = _recency(known, post)
+    similar, rows = np.unique(own.posts, return_inverse=True)
+    votes = _votes(known, similar, np.bincount(rows, rarity[own.terms] ** 2), rarity)
 
-    rough = 0.3 * votes[0] + 0.3 * recency[2] + 0.3 * recency[3] + recency[4] + 0.3 * named**2
+    rough = 0.3 * (votes[0] + named**2) + np.sqrt(np.bincount(recent, (0, 0.15, 0.2, 1, 0, 0, 0) @ recency, len(named)))
     for pairs, weight in ((own, 1.0), (others, 0.4)):
         rough += np.bincount(pairs.tags, weight / (pairs.totals[pairs.terms] + 2), len(rough))
     likeliest = best(rough, CANDIDATES - _PHRASES)
     keys = list(dict.fromkeys([*(known.keys[tag] for tag in likeliest.tolist() if rough[tag]), *phrases]))
     # The last number, which is no tag's, stands for every phrase that nobody has used as a tag.
     tags = np.array([known.numbers.get(key, len(known.keys)) for key in keys], np.intp)
+    # A tag's column among the candidates; one more column takes all other tags.
+    columns = np.full(len(named), len(tags))
+    columns[tags] = np.arange(len(tags))
 
     kinds = kinds_of(names)
-    from_own, from_others = (_from_terms(known, pairs, tags, kinds, rarity) for pairs in (own, others))
+    from_own, from_others = (_from_terms(pairs, columns, len(tags), kinds, rarity) for pairs in (own, others))
     use = np.array([habits.uses.get(key, (0, -9999, -9999)) for key in keys]).reshape(-1, 3).T
     contested = np.vstack([from_own[:5], votes[:, tags]])
-    columns = [
+    groups = [
         from_own,
         from_others[[0, 1, 2, 5, 8, 11]],
         votes[:, tags],
         contested - contested.max(axis=1, keepdims=True, initial=0),
-        recency[:, tags],
-        _from_company(own, tags, from_own[0] * (1 + named[tags]), len(known.keys)),
-        [named[tags], named[tags] == 1, np.log1p((np.append(known.uses.values, 0)[tags] - use[0]).clip(0))],
+        np.sqrt([np.bincount(columns[recent], weights, len(tags) + 1)[:-1] for weights in recency]),
+        _from_company(rows, columns[own.tags], from_own[0] * (1 + named[tags])),
+        [named[tags], named[tags] > 0.99, np.log1p((np.append(known.uses.values, 0)[tags] - use[0]).clip(0))],
         [use[0] > 0, np.log1p(use[0]), *np.log(habits.posts - use[1:]), np.log((use[0] + 0.3) / (habits.posts + 3))],
         _from_wording(known, post, keys, phrases, title, address, keywords),
         _of_the_user(habits, post, title)[:, None].repeat(len(keys), 1),
     ]
-    features = np.vstack(columns).T.astype(np.float32)
+    features = np.vstack(groups).T.astype(np.float32)
     on_address = np.maximum(from_own[11], from_others[11])
     return Evidence(keys, features, phrases, on_address, from_own[8], from_own[0], habits.posts - use[2])
 
@@ -106,15 +121,19 @@ def _pairs(known: TagHistory, terms: list[int], user: int) -> list[_Pairs]:
 
 def _phrases(known: TagHistory, title: list[str], address: list[str], keywords: list[str]) -> dict[str, list[str]]:
     """Words and runs of words that could be tags, by their keys: those that somebody has used, then the likeliest."""
-    used, unused = {}, {}
+    used: dict[str, list[str]] = {}
+    unused: dict[str, list[str]] = {}
+    # Later on, its frequency gives such a word away.
+    fillers = filler_words() if len(known.history) < _FEW_POSTS else frozenset()
     for source, longest_new in ((title, 2), (keywords, 0), (address, 1)):
         folded = [word.casefold() for word in source]
+        join = "".join if "".join(folded).isascii() else run_together
         for length in (1, 2, 3):
             for start in range(len(source) - length + 1):
-                key = "".join(folded[start : start + length])
+                key = join(run := folded[start : start + length])
                 if key in known.numbers:
                     used.setdefault(key, source[start : start + length])
-                elif length <= longest_new and len(key) > 1 and not key.isdigit():
+                elif length <= longest_new and len(key) > 1 and not key.isdigit() and fillers.isdisjoint(run):
                     unused.setdefault(key, source[start : start + length])
     return dict([*(used | unused).items()][:_PHRASES])
 
@@ -124,24 +143,21 @@ def _named(known: TagHistory, found: list[str]) -> Array:
     names = known.names
     terms = {names.vocabulary[stem] for stem in map(root, found) if stem in names.vocabulary}
     tags = names.postings(terms, _POSTINGS)[0]
-    return np.bincount(tags, 1 / names.terms.lengths(tags), len(known.keys) + 1).astype(float).round(6)
+    return np.bincount(tags, 1 / names.terms.lengths(tags), len(known.keys) + 1).astype(float)
 
 
-def _recency(known: TagHistory, post: Post) -> Array:
-    """For each tag, its recent use on several scales. The last row is ACT-R's base-level activation."""
+def _recency(known: TagHistory, post: Post) -> tuple[Array, Array]:
+    """The tags of the user's latest posts, each with weights on several scales; the last is ACT-R's activation."""
     posts, seconds = known.history.latest(post, _LATEST)
     tags, ago = known.history.labels.gather(posts)
-    ages, size = seconds[ago], len(known.keys) + 1
-    weights = [ago == 0, np.exp(-ages / 600), 0.4 * 0.6**ago, 0.1 * 0.9**ago, 0.015 * 0.985**ago]
-    weights += [0.3 * np.exp(-ages / 86_400), 10 * (ages + 60) ** -0.5]
-    return np.array([np.bincount(tags, weight, size) for weight in weights], float) ** 0.5
+    by_time = [np.exp(-seconds / 600), 0.3 * np.exp(-seconds / 86_400), 10 / np.sqrt(seconds + 60)]
+    return tags, np.vstack([_FADING[:, : len(posts)], by_time]).take(ago, axis=1)
 
 
-def _votes(known: TagHistory, pairs: _Pairs, rarity: Array) -> Array:
+def _votes(known: TagHistory, posts: Array, shared: Array, rarity: Array) -> Array:
     """For each tag, the votes of the user's most similar posts, the closest one's, and those of recent ones."""
     history, size = known.history, len(known.keys) + 1
-    posts, rows = np.unique(pairs.posts, return_inverse=True)
-    shared = np.bincount(rows, rarity[pairs.terms] ** 2, len(posts)) / history.labels.lengths(posts)
+    shared = shared / history.labels.lengths(posts)  # Each of a post's tags has counted its terms.
     likeness = shared / np.sqrt(((rarity**2).sum() + 50) * history.terms.lengths(posts)) / history.rarity(3)
     near = best(likeness, _NEIGHBOURS)
     tags, positions = history.labels.gather(posts[near])
@@ -155,19 +171,18 @@ def _votes(known: TagHistory, pairs: _Pairs, rarity: Array) -> Array:
     )
 
 
-def _from_terms(known: TagHistory, pairs: _Pairs, tags: Array, kinds: Array, rarity: Array) -> Array:
+def _from_terms(pairs: _Pairs, columns: Array, width: int, kinds: Array, rarity: Array) -> Array:
     """How often each candidate went with the post's words, pairs of words, site and address."""
     if not len(pairs.tags):
-        return np.zeros((14, len(tags)))
-    columns = np.full(len(known.keys) + 1, len(tags))
-    columns[tags] = np.arange(len(tags))
-    shape, totals = (len(kinds), len(tags) + 1), pairs.totals[:, None]
+        return np.zeros((14, width))
+    shape, totals = (len(kinds), width + 1), pairs.totals[:, None]
     cells = pairs.terms * shape[1] + columns[pairs.tags]
     counts, lately = (
-        np.bincount(cells, weights, shape[0] * shape[1]).reshape(shape)[:, :-1] for weights in (None, 0.75**pairs.age)
+        np.bincount(cells, weights, shape[0] * shape[1]).reshape(shape)[:, :-1]
+        for weights in (None, _LATELY[pairs.age])
     )
     shares, lately, is_word = counts / (totals + 1.5), lately / (4 * (1 - 0.75**totals) + 1), kinds == WORD
-    ranked = np.sort(np.vstack([shares[is_word], np.zeros((2, len(tags)))]), axis=0)
+    ranked = np.sort(np.vstack([shares[is_word], np.zeros((2, width))]), axis=0)
 
     def highest(values: Array, kind: str) -> Array:
         found: Array = values[kinds == kind].max(axis=0, initial=0)
@@ -187,19 +202,16 @@ def _from_terms(known: TagHistory, pairs: _Pairs, tags: Array, kinds: Array, rar
             highest(lately, SITE),
             highest(shares, SECTION),
             highest(shares, ADDRESS),
-            np.full(len(tags), np.log1p(pairs.totals[kinds == SITE].sum())),
+            np.full(width, np.log1p(pairs.totals[kinds == SITE].sum())),
             np.log1p(highest(counts, WORD)),
         ]
     )
 
 
-def _from_company(pairs: _Pairs, tags: Array, strength: Array, size: int) -> Array:
-    """How often each candidate was used together with the strongest others, in the posts that share a term."""
-    posts, rows = np.unique(pairs.posts, return_inverse=True)
-    columns = np.full(size + 1, len(tags))
-    columns[tags] = np.arange(len(tags))
-    tagged = np.zeros((len(posts), len(tags) + 1), np.float32)
-    tagged[rows, columns[pairs.tags]] = 1
+def _from_company(rows: Array, columns: Array, strength: Array) -> Array:
+    """How often each candidate was used together with the strongest others, given each use's post and candidate."""
+    tagged = np.zeros((rows.max(initial=0) + 1, len(strength) + 1), np.float32)
+    tagged[rows, columns] = 1
     leaders = best(strength, 4)
     together = tagged[:, leaders].T @ tagged[:, :-1]
     counts = together[np.arange(len(leaders)), leaders]
@@ -219,7 +231,7 @@ def _from_wording(
 ) -> Array:
     """Where and how each candidate stands in the post, and how often standing there made it a tag."""
     history, rows = known.history, []
-    in_title, in_address, site = "".join(title), "".join(address), site_of(post.url)
+    in_title, in_address, site = tag_key(post.title[:MAX_CHARACTERS]), "".join(address), site_of(post.url)
 
     def frequency(term: str) -> int:
         return int(history.frequencies.values[history.vocabulary[term]]) if term in history.vocabulary else 0
@@ -231,7 +243,7 @@ def _from_wording(
             roots = [root(word.casefold()) for word in phrase]
             counts = [frequency(stem) for stem in roots]
             whole = counts[0] if len(roots) == 1 else frequency(PAIR + " ".join(roots[:2]))
-            uses = known.uses.values[known.numbers[key]] if key in known.numbers else 0
+            uses = int(known.uses.values[known.numbers[key]]) if key in known.numbers else 0
             row += [1, len(phrase) > 1, position == 0, position / (len(in_title) + 1), in_title.count(key) > 1]
             row += [
                 all(word[0].isupper() for word in phrase),

@@ -10,7 +10,15 @@ import numpy as np
 from themecrawl.classify.recommending.arrays import Column, State, as_array, from_array, part, within
 from themecrawl.classify.recommending.history import History, Numbering, address_terms, pair_terms
 from themecrawl.classify.recommending.posts import Post
-from themecrawl.classify.recommending.wording import address_words, name_parts, root, tag_key, words
+from themecrawl.classify.recommending.wording import (
+    address_words,
+    is_unspaced,
+    name_parts,
+    root,
+    run_together,
+    tag_key,
+    words,
+)
 
 _KEYWORDS = 15
 _FADING = 0.98
@@ -30,9 +38,9 @@ class Habits:
     """Counts that fade with each post."""
 
     def note(self, tags: dict[str, str], title: list[str]) -> None:
-        seen, run_together = Counter(posts=1, tags=len(tags)), "".join(title)
+        seen, in_title = Counter(posts=1, tags=len(tags)), run_together(title)
         for key, tag in tags.items():
-            is_new, is_copied = key not in self.uses, key in run_together
+            is_new, is_copied = key not in self.uses, key in in_title
             parts = len(name_parts(tag))
             seen.update(new=is_new, copied=is_copied, coined=is_new and is_copied, phrases=parts > 1)
             if is_new and is_copied:
@@ -60,9 +68,8 @@ class Habits:
     def coin(self, phrase: list[str]) -> str:
         """Words as this user would make a new tag of them."""
         joint = max("- _.", key=lambda joint: self.traits.get(f"joint{joint}", 0))
-        if self.traits.get("joint", 0) > self.traits.get(f"joint{joint}", 0) or max(phrase[0]) >= "\u3041":
-            joint = ""
-        tag = joint.join(phrase)
+        is_joined = self.traits.get("joint", 0) <= self.traits.get(f"joint{joint}", 0) and not is_unspaced(phrase[0])
+        tag = joint.join(phrase) if is_joined else run_together(phrase)
         return tag if self.share("capitals", "coined", 0.1) > 0.5 else tag.lower()
 
 

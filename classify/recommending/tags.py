@@ -19,7 +19,7 @@ LIKELY = 0.5
 class TagRecommender(Reranker):
     """Offers up to five tags, as many as are likely to be right. A score is the probability that the user picks it."""
 
-    kind, exclusive, rate = "tags", False, 0.0003
+    kind, exclusive, rate = "tags", False, 0.0004
 
     def _restore_evidence(self, state: State) -> None:
         self._known = TagHistory(state)

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from functools import cache, lru_cache
+from itertools import pairwise
 from urllib.parse import unquote
 
 from themecrawl.ingest.addresses import site_of
@@ -14,6 +16,7 @@ _UNSPACED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc-\u30ff\u
 _VOWEL_SIGNS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0dff"
 _WORD = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_VOWEL_SIGNS}])+(?:\+\+|#(?!\w))?)")
 _NOT_IN_KEY = re.compile(rf"[^\w+#{_VOWEL_SIGNS}{_UNSPACED}]|_|(?<![\w+])[+#]+|[+#]+(?=[^\W\d])")
+_ALL_UNSPACED = re.compile(f"[{_UNSPACED}]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
 _ADDRESS_NOISE = frozenset({"www", "com", "org", "net", "html", "htm", "php", "aspx", "index"})
 
@@ -30,11 +33,32 @@ def words(text: str, limit: int = MAX_CHARACTERS) -> list[str]:
     return spelled_words(text[:limit].casefold(), limit)
 
 
+def run_together(phrase: list[str]) -> str:
+    """Neighbouring words as one. Overlapping pairs of characters give the text that they were cut from."""
+    whole = "".join(phrase)
+    if not is_unspaced(whole):
+        return whole
+    return phrase[0] + "".join(word.removeprefix(before[-1]) for before, word in pairwise(phrase))
+
+
+def is_unspaced(text: str) -> bool:
+    return not text.isascii() and bool(_ALL_UNSPACED.fullmatch(text))
+
+
+@cache
+def filler_words() -> frozenset[str]:
+    """The articles, prepositions and the like of the larger European languages."""
+    from stopwordsiso import stopwords
+
+    return frozenset(word for word in stopwords(["en", "de", "fr", "es", "it", "pt", "nl"]) if len(word) <= 5)
+
+
 def name_parts(name: str) -> list[str]:
     """The words of a tag or a folder's name, which may be run together as in "machineLearning"."""
     return words(_HUMP.sub(" ", name))
 
 
+@lru_cache(maxsize=16)
 def address_words(url: str) -> list[str]:
     """Those of the host and the path; none of a bookmarklet's code."""
     if not (site := site_of(url)):
