@@ -10,22 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 THEMES = 20
 PER_LISTING = 25
 
-_NOUNS = [
-    "council",
-    "harbour",
-    "budget",
-    "river",
-    "railway",
-    "school",
-    "farmer",
-    "museum",
-    "bridge",
-    "market",
-    "winter",
-    "mayor",
-    "library",
-    "forest",
-]
+_NOUNS = ["council", "harbour", "budget", "river", "railway", "school", "farmer", "museum", "bridge", "market"]
 _SENTENCE = "The {} said on Monday that the {} and the {} would be ready, but the {} was not so sure of it."
 _MENU = "".join(f'<li><a href="/theme/{theme}/1">Theme {theme}</a></li>' for theme in range(THEMES))
 

@@ -1,16 +1,18 @@
 """Where CPU work runs: in this machine's processes, or on a Dask cluster."""
 
+import gc
 import importlib
 import os
 import pickle
 import queue
+import signal
 import subprocess
 import sys
 import threading
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import IO, Any, TypeVar
 
@@ -22,7 +24,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 # A worker never imports the caller's main module, so neither a notebook nor a script needs a guard.
-_BOOTSTRAP = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve(sys.argv[1].split())"
+_BOOTSTRAP = f"import sys; sys.path[:] = sys.argv[3:]; from {__name__} import serve; serve(*sys.argv[1:3])"
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
@@ -39,19 +41,20 @@ def cores() -> int:
 
 @contextmanager
 def executor(
-    cluster: str | None = None, *, workers: int | None = None, preload: Sequence[str] = ()
+    cluster: str | None = None, *, workers: int | None = None, preload: Sequence[str] = (), time_limit: int = 0
 ) -> Iterator[Executor]:
     """An executor on the Dask scheduler at `cluster`, or else on one local process for each core.
 
     Processes start when they are first needed or, given modules to `preload`, at once. With `workers=0` there are
-    none, and a thread does the work: the quickest way for a small job.
+    none, and a thread does the work: the quickest way for a small job. A local process that spends over `time_limit`
+    seconds on one task is ended.
     """
     if cluster:
         with _dask(cluster) as remote:
             yield remote
         return
     count = cores() if workers is None else workers
-    pool = Processes(count, preload) if count else ThreadPoolExecutor(1)
+    pool = Processes(count, preload, time_limit) if count else ThreadPoolExecutor(1)
     try:
         yield pool
     finally:
@@ -79,9 +82,9 @@ def ordered_map(
 class Processes(Executor):
     """Worker processes that end with their parent. One that crashes fails a single task, and is replaced."""
 
-    def __init__(self, width: int, preload: Sequence[str] = ()) -> None:
+    def __init__(self, width: int, preload: Sequence[str] = (), time_limit: int = 0) -> None:
         self.width = width
-        self._workers = [_Worker(preload) for _ in range(width)]
+        self._workers = [_Worker(preload, time_limit) for _ in range(width)]
         self._idle: queue.LifoQueue[_Worker] = queue.LifoQueue()
         for worker in self._workers:
             self._idle.put(worker)
@@ -105,8 +108,8 @@ class Processes(Executor):
 
 
 class _Worker:
-    def __init__(self, preload: Sequence[str]) -> None:
-        self._command = [sys.executable, "-c", _BOOTSTRAP, " ".join(preload), *map(str, sys.path)]
+    def __init__(self, preload: Sequence[str], time_limit: int) -> None:
+        self._command = [sys.executable, "-c", _BOOTSTRAP, " ".join(preload), str(time_limit), *map(str, sys.path)]
         self._lock, self._dismissed = threading.Lock(), False
         self._process = self._start() if preload else None
 
@@ -123,7 +126,7 @@ class _Worker:
             reply = _receive(process.stdout)
         except (OSError, EOFError, ValueError):
             self._stop()
-            raise WorkerDied("A worker process died, perhaps for want of memory. Try THEMECRAWL_WORKERS=1.") from None
+            raise WorkerDied("A worker process ran out of time or memory. Try THEMECRAWL_WORKERS=1.") from None
         result, error = pickle.loads(reply)
         if error:
             raise error
@@ -146,18 +149,24 @@ class _Worker:
                 process.kill()
 
 
-def serve(preload: Sequence[str]) -> None:
+def serve(preload: str, time_limit: str) -> None:
     """A worker's life: tasks arrive on standard input, and results leave on what was standard output."""
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # A plugin's print() must not garble the replies.
     tasks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(tasks,), daemon=True).start()
-    for module in preload:
+    for module in preload.split():
         with suppress(ImportError):  # The first task that needs the module reports it.
             importlib.import_module(module)
+    gc.freeze()  # The collector need not walk the imported modules again and again.
+    alarm = getattr(signal, "alarm", lambda _: 0)  # Unhandled, it ends the process even inside a C library.
     with suppress(BrokenPipeError):
         while True:
-            _send(replies, _answer(tasks.get()))
+            task = tasks.get()
+            alarm(int(time_limit))
+            reply = _answer(task)
+            alarm(0)
+            _send(replies, reply)
     os._exit(0)
 
 
@@ -198,7 +207,7 @@ def _receive(pipe: IO[bytes]) -> bytes:
 @contextmanager
 def _dask(address: str) -> Iterator[Executor]:
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError:
         raise ThemecrawlError("--cluster needs Dask. Install themecrawl with its cluster extra.") from None
     try:
@@ -212,4 +221,7 @@ def _dask(address: str) -> Iterator[Executor]:
             raise ThemecrawlError(f"The cluster has no workers. Start some with `dask worker {address}`.") from None
         pool = client.get_executor(pure=False)
         pool.width = sum(client.nthreads().values())
-        yield pool
+        try:
+            yield pool
+        except (KilledWorker, CancelledError) as error:
+            raise ThemecrawlError(f"The cluster gave up a task: {error}. See its logs, and run this again.") from error

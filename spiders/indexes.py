@@ -1,6 +1,5 @@
 """Walks a site's A–Z index of themes."""
 
-import asyncio
 import re
 from collections import deque
 from contextlib import suppress
@@ -36,6 +35,7 @@ class SiteThemes:
     themes: tuple[Theme, ...]
     failures: tuple[Failure, ...] = ()
     """The pages of the index that could not be read, and whose themes are therefore missing."""
+    is_local: bool = False
 
 
 class IndexSpider(PoliteSpider[SiteThemes]):
@@ -55,39 +55,38 @@ class IndexSpider(PoliteSpider[SiteThemes]):
                 break
             seen.add(address_key(more))
             try:
-                index, _ = await self._index(more, local)
+                _, index, _ = await self._index(more, local)
             except Failure as failure:
                 failures.append(failure)
                 continue
             themes |= {key: theme for theme in index.themes if (key := address_key(theme.url)) not in themes}
             waiting += (link for link in index.more_urls if address_key(link) not in seen and link not in waiting)
             self._on_progress(len(seen), len(seen) + len(waiting))
-        # A theme is crawled as if the user had typed it, so a public index must not name another host.
-        own = (theme for theme in themes.values() if is_same_site(theme.url, url))
-        return SiteThemes(url, tuple(own), tuple(failures))
+        # Written into a study, a theme counts as typed by the user, so an index must not name another host.
+        own = {key: theme for key, theme in themes.items() if is_same_site(theme.url, url)}
+        failures += (Failure(theme.url, "it is on another site") for key, theme in themes.items() if key not in own)
+        return SiteThemes(url, tuple(own.values()), tuple(failures), local)
 
     async def _first_page(self) -> tuple[str, ThemeIndex, bool]:
         url = address_of(self._site)
         if not is_web(url):
             raise ThemecrawlError(f"{self._site!r} is no site. Give a host such as news.example, or an address.")
-        if not is_front_page(url):
-            return await self._opened(url)
-        if known := self._registry.theme_index(self._site):
-            return await self._opened(known)
-        front, _ = await self._page(url, local=True)
-        for candidate in list(dict.fromkeys(_index_links(front)))[:3] or [urljoin(url, p) for p in _USUAL_PATHS]:
+        if known := self._registry.theme_index(self._site) if is_front_page(url) else url:
+            return await self._index(known, local=True)
+        candidates, local = [urljoin(url, path) for path in _USUAL_PATHS], True
+        with suppress(Declined, Missing):
+            front, local = await self._page(url, local)
+            candidates = list(dict.fromkeys(_index_links(front)))[:3] or candidates
+        for candidate in candidates:
             with suppress(Declined, Missing):
-                if (found := await self._opened(candidate))[1] != ThemeIndex():
+                if (found := await self._index(candidate, local))[1] != ThemeIndex():
                     return found
-        return await self._opened(url)
+        return await self._index(url, local=True)
 
-    async def _opened(self, url: str) -> tuple[str, ThemeIndex, bool]:
-        page, local = await self._page(url, local=True)
-        return page.url, await asyncio.to_thread(read_index, page, self._registry), local
-
-    async def _index(self, url: str, local: bool) -> tuple[ThemeIndex, bool]:
+    async def _index(self, url: str, local: bool) -> tuple[str, ThemeIndex, bool]:
+        """The address after redirects, what the page lists, and whether it was local."""
         page, local = await self._page(url, local)
-        return await asyncio.to_thread(read_index, page, self._registry), local
+        return page.url, read_index(page, self._registry), local
 
     async def _page(self, url: str, local: bool) -> tuple[Page, bool]:
         download = await self.fetch(url, local=local)

@@ -31,7 +31,7 @@ _MAX_RULES_SIZE = 512 * 1024  # RFC 9309 asks for at least 500 KiB.
 
 class _Middleware:
     def __init__(self, crawler: Crawler) -> None:
-        self.spider = cast("PoliteSpider", crawler.spider)
+        self.spider = cast("PoliteSpider[object]", crawler.spider)
         self.settings = crawler.settings
 
     @classmethod
@@ -42,7 +42,7 @@ class _Middleware:
 class SiteFile:
     """A file that each origin keeps at the same path. It is fetched once a day, and a missing one counts as empty."""
 
-    def __init__(self, spider: "PoliteSpider", path: str) -> None:
+    def __init__(self, spider: "PoliteSpider[object]", path: str) -> None:
         self._spider, self._path = spider, path
         self._fetches: dict[tuple[str, bool], tuple[float, asyncio.Task[bytes | Failure]]] = {}
 

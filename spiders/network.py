@@ -32,7 +32,7 @@ class NetworkHandler:
     lazy = True
 
     def __init__(self, crawler: Crawler) -> None:
-        self._spider = cast("PoliteSpider", crawler.spider)
+        self._spider = cast("PoliteSpider[object]", crawler.spider)
         self._settings = crawler.settings
         self._max_size = crawler.settings.getint("DOWNLOAD_MAXSIZE")
         self._timeout = aiohttp.ClientTimeout(total=crawler.settings.getfloat("DOWNLOAD_TIMEOUT"))

@@ -70,6 +70,8 @@ class ThemeSource:
     since: date | None = None
     until: date | None = None
     delay: float | None = None
+    may_be_local: bool = True
+    """False for an address that a public site gave, and not the user."""
 
     def __post_init__(self) -> None:
         if not is_web(self.url):

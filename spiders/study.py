@@ -85,8 +85,9 @@ def _study(top: Table, folder: Path) -> Study:
         themes += _themes(site, limits, where)
     if not (themes or searches):
         raise ThemecrawlError("themes is missing. Add a [[themes]] table with a url.")
-    options = {key: folder / Path(top[key]).expanduser() for key in ("plugins", "rules") if key in top}
-    options |= {key: top[key] for key in ("purpose", "delay") if key in top}
+    options: Table = {key: top[key] for key in ("purpose", "delay") if key in top}
+    for key in top.keys() & {"plugins", "rules"}:
+        options[key] = folder / Path(top[key]).expanduser()
     return Study(tuple(themes), tuple(searches), options | {"settings": {"CONTACT": top.get("contact")}})
 
 

@@ -46,7 +46,7 @@ class ThemeSpider(ArticleSpider):
         return walks
 
     async def _follow(self, walk: Walk) -> None:
-        admits, local = walk.theme.admits, True
+        admits, local = walk.theme.admits, walk.theme.may_be_local
         leftovers = await self.in_library(walk.leftovers)
         self.consider((address for address in leftovers if self.is_due(address, admits)), admits)
         while walk.next_url:

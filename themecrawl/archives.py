@@ -57,7 +57,7 @@ def import_warc(
 ) -> WarcImport:
     """Extract and store the articles of a WARC file on every core: all of them or, if the file is damaged, none."""
     unarchiver = Unarchiver(registry or load_registry(), declared(purpose), split, label)
-    read, known, new, refused, sequels = 0, 0, set[int](), Counter[str](), {}
+    read, known, new, refused, sequels = 0, 0, set[int](), Counter[str](), dict[int, str]()
     workers = 0 if path.is_file() and path.stat().st_size < _SMALL_FILE else None
     with library.writing(), recorded_run(library, unarchiver.purpose), executor(cluster, workers=workers) as pool:
         for finds in ordered_map(pool, unarchiver.read_all, batches(bundles(read_captures(path)), _BATCH)):

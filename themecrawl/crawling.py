@@ -115,15 +115,17 @@ def _plan(
         raise ThemecrawlError("--site and --match go together. For all of a site's themes, give --match '*'.")
     studies = [_study(s) for s in ([sources] if isinstance(sources, str | os.PathLike | ThemeSource) else sources)]
     options = _merged(studies, given)
-    themes, unread = [theme for study in studies for theme in study.themes], []
+    themes, unread = [theme for study in studies for theme in study.themes], list[ThemeReport]()
     searches = [search for study in studies for search in study.searches]
     for search in [*searches, Search(site, match)] if site and match else searches:
         found = find_themes(search.site, search.match, **options)
-        themes += (ThemeSource(t.url, **{"label": join_label([t.name]), **search.limits}) for t in found.themes)
+        named = (ThemeSource(t.url, join_label([t.name]), may_be_local=found.is_local) for t in found.themes)
+        themes += (replace(theme, **search.limits) for theme in named)
         unread += (ThemeReport(f.url, None, 0, 0, 0, f.reason, failed=True) for f in found.failures)
     if not themes:
         raise ThemecrawlError("Nothing to crawl. Give a theme's address, a study file, or --site with --match.")
-    overrides = {name: value for name, value in (limits | {"delay": given.get("delay")}).items() if value is not None}
+    limits["delay"] = given.get("delay")
+    overrides = {name: value for name, value in limits.items() if value is not None}
     final = (replace(theme, **overrides) for theme in themes)
     return list({(address_key(t.url), fold(t.label or "")): t for t in final}.values()), unread, options
 
@@ -153,12 +155,12 @@ def _causes_of_failure(report: CrawlReport) -> str:
     """Empty unless nothing was stored and everything went wrong. A refresh that finds nothing new has not failed."""
     broken = [theme for theme in report.themes if theme.failed]
     tried = Counter(report.failed) + Counter(report.refused)
-    is_outage = any(not reason.startswith("HTTP 4") and count > 1 for reason, count in report.failed.items())
-    if report.stored or not (broken or tried):
+    if report.stored or not (broken or tried.keys() - {OUT_OF_RANGE}):
         return ""
+    # Among known articles, a dead link or an old failure is everyday; new members that all fail are not.
+    outages = sum(count for reason, count in report.failed.items() if not reason.startswith("HTTP 4"))
+    is_outage = outages > 1 and any(theme.new_members for theme in report.themes)
     if report.known and len(broken) < len(report.themes) and not is_outage:
-        return ""
-    if not broken and set(tried) == {OUT_OF_RANGE}:
         return ""
     causes = [f"{theme.url}: {theme.stopped}." for theme in broken[:3]]
     return " ".join([*causes, *(f"{count:,} of the articles: {reason}." for reason, count in tried.most_common(3))])

@@ -23,6 +23,7 @@ from themecrawl.spiders.reports import CrawlReport, Tally
 T = TypeVar("T", ThemeSource, Link, Address)
 
 _SITES_PER_TASK = 50
+_SECONDS_PER_PAGE = 120
 
 
 def dispatch(
@@ -40,18 +41,18 @@ def dispatch(
     """
     if cluster and library.database.is_sqlite:
         raise ThemecrawlError("A cluster's workers need a shared database. Add --database postgresql://user@host/name.")
-    run = partial(_run, spider, terms, **arguments)
+    run = partial(_run, spider, terms, arguments)
     with sole_crawler(library), recorded_run(library, terms.purpose) as summary:
         if cluster:
             report = _spread(library, run, _by_site(starts), cluster, on_progress)
         else:
-            with executor(preload=["themecrawl.spiders.reading"]) as pool:
+            with executor(preload=["themecrawl.spiders.reading"], time_limit=_SECONDS_PER_PAGE) as pool:
                 report = run(Workplace(library, pool, on_progress), starts).report()
         summary |= {"stored": report.stored, "known": report.known, "refused": report.refused, "failed": report.failed}
     return report
 
 
-def _run(spider: str, terms: Terms, place: Workplace, starts: Sequence[object], **arguments: Any) -> Tally:
+def _run(spider: str, terms: Terms, arguments: dict[str, Any], place: Workplace, starts: Sequence[object]) -> Tally:
     tally: Tally = resolve_name(f"themecrawl.spiders.{spider}")(place, terms, starts, **arguments).run()
     return tally
 

@@ -62,7 +62,7 @@ def reextract(
     """Extract the selected articles again, without the network. Addresses and labels stay as they are."""
     selection = replace(selection, collection=Collection.ARTICLES)
     numbers, redo = numbers_with_pages(library, selection), partial(_redo_batch, registry_of(plugins, rules))
-    changes, refused, done = [], {}, 0
+    changes, refused, done = list[Change](), dict[str, str](), 0
     with executor(cluster, workers=None if len(numbers) > _BATCH else 0) as pool:
         for results in ordered_map(pool, redo, _stored_batches(library, numbers)):
             changes += [Change(result.url, result.fields) for result in results if result.fields]

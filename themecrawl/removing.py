@@ -42,6 +42,8 @@ def remove(
         if undo:
             removals.lift_bans(connection, wanted, hosts)
             return Removal(0)
+        if library.database.is_sqlite:
+            connection.exec_driver_sql("PRAGMA secure_delete = ON")  # Else the text lingers in the file's free pages.
         by_url = removals.resources_at(connection, wanted, collection)
         by_site = {host: library.numbers(Selection(collection, sites=[host])) for host in hosts}
         if collection is Collection.ARTICLES:

@@ -27,7 +27,7 @@ def read_feed(body: bytes, url: str) -> Listing | None:
     """The entries of a feed or sitemap, newest first; None if this is neither."""
     if (root := _root(_unpacked(body, url))) is None:
         return None
-    kind = etree.QName(root).localname
+    kind = str(root.tag).rpartition("}")[2]
     if kind == "sitemapindex":
         parts, days = _dated(root.iterfind("{*}sitemap"), url)
         return Listing(url, parts=parts, dates=days)
@@ -63,7 +63,7 @@ def _root(body: bytes) -> etree._Element | None:
         root: etree._Element | None = etree.fromstring(body.lstrip(), parser)
     except etree.XMLSyntaxError:
         return None
-    return root if root is not None and root.tag.rpartition("}")[2] in _ROOTS else None
+    return root if root is not None and str(root.tag).rpartition("}")[2] in _ROOTS else None
 
 
 def _dated(entries: Iterable[etree._Element], base: str) -> tuple[tuple[str, ...], dict[str, date]]:

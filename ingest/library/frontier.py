@@ -91,7 +91,9 @@ def unstored_members(connection: Connection, listing_id: int) -> list[Address]:
 
 def days_of(connection: Connection, address_ids: Sequence[int]) -> list[date]:
     """The days of those addresses that have one, in the order given."""
-    days = dict(connection.execute(select(*addresses.c["id", "day"]).where(addresses.c.id.in_(address_ids))).all())
+    days = dict(
+        connection.execute(select(addresses.c.id, addresses.c.day).where(addresses.c.id.in_(address_ids))).all()
+    )
     return [day for number in address_ids if (day := days.get(number))]
 
 

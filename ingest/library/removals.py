@@ -13,7 +13,7 @@ from themecrawl.ingest.records import Collection
 
 def resources_at(connection: Connection, urls: Sequence[str], collection: Collection) -> dict[str, int]:
     """The resource at each address that has one, be that its own address or one that led to it."""
-    found = {}
+    found: dict[str, int] = {}
     for batch in batches(map(Link.to, urls)):
         identities = [link.identity for link in batch]
         own = select(*resources.c["identity", "id"]).where(resources.c.identity.in_(identities))

@@ -64,7 +64,7 @@ def note_members(connection: Connection, trail: Trail, members: Sequence[Address
     first_seen: dict[int, datetime] = {}
     for batch in batches(member.id for member in members):
         earlier = select(*memberships.c["address_id", "first_seen"]).filter_by(listing_id=trail.id)
-        first_seen.update(connection.execute(earlier.where(memberships.c.address_id.in_(batch))).all())  # type: ignore[arg-type]
+        first_seen.update(connection.execute(earlier.where(memberships.c.address_id.in_(batch))).all())
         rows = [{"listing_id": trail.id, "address_id": n, "first_seen": now, "last_seen": now} for n in batch]
         connection.execute(seeing, rows)
     stored = [member.resource_id for member in members if member.resource_id]

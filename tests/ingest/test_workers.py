@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import time
 from itertools import count, islice
 
 import psutil
@@ -31,6 +32,11 @@ def test_a_crash_fails_one_task_only(pool):
     with pytest.raises(WorkerDied):
         crash.result()
     assert [future.result() for future in others] == [0, 1, 2, 3, 4]
+
+
+def test_a_task_that_never_ends_is_ended():
+    with executor(workers=1, time_limit=1) as limited, pytest.raises(WorkerDied):
+        limited.submit(time.sleep, 600).result()
 
 
 def test_printing_does_not_garble_the_results(pool):

@@ -1,4 +1,4 @@
-"""Every address in these tests belongs to a server that the test has started, so a broken guard reaches nothing else."""
+"""Every address fetched here belongs to one of the test's own servers, so a broken guard reaches nothing else."""
 
 import gzip
 import socket
@@ -112,6 +112,17 @@ def test_a_name_that_turns_private_is_not_followed(public, site, names, honest_a
     public.pages["/robots.txt"] = (200, {"Connection": "close"}, "")
     with pytest.raises(Failure, match="private address"):
         fetch_page(f"{public.url}/a", delay=0)
+    assert not site.visits
+
+
+def test_the_themes_of_a_public_index_do_not_count_as_typed(library, public, site, names):
+    def turn_private(_):
+        names["news.test"] = [PRIVATE]
+        return "<main><ul>" + "".join(f'<li><a href="/topics/{n}">{n}</a></li>' for n in ("Gas", "Oil", "Wind"))
+
+    public.pages["/topics/"] = turn_private
+    with pytest.raises(CrawlFailed, match="private address"):
+        crawl(library, site=f"{public.url}/topics/", match="*")
     assert not site.visits
 
 

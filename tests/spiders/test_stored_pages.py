@@ -65,6 +65,14 @@ def test_a_removed_site_is_not_visited_again(library, site, other_site, themes, 
     assert crawl(library, *themes).stored == 8
 
 
+def test_a_removed_text_is_gone_from_the_disk(library, site, themes):
+    site.pages[path_of(3)] = story(3, pages=range(30))
+    crawl(library, *themes)
+    remove(library, site.url + path_of(3))
+    library.close()
+    assert paragraphs(3, 20)[0].encode() not in b"".join(file.read_bytes() for file in library.path.rglob("*.*"))
+
+
 def test_an_article_is_not_mistaken_for_its_site(library, site):
     with pytest.raises(ThemecrawlError, match="not a whole site"):
         remove(library, sites=site.url + path_of(1))

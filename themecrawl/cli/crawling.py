@@ -144,7 +144,7 @@ def themes(
     else:
         show_table(("Theme", "Address"), ((theme.name, theme.url) for theme in found.themes))
     for failure in found.failures:
-        say(f"{failure} Its themes are missing.")
+        say(f"Left out {failure.url}: {failure.reason}.")
     say(f"{len(found.themes):,} themes from {found.index_url}" + (f", written to {study}." if study else "."))
     hint(f"crawl {study}" if study else f"themes {site} --match PATTERN --study study.toml")
 
