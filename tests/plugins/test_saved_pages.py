@@ -55,7 +55,8 @@ def test_no_article_is_clearly_worse_than_by_the_fallback(corpora, site):
 
 @pytest.mark.parametrize("site", [site for site in SITES if site != "golem.de"])
 def test_listings(corpora, site):
-    assert (pages := saved(corpora / "listings", site))
+    pages = saved(corpora / "listings", site)
+    assert pages
     for gold, markup in pages:
         listing = extract_listing(markup, gold["url"])
         found = set(map(address_key, listing.article_urls)) - set(map(address_key, gold["optional_urls"]))

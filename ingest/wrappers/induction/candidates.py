@@ -19,8 +19,8 @@ _MODULE = re.compile(r"([A-Za-z][A-Za-z-]+_{1,2}[A-Za-z-]{3,}?)_{1,3}[A-Za-z0-9_
 _PRESENTATIONAL = re.compile(
     r"(?:[mp][trblxyse]?|[wh]|col|row|grid|gap|flex|d|u|z|bg|font|leading|tracking|justify|items|align|max|min|is|has"
     r"|border|rounded|overflow|order|float|pull|space|tw|category|tag|status|format)-.*|.*\d"
-    r"|text-(?:left|right|center|justify|base|black|white|gr[ae]y.*|[a-z]{2})|row|col|grid|flex|block|relative|clearfix"
-    r"|hidden|active|first|last|odd|even|left|right|inline"
+    r"|text-(?!content|body|block|container|wrap).*|group|row|col|grid|flex|block|relative|clearfix"
+    r"|dark|hidden|active|first|last|odd|even|left|right|inline"
 )
 _MEANINGFUL = re.compile(
     r"art[ií][ck]|body|content|story|text|entry|post|para|head|title|lead|teaser|result|list", re.IGNORECASE

@@ -19,6 +19,7 @@ from themecrawl.ingest.wrappers.paragraphs import line_of
 from themecrawl.ingest.wrappers.reading import FIELDS, read
 
 _MOST_HOLDERS = 12
+_MOST_TEASERS = 40
 _MOST_CANDIDATES = 300
 _LEAST_AGREEMENT = 0.9
 _FORWARD = re.compile(r"next|weiter|older|forward|suivant|:contains", re.IGNORECASE)
@@ -34,6 +35,7 @@ _ADMITS: dict[str, Callable[[str], object]] = {
     "single_page": re.compile(r"all|single|full|print|:contains", re.IGNORECASE).search,
     "published": lambda selector: is_named(selector) and not _CHANGED.search(selector),
     "title": re.compile(r"h1|title|headline", re.IGNORECASE).search,
+    "theme": re.compile(r"h1|title|heading", re.IGNORECASE).search,
     "topics": re.compile(r"tag|topic|them|keyword|categor|section", re.IGNORECASE).search,
     "authors": re.compile(r"author|autor|auteur|byline|creator|writer", re.IGNORECASE).search,
     "summary": lambda selector: not selector.endswith(" p") or "head" in selector,
@@ -49,7 +51,7 @@ def induce_article(examples: Sequence[tuple[Page, Article]]) -> dict[str, str]:
 def induce_listing(page: Page, listing: Listing) -> dict[str, str]:
     """Selectors by name."""
     cover = Cover([frozenset(map(address_key, listing.article_urls))], lambda _: 1)
-    candidates = selectors_for(_links_to(page, listing.article_urls))[: 3 * _MOST_CANDIDATES]
+    candidates = selectors_for(_headlines(page, listing.article_urls))[:_MOST_CANDIDATES]
     found = {selector: [frozenset(map(address_key, _value("members", selector, page)))] for selector in candidates}
     chosen, covered = cover.choose(found)
     members = {"members": ", ".join(chosen)} if cover.agreement(covered) >= _LEAST_AGREEMENT else {}
@@ -88,7 +90,7 @@ def _candidates(name: str, page: Page, wanted: Any) -> list[str]:
     if name == "summary":
         # An article with a lead of its own would lose it to the description that the samples had to make do with.
         return [selector for selector in selectors if "meta[" not in selector]
-    return sorted(selectors, key=lambda selector: (name == "title" and "h1" not in selector, cost(selector)))
+    return sorted(selectors, key=lambda selector: (name in ("title", "theme") and "h1" not in selector, cost(selector)))
 
 
 def _value(name: str, selector: str, page: Page) -> Any:
@@ -110,6 +112,13 @@ def _holding(page: Page, wanted: str | tuple[str, ...]) -> Iterator[HtmlElement]
 def _dated(page: Page, wanted: date) -> Iterator[HtmlElement]:
     day = wanted.isoformat()[:10]
     return (element for element in page.tree.iter("*") if day in element.get("datetime", element.get("content", "")))
+
+
+def _headlines(page: Page, urls: Sequence[str]) -> list[HtmlElement]:
+    """For a spread of the members, the link that every teaser has: not a picture's, nor the comments'."""
+    spread = urls[:: len(urls) // _MOST_TEASERS + 1]
+    links = sorted(_links_to(page, spread), key=lambda link: ("#" not in link.get("href", ""), len(text_of(link))))
+    return list({address_key(page.absolute(link.get("href")) or ""): link for link in links}.values())
 
 
 def _links_to(page: Page, urls: Iterable[str]) -> Iterator[HtmlElement]:
