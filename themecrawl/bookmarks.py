@@ -135,8 +135,8 @@ def review_bookmarks(
 
     Each is judged as if it were new, and without regard to what was used lately. Nothing is moved.
     """
-    learned, bookmarks = _up_to_date(library), [saved for saved in saved_bookmarks(library) if is_web(saved.url)]
-    loose, astray = [], []
+    learned, loose, astray = _up_to_date(library), [], []
+    bookmarks = [saved for saved in saved_bookmarks(library, learned.tree) if is_web(saved.url)]
     for done, saved in enumerate(bookmarks):
         on_progress(done, len(bookmarks))
         own = learned.proper_folders(saved)
@@ -171,7 +171,7 @@ def evaluate_suggestions(library: Library, task: str = "folders", *, on_progress
     learned = _up_to_date(library)
     history = (
         as_post(saved, saved.tags if task == Task.TAGS else learned.proper_folders(saved))
-        for saved in in_time_order(saved_bookmarks(library))
+        for saved in in_time_order(saved_bookmarks(library, learned.tree))
     )
     posts = [post for post in history if post.labels]
     if len(posts) < _FEWEST_TO_REPLAY:

@@ -49,7 +49,7 @@ class Advice:
 
 @dataclass(frozen=True, slots=True)
 class Added:
-    """A bookmark as it is now, with the folders and tags that it had before."""
+    """A bookmark as it is now, with all of its folders and tags."""
 
     number: int
     url: str
@@ -86,7 +86,7 @@ class Suggester:
         """A known address is judged with its stored title, note and text, unless others are given."""
         url, title, user = _address(url), fields.text(title), fields.text(user)
         with self._lock:
-            known = self._look_up(url, user) or Saved(0, user, url, "", "", "", None, (), ())
+            known = self._look_up(url, user)
             post = Post(user, url, title or known.title, description or known.note, datetime.now(UTC), text=known.text)
             folders, tags = self._learned.folders.recommend(post), self._learned.tags.recommend(post)
         unsure = not any(folder.preselected for folder in folders)
@@ -109,37 +109,32 @@ class Suggester:
         """
         url, typed, user = _address(url), fields.split_tags(_listed(tags)), fields.text(user)
         with self._lock:
-            with self._library.writing():
-                known = self._look_up(url, user) or Saved(0, user, url, "", "", "", None, (), ())
+            with self._library.writing() as connection:
+                known = self._look_up(url, user)
                 tree = self._library.tree(Collection.BOOKMARKS)
                 paths = [_path(tree, label) for label in _listed(folders) if label.strip()]
                 title, note, now = fields.text(title) or known.title, fields.note(note) or known.note, datetime.now(UTC)
                 places = paths or [split_label(label) for label in known.folders] or [()]
                 entries = (Bookmark(url, title, path, typed, note, now, user) for path in places)
-                new = store_bookmarks(self._library, entries, Origin.USER).new
+                is_new = store_bookmarks(self._library, entries, Origin.USER).new > 0
+                newest, number = connection.execute(_NEWEST_AND_NUMBER, {"identity": address_identity(url)}).one()
                 if paths:
-                    self._refile(url, known, paths, move)
-            self._look_again = 0
+                    left = [label for label in known.folders if move or self._learned.is_catch_all(label)]
+                    self._library.correct(number, add=map(join_label, paths), remove=left)
+            self._learned.take(number)
+            self._newest_entry = newest
             saved = self._look_up(url, user)
-        if saved is None:
-            raise ThemecrawlError(f"{url} was removed by another process just now. Add it again.")
-        return Added(saved.number, saved.url, saved.title, saved.folders, saved.tags, bool(new))
+        return Added(number, saved.url, saved.title, saved.folders, saved.tags, is_new)
 
-    def _refile(self, url: str, known: Saved, paths: list[tuple[str, ...]], move: bool) -> None:
-        with self._library.reading() as connection:
-            number = connection.execute(_NUMBER, {"identity": address_identity(url)}).scalar_one()
-        left = [label for label in known.folders if move or self._learned.is_catch_all(label)]
-        self._library.correct(number, add=map(join_label, paths), remove=left)
-
-    def _look_up(self, url: str, user: str) -> Saved | None:
-        """The user's bookmark of this address, once the recommenders are up to date."""
+    def _look_up(self, url: str, user: str) -> Saved:
+        """The user's bookmark of this address, or a blank one, once the recommenders are up to date."""
         with self._library.reading() as connection:
             newest, number = connection.execute(_NEWEST_AND_NUMBER, {"identity": address_identity(url)}).one()
         if newest != self._newest_entry or time.monotonic() > self._look_again:
             self._learned.catch_up()
             self._newest_entry, self._look_again = newest, time.monotonic() + _LOOK_AGAIN_SECONDS
-        bookmarks = saved_bookmarks(self._library, [number]) if number else ()
-        return next((saved for saved in bookmarks if saved.user == user), None)
+        bookmarks = saved_bookmarks(self._library, self._learned.tree, [number] if number else [])
+        return next((saved for saved in bookmarks if saved.user == user), Saved(0, user, url))
 
 
 def _listed(values: Iterable[str]) -> list[str]:

@@ -101,12 +101,13 @@ class FolderRecommender(Reranker):
             return ranking
         label, is_inside = self._tree.labels[parents[0]], (parents == parents[0]) | (folders == parents[0])
         inside = min(1.0, sum(one.score for one in compress(ranking, is_inside)))
-        leads = inside >= 0.7 and bool(worded_alike or second.score >= 0.9 * first.score)
+        is_level = worded_alike or second.score >= 0.9 * first.score
+        leads = is_level and inside >= 0.75 * sum(one.score for one in ranking)
         reason = f"{split_label(first.label)[-1]} and {split_label(second.label)[-1]} fit alike"
         others = [replace(one, preselected=False) if leads else one for one in ranking if one.label != label]
         place = 0 if leads else 2 + any(one.score > 0.03 for one in others[2:3])
         earlier = next((position for position, one in enumerate(ranking) if one.label == label), place)
-        others.insert(min(place, earlier), Suggestion(label, inside, reason, leads))
+        others.insert(min(place, earlier), Suggestion(label, inside, reason, bool(leads) and inside >= LIKELY))
         return others
 
 

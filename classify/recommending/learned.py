@@ -21,7 +21,9 @@ from themecrawl.ingest.formats.files import replacing
 from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.bookmark_changes import birthmark, fingerprint, folder_roles, stamps
 from themecrawl.ingest.library.bookmark_views import Saved, saved_bookmarks
+from themecrawl.ingest.library.tree import Tree
 from themecrawl.ingest.progress import OnProgress, unwatched
+from themecrawl.ingest.records import Collection
 
 FILE = "suggestions.npz"
 FORMAT = 2
@@ -43,6 +45,9 @@ def as_post(saved: Saved, labels: Sequence[str]) -> Post:
 
 class Learned:
     """Not thread-safe."""
+
+    tree: Tree
+    """As `catch_up` last saw it."""
 
     def __init__(self, library: Library) -> None:
         self._library, self._path = library, library.models / FILE
@@ -83,7 +88,8 @@ class Learned:
     def catch_up(self, on_progress: OnProgress = unwatched) -> None:
         """Learn what has changed in the library. What was deleted leaves no trace, in the file either."""
         with self._library.reading() as connection:
-            mark, roles, seen = birthmark(connection), folder_roles(connection), fingerprint(connection)
+            self.tree = Tree(connection, Collection.BOOKMARKS)
+            mark, roles, seen = birthmark(connection), folder_roles(connection, self.tree), fingerprint(connection)
             if (mark, roles, seen) == (self._birthmark, self._roles, self._fingerprint):
                 return
             current = stamps(connection)
@@ -98,8 +104,18 @@ class Learned:
         if afresh:
             self.save()
 
+    def take(self, number: int) -> None:
+        """Learn one bookmark that has just been stored, without looking for other changes."""
+        with self._library.reading() as connection:
+            self.tree = Tree(connection, Collection.BOOKMARKS)
+            self._roles = folder_roles(connection, self.tree) | self._roles
+            self._birthmark = self._birthmark if self._stamps else birthmark(connection)
+            stamp = stamps(connection, number)
+        self._learn([number], unwatched)
+        self._stamps |= stamp
+
     def _learn(self, numbers: list[int], on_progress: OnProgress) -> None:
-        bookmarks = in_time_order(saved_bookmarks(self._library, numbers))
+        bookmarks = in_time_order(saved_bookmarks(self._library, self.tree, numbers))
         for url in {saved.url for saved in bookmarks if saved.number in self._stamps}:
             self.folders.forget(url)
             self.tags.forget(url)

@@ -12,10 +12,10 @@ _IS_BOOKMARK = resources.c.collection == Collection.BOOKMARKS
 _FOLDER_CODE = cast(assignments.c.folder_id, BigInteger) * assignments.c.folder_id % 1_000_003 + 1
 
 
-def folder_roles(connection: Connection) -> dict[str, str]:
+def folder_roles(connection: Connection, tree: Tree) -> dict[str, str]:
     """Every folder's label, with its role if it is one of a browser's own."""
     roles = dict(connection.execute(select(*bookmark_folders.c["folder_id", "role"])).all())
-    return {folder.label: roles.get(folder.id, "") for folder in Tree(connection, Collection.BOOKMARKS)}
+    return {folder.label: roles.get(folder.id, "") for folder in tree}
 
 
 def birthmark(connection: Connection) -> str:
@@ -39,13 +39,13 @@ def fingerprint(connection: Connection) -> list[int]:
     return [int(value or 0) for value in connection.execute(select(*(p.scalar_subquery() for p in parts))).one()]
 
 
-def stamps(connection: Connection) -> dict[int, int]:
-    """For each bookmark, a number that changes with it."""
+def stamps(connection: Connection, only: int | None = None) -> dict[int, int]:
+    """For each bookmark, or only one, a number that changes with it."""
     parts = (
         NEWEST_ENTRY.where(bookmark_entries.c.resource_id == resources.c.id),
         select(func.sum(_FOLDER_CODE)).where(assignments.c.resource_id == resources.c.id),
         select(func.count()).where(tags.c.resource_id == resources.c.id),
     )
     query = select(resources.c.id, *(part.scalar_subquery() for part in parts))
-    rows = connection.execute(query.where(_IS_BOOKMARK))
+    rows = connection.execute(query.where(_IS_BOOKMARK if only is None else resources.c.id == only))
     return {number: ((entry or 0) << 32) + (int(filed or 0) << 8) + tagged for number, entry, filed, tagged in rows}

@@ -10,6 +10,7 @@ from sqlalchemy import select
 
 from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.database import batches
+from themecrawl.ingest.library.rows import load_resources
 from themecrawl.ingest.library.schema.bookmarks import bookmark_entries, bookmark_folders
 from themecrawl.ingest.library.schema.resources import assignments
 from themecrawl.ingest.library.selection import Selection
@@ -30,12 +31,12 @@ class Saved:
     number: int
     user: str
     url: str
-    title: str
-    note: str
-    text: str
-    added: datetime | None
-    folders: tuple[str, ...]
-    tags: tuple[str, ...]
+    title: str = ""
+    note: str = ""
+    text: str = ""
+    added: datetime | None = None
+    folders: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
 
 
 def _with_entries(library: Library, numbers: Iterable[int], tree: Tree) -> Iterator[tuple[Resource, list[_Entry]]]:
@@ -47,7 +48,8 @@ def _with_entries(library: Library, numbers: Iterable[int], tree: Tree) -> Itera
             for _, number, folder_id, user, url, title, note, tagged, added, position in connection.execute(query):
                 path = folder.path if (folder := tree.get(folder_id)) else ()
                 entries[number].append((position, Bookmark(url, title, path, tuple(tagged), note, added, user)))
-        for resource in library.load(batch, Collection.BOOKMARKS):
+            loaded = load_resources(connection, batch, tree)
+        for resource in loaded:
             article = resource.article
             stand_in = Bookmark(article.url, article.title, note=article.summary, added=_moment(article.published))
             own = entries.get(resource.number, [(inf, stand_in)])
@@ -62,9 +64,8 @@ def _moment(published: datetime | date | None) -> datetime | None:
     return published and datetime.combine(published, time(), UTC)
 
 
-def saved_bookmarks(library: Library, numbers: Iterable[int] | None = None) -> Iterator[Saved]:
+def saved_bookmarks(library: Library, tree: Tree, numbers: Iterable[int] | None = None) -> Iterator[Saved]:
     """Those of some resources, or all."""
-    tree = library.tree(Collection.BOOKMARKS)
     for resource, entries in _with_entries(library, library.numbers(BOOKMARKS) if numbers is None else numbers, tree):
         by_user = defaultdict(list)
         for _, entry in entries:
