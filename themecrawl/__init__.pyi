@@ -8,6 +8,7 @@ from .classify.indexing.update import update_index as update_index
 from .crawling import crawl as crawl
 from .crawling import preview_crawl as preview_crawl
 from .demo.job import run_demo as run_demo
+from .demo.site import demo_site as demo_site
 from .discovering import find_themes as find_themes
 from .evaluating import evaluate as evaluate
 from .exporting import export as export
@@ -41,14 +42,18 @@ from .labelling import remove_label as remove_label
 from .labelling import rename_label as rename_label
 from .labelling import restore_label as restore_label
 from .predicting import predict as predict
+from .rebuilding import Rebuilt as Rebuilt
+from .rebuilding import rebuild as rebuild
 from .reextracting import reextract as reextract
 from .refetching import crawl_bookmarks as crawl_bookmarks
-from .refetching import rebuild as rebuild
 from .registry import load_registry as load_registry
+from .releasing import Release as Release
+from .releasing import release as release
 from .removing import remove as remove
 from .replaying import check_plugins as check_plugins
 from .report.document import write_report as write_report
 from .scaffolding import new_plugin as new_plugin
 from .spiders.plan import ThemeSource as ThemeSource
+from .spiders.reports import CrawlFailed as CrawlFailed
 from .training import train as train
 from .web.server import serve as serve
