@@ -12,6 +12,7 @@ from lxml.html import HtmlElement
 
 from themecrawl.ingest.addresses import address_key
 from themecrawl.ingest.extraction.page import Page
+from themecrawl.ingest.extraction.pagers import address_parts, step_between
 from themecrawl.ingest.records import Paragraph, Theme
 from themecrawl.ingest.wrappers import selecting
 from themecrawl.ingest.wrappers.base import Wrapper, declared
@@ -31,10 +32,7 @@ FIELDS = {
 
 # Any sound page has these. The others are often absent: a last page has no next one, and agency news no lead.
 _EXPECTED = frozenset({"title", "published", "paragraphs", "theme", "members", "themes"})
-_EXTENSION = re.compile(r"(?:/index)?\.(?:html?|php)\b")
-_SECOND_PAGE = re.compile(r"[-_/?&,][-_/=a-z]{0,12}2", re.IGNORECASE)
-# A bare number at the end could be a story's own; after a word for "page", or after the story's, it is not.
-_PAGE_NUMBER = re.compile(r"(?:\b(?:p|s|pag\w*?|seite)[-=/_]?|\d{3}[-_/,])(\d{1,3})\b", re.IGNORECASE)
+_AFTER_AN_ID = re.compile(r"\d{3}\D\d{1,2}$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -166,8 +164,7 @@ def _local(published: date | None, timezone: str | None) -> date | None:
 
 
 def _is_successor(url: str, link: str) -> bool:
-    here, there = (_EXTENSION.sub("", address_key(address)) for address in (url, link))
-    if there.startswith(here):
-        return bool(_SECOND_PAGE.fullmatch(there, len(here)))
-    numbers = _PAGE_NUMBER.finditer(here)
-    return any(f"{here[: number.start(1)]}{int(number[1]) + 1}{here[number.end(1) :]}" == there for number in numbers)
+    here = address_parts(url)
+    step = step_between(here, address_parts(link))
+    # A bare number could be the story's own, unless it follows that.
+    return bool(step and step.by_one and (step.named or step.old is None or _AFTER_AN_ID.search(here.path)))

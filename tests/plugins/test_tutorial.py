@@ -29,6 +29,17 @@ def test_the_tutorial(cli, tmp_path, monkeypatch):
     }
 
 
+def test_after_a_redesign_the_crawl_goes_on_and_names_the_selector(cli, tmp_path):
+    site = gazette.pages()
+    with gazette.serving(site) as url:
+        cli("plugins", "new", url, "--plugins", tmp_path, "--article", url + gazette.path("harbour"), "--delay", 0)
+        site.update({gazette.path(subject): gazette.article(subject, "renamed") for subject in gazette.SUBJECTS})
+        told = cli("crawl", f"{url}/topics/building", "--plugins", tmp_path, "--delay", 0).stderr
+    assert re.search(r"Site127001\d+.*paragraphs", told), told
+    with Library(tmp_path / "library") as library:
+        assert [len(found.article.content) for found in library.resources()] == [4] * 8
+
+
 def test_the_example_of_the_reference():
     [example] = blocks("docs/plugins.md", "python")
     names = {}
