@@ -1,6 +1,8 @@
 """Cuts a page's text into blocks, the runs of text between line-breaking elements, in one walk of its tree."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import NamedTuple
 
 from lxml import etree
@@ -77,13 +79,21 @@ def legible(text: str) -> str:
 
 def cut_into_blocks(tree: HtmlElement) -> Layout:
     """Scripts, controls, menus and footers are left out."""
-    return _Cutter().cut(tree)
+    return _Cutter(_around(tree.iter("h1", "main"))).cut(tree)
+
+
+def _around(elements: Iterable[HtmlElement]) -> set[HtmlElement]:
+    found: set[HtmlElement] = set()
+    for element in elements:
+        found.update(takewhile(lambda ancestor: ancestor not in found, element.iterancestors()))
+    return found
 
 
 class _Cutter:
     """The state of the walk, which is not recursive: pages nest more deeply than Python's stack."""
 
-    def __init__(self) -> None:
+    def __init__(self, around_article: set[HtmlElement]) -> None:
+        self.around_article = around_article
         self.layout = Layout([], [], [])
         self.open_boxes: list[HtmlElement] = []
         self.numbers: list[int] = []  # Of the open boxes that are known to hold text.
@@ -136,8 +146,10 @@ class _Cutter:
             self._break_line()
         elif role == _FURNITURE:
             # An unclosed menu swallows the article, and some pages keep theirs in a template.
-            if len(element) and next(element.iter("h1", "h2" if element.tag == "button" else "main"), None) is not None:
+            if element in self.around_article:
                 return _BOX
+            if element.tag == "button" and self.open_boxes[-1].tag in HEADINGS and not self.pieces:
+                return _INLINE
         elif role == _CELL:
             # A row of plain cells is one block; a cell with structure of its own lays out the page.
             if next(element.iter("br", "div", "p", "table"), None) is not None:

@@ -17,7 +17,7 @@ MAX_SIZE = 16_000_000
 MAX_TAGS = 500_000
 
 _STRIDE = 20_000
-_ATTRIBUTE_FLOOD = re.compile(r"""<[a-zA-Z](?:(?:[^\s<>"']++|"[^"]*+"|'[^']*+')++\s++){5000}""")
+_ATTRIBUTE_FLOOD = re.compile(r"""<(?=[a-zA-Z])(?:(?:[^\s<>"']++|"[^"]*+"|'[^']*+')++\s++){5000}""")
 
 # lxml.html picks a class for each element in Python, which doubles the cost of every walk.
 _ONE_CLASS = etree.ElementDefaultClassLookup(element=HtmlElement)

@@ -18,7 +18,7 @@ Columns = dict[str, NDArray[Any]]
 # Ordered from running text to furniture, so that one threshold can part them.
 _TAGS = "p blockquote pre h2 h3 h4 h5 h6 li dd dt tr td article section main div body ul ol figure figcaption h1 aside"
 _TAG_CODES = {tag: code for code, tag in enumerate(_TAGS.split())}
-_LANDMARKS = ("article", "main", "aside", "header", "figure", "form", "blockquote", "li", "table", "noscript")
+_LANDMARKS = ("article", "main", "aside", "figure", "li")
 _LANDMARK_ROWS = {tag: row for row, tag in enumerate(_LANDMARKS)}
 _ENDINGS = {
     mark: code for code, marks in enumerate((".。।։", "\"”“’»«」'", "!?！？؟", ":：", ")）", "…]")) for mark in marks
@@ -128,7 +128,6 @@ def _wording(outline: Outline) -> Columns:
         "marks": counts[:, 2],
         "spaces": counts[:, 3] / size,
         "ending": np.array([5 if text.endswith("...") else _ENDINGS.get(text[-1], 6) for text in texts]),
-        "colon": np.array([text.find(":", 0, 40) for text in texts]),
         "unlinked": size * (1 - outline.linked),
         "repeats": np.array([repeats[text] for text in texts]),
         "is repeat": np.array([firsts[text] for text in texts]) < outline.order,
@@ -148,24 +147,24 @@ _CHARACTER_KINDS = _character_kinds()
 
 def _markup(outline: Outline) -> Columns:
     blocks, box = outline.layout.blocks, outline.box
+    *_, bold, italic, images, links, openers = zip(*blocks, strict=True)
     codes = np.array([_TAG_CODES.get(tag, len(_TAG_CODES)) for tag in outline.tags])
-    marks = np.zeros((len(codes), len(_LANDMARKS) + 2))
+    marks = np.zeros((len(codes), len(_LANDMARKS) + 1))
     marks[np.arange(len(codes)), [_LANDMARK_ROWS.get(tag, -1) for tag in outline.tags]] = 1
-    marks[:, -2] = [_is_hidden(element.attrib) for element in outline.layout.boxes]
     inside = outline.inherited(marks)[box].T
     return {
         "tag": codes[box],
         "parent tag": codes[outline.parent[box]],
         "group tag": codes[outline.groups[0]],
-        "has class": np.array([bool(classes) for classes in outline.classes])[box],
-        "bold": [block.bold for block in blocks] / outline.length,
-        "italic": [block.italic for block in blocks] / outline.length,
-        "images": np.array([block.images for block in blocks]),
-        "links": np.array([len(block.links) for block in blocks]),
-        "opener": np.array([0 if block.opener is None else 1 + (block.opener.tag == "a") for block in blocks]),
+        "has class": np.fromiter(map(bool, outline.classes), bool)[box],
+        "bold": bold / outline.length,
+        "italic": italic / outline.length,
+        "images": np.array(images),
+        "links": np.fromiter(map(len, links), int),
+        "has opener": np.array([opener is not None for opener in openers]),
         "closing link": np.array([_closing_link(block) for block in blocks]),
         "wrappers": outline.depths[box] - outline.depths[outline.groups[0]],
-        **{f"in {name}": column for name, column in zip((*_LANDMARKS, "hiding"), inside, strict=False)},
+        **{f"in {name}": column for name, column in zip(_LANDMARKS, inside, strict=False)},
     }
 
 
@@ -174,10 +173,6 @@ def _closing_link(block: Block) -> int:
     if not block.links or block.linked > 0.95 * len(block.text) or len(block.links[-1].tail or "") > 2:
         return 0
     return 1 + block.links[-1].get("href", "").startswith("/")
-
-
-def _is_hidden(attributes: Any) -> bool:
-    return "hidden" in attributes or "none" in attributes.get("style", "").partition("display")[2][:7]
 
 
 def _surroundings(outline: Outline, prose: Floats, columns: Columns) -> Columns:
@@ -213,15 +208,9 @@ def _declarations(outline: Outline, metadata: Metadata, prose: Floats) -> Column
     headline, size, whole = headline_of(outline, metadata), outline.size, prose.sum() + 1
     running, unknown = np.cumsum(prose), np.full(len(size), -1e6)
     links = np.cumsum(outline.linked > 0.7)
-    title, summary, declared = metadata.title, metadata.summary, " ".join(metadata.article_body[:50_000].split())
-    texts = outline.texts[:2000]
-    in_summary, in_declared, in_title = np.zeros((3, len(size)))
-    in_title[: len(texts)] = [len(text) > 9 and (text in title or title in text) for text in texts] if title else -1
-    in_summary[: len(texts)] = [len(text) > 40 and text[:40] in summary for text in texts] if summary else -1
-    in_declared[: len(texts)] = [len(text) > 15 and text[:30] in declared for text in texts] if declared else -1
-    columns: Columns = {"in title": in_title, "in summary": in_summary, "in declared body": in_declared}
-    group = outline.groups[0]
-    columns["group has summary"] = outline.total(in_summary)[group]
+    summary = metadata.summary
+    echoes = np.array([len(text) > 40 and text[:40] in summary for text in outline.texts]) - (0 if summary else 1)
+    columns: Columns = {"in summary": echoes, "group has summary": outline.total(echoes)[outline.groups[0]]}
     if headline < 0:
         return columns | {f"headline {n}": unknown for n in range(5)}
     measures = (

@@ -1,6 +1,8 @@
 """The shape of a page as arrays, so that a measure of all its blocks is one numpy call."""
 
+from collections.abc import Hashable, Sequence
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 from lxml.html import HtmlElement
@@ -12,6 +14,8 @@ from themecrawl.ingest.extraction.page import text_of
 Indices = NDArray[np.intp]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
+
+_MIXER = 1_000_003  # Combines numbers into one hash, which may overflow.
 
 
 class Outline:
@@ -30,7 +34,7 @@ class Outline:
         self.size: Floats = np.fromiter(map(len, self.encoded), float)
         self.length: Floats = np.fromiter(map(len, self.texts), float)
         self.linked: Floats = np.minimum([block.linked for block in layout.blocks] / self.length, 1)
-        self.is_heading: Flags = np.array([tag in HEADINGS for tag in self.tags])[self.box]
+        self.is_heading: Flags = np.fromiter(map(HEADINGS.__contains__, self.tags), bool)[self.box]
         self.starts, self.ends = self._spans()
 
     @cached_property
@@ -48,18 +52,14 @@ class Outline:
     @cached_property
     def paths(self) -> tuple[Indices, Indices, Indices]:
         """Numbers that blocks share if they have the same tags from the root, the same style, or the same parent."""
-        known: dict[object, int] = {}
-        routes = [0] * len(self.tags)
-        for box, (tag, parent) in enumerate(zip(self.tags, self.layout.parents, strict=True)):
-            routes[box] = known.setdefault((routes[parent], tag), len(known) + 1)
-        places = [(block.box, self.layout.parents[block.box]) for block in self.layout.blocks]
-        styles = [(self.tags[box], self.classes[box], self.classes[parent]) for box, parent in places]
-        families = [(self.tags[box], self.classes[box], parent) for box, parent in places]
-        return (
-            np.array(routes)[self.box],
-            np.array([known.setdefault(style, len(known)) for style in styles]),
-            np.array([known.setdefault(family, len(known)) for family in families]),
-        )
+        tags, classes = _numbered(self.tags), _numbered(self.classes)
+        routes = tags
+        for ancestor in self._ancestors:
+            routes = routes + _MIXER * (routes ^ routes[ancestor] * 31)
+        box, parent = self.box, self.parent[self.box]
+        look = (tags[box] * _MIXER + classes[box]) * _MIXER
+        route, style, family = (_numbered(key.tolist()) for key in (routes[box], look + classes[parent], look + parent))
+        return route, style, family
 
     @cached_property
     def depths(self) -> Indices:
@@ -126,3 +126,8 @@ class Outline:
             if ends[box] > ends[parents[box]]:
                 ends[parents[box]] = ends[box]
         return starts, np.array(ends)
+
+
+def _numbered(values: Sequence[Hashable]) -> Indices:
+    """Equal values get the same small number."""
+    return np.fromiter(map({}.setdefault, values, count(1)), np.intp)

@@ -9,7 +9,7 @@ import numpy as np
 
 from themecrawl.ingest.dates import find_dates
 from themecrawl.ingest.extraction.body import second_opinion
-from themecrawl.ingest.extraction.body.outline import Outline
+from themecrawl.ingest.extraction.body.outline import Flags, Outline
 from themecrawl.ingest.extraction.body.theme_boxes import theme_boxes, without_theme_boxes, without_trailing_box
 from themecrawl.ingest.extraction.body.verdict import Verdict
 from themecrawl.ingest.extraction.metadata import Metadata
@@ -17,7 +17,7 @@ from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.extraction.visible import visible_text
 from themecrawl.ingest.records import Kind, Paragraph
 
-UNSURE = 0.6
+UNSURE = 0.75
 _NO_DISPLAY = re.compile(r"display: ?none")
 _MOST_BLOCKS_TO_ASK_ABOUT = 3000  # trafilatura's time grows faster than the page.
 
@@ -34,7 +34,7 @@ def read_body(page: Page, metadata: Metadata, verdict: Verdict) -> Body:
     if verdict.confidence < UNSURE and len(outline.texts) < _MOST_BLOCKS_TO_ASK_ABOUT:
         votes = second_opinion.blocks_in(second_opinion.trafilatura_text(page), outline)
         verdict, source = verdict.joined_by(votes), "block model and trafilatura"
-    chosen = verdict.chosen
+    chosen = _completed(outline, verdict.chosen)
     for element in (metadata.headline, *metadata.lead):
         chosen[outline.blocks_of(element)] = False
     numbers = np.flatnonzero(chosen).tolist()
@@ -50,6 +50,16 @@ def declared_body(page: Page, metadata: Metadata) -> Body:
     markup = text if re.search("</?(?:p|div|br)[ />]", text) else "<p>" + text.replace("\n", "<p>")
     paragraphs = without_theme_boxes(visible_text(Page(markup, page.url)), page.layout)
     return Body(_tidied(paragraphs, metadata), "JSON-LD articleBody")
+
+
+def _completed(outline: Outline, chosen: Flags) -> Flags:
+    """With every plain paragraph that stands in one row with the bulk of the text, however odd its words."""
+    family = outline.paths[2]
+    row = np.flatnonzero((family == np.bincount(family, chosen * outline.size).argmax()) & ~chosen)
+    for number in row.tolist():
+        block = outline.layout.blocks[number]
+        chosen[number] = outline.tags[block.box] == "p" and not (block.linked or block.bold or block.italic)
+    return chosen
 
 
 def _copies(outline: Outline, numbers: Sequence[int]) -> set[int]:

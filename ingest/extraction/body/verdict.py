@@ -11,7 +11,7 @@ from themecrawl.ingest.extraction.body.stories import first_story
 from themecrawl.ingest.extraction.metadata import Metadata
 from themecrawl.ingest.extraction.page import Page
 
-CUT = 0.42
+CUT = 0.4
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,4 +40,4 @@ class Verdict:
 
     def joined_by(self, votes: Flags) -> Self:
         """The verdict after hearing another extractor."""
-        return replace(self, chances=0.6 * self.chances + 0.4 * votes)
+        return replace(self, chances=0.55 * self.chances + 0.45 * votes)
