@@ -1,0 +1,172 @@
+"""How quickly the web page, the HTTP API and the report answer on a large made-up library.
+
+python -m benchmarks.serving [--articles 100000] [--labels 2000] [--bookmarks 5000] [--library DIR]
+"""
+
+import argparse
+import json
+import random
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from datetime import UTC, date, datetime, timedelta
+from http.client import HTTPConnection
+from itertools import accumulate, product
+from pathlib import Path
+from urllib.parse import urlencode
+
+import themecrawl
+from benchmarks.measuring import THEMECRAWL, print_table, run
+from themecrawl import Article, Library, Paragraph, Resource
+from themecrawl.ingest.library.bookmarks import store_bookmarks
+from themecrawl.ingest.records import Bookmark
+
+WORDS = ["".join(parts) + "k" for parts in product([c + v for c in "bdfglmnprt" for v in "aiu"], repeat=3)]
+_ZIPF = list(accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
+REPEATS, CLIENTS, SUGGESTIONS = 20, 8, 2000
+
+
+def text(chance: random.Random, subject: int, length: int) -> str:
+    """Common words, and a fifth that are the subject's own."""
+    own = (WORDS[-1 - (subject * 8 + chance.randrange(8)) % len(WORDS)] for _ in range(length // 5))
+    return " ".join([*chance.choices(WORDS, cum_weights=_ZIPF, k=length - length // 5), *own])
+
+
+def articles(count: int, labels: int) -> Iterator[Resource]:
+    chance = random.Random(0)
+    for n in range(count):
+        themes = {int(labels * chance.random() ** 2) for _ in range(chance.randint(1, 4))}
+        article = Article(
+            f"https://site{n % 7}.example/{n}",
+            text(chance, min(themes), 8),
+            date(2022, 1, 1) + timedelta(chance.randrange(1500)),
+            language="en",
+            content=tuple(Paragraph(text(chance, theme, 200 // len(themes))) for theme in themes),
+        )
+        yield Resource(article, tuple(f"Section {theme * 10 // labels} > Theme {theme}" for theme in themes))
+
+
+def bookmarks(count: int, seed: int = 0) -> Iterator[Bookmark]:
+    chance = random.Random(seed)
+    for n in range(count):
+        subject = int(200 * chance.random() ** 2)
+        url = f"https://blog{subject}-{chance.randrange(5)}.example/{seed}/{n}"
+        added = datetime(2022, 1, 1, tzinfo=UTC) + timedelta(hours=n)
+        tags = tuple(text(chance, subject, 5).split()[2:])
+        yield Bookmark(url, text(chance, subject, 10), (f"Folder {subject}",), tags, added=added)
+
+
+def build(path: Path, options: argparse.Namespace) -> None:
+    with Library(path) as library:
+        library.add(articles(options.articles, options.labels))
+        store_bookmarks(library, bookmarks(options.bookmarks))
+        themecrawl.train(library, approach="1")
+        themecrawl.evaluate(library)
+        themecrawl.search(library, WORDS[0])
+
+
+@contextmanager
+def serving(library: Path) -> Iterator[str]:
+    command = [THEMECRAWL, "serve", "--port", "0", "--json", "--library", library]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        try:
+            yield json.loads(process.stdout.readline())["url"].removeprefix("http://")
+        finally:
+            process.terminate()
+
+
+def ask(connection: HTTPConnection, path: str, body: dict[str, object] | None = None) -> bytes:
+    is_api = path.startswith("/api/")
+    kind = "application/json" if is_api else "application/x-www-form-urlencoded"
+    encoded = body and (json.dumps(body) if is_api else urlencode(body)).encode()
+    connection.request("POST" if body else "GET", path, encoded, {"Content-Type": kind})
+    response = connection.getresponse()
+    answer = response.read()
+    if response.status >= 400:
+        raise SystemExit(f"{path}: {response.status} {answer[-500:]!r}")
+    return answer
+
+
+def requests(count: int) -> Iterator[tuple[str, str, dict[str, object] | None]]:
+    story, common = text(random.Random(1), 3, 500), "+".join(WORDS[:3])
+    yield "all articles", "/", None
+    yield "their last page", f"/?page={count // 25}", None
+    yield "the largest section", "/?label=Section+0", None
+    yield "a small theme", "/?label=Theme+99", None
+    yield "all labels", "/labels", None
+    yield "bookmarks", "/?collection=bookmarks", None
+    yield "search, a rare word", f"/?q={WORDS[-1]}", None
+    yield "search, the three commonest words", f"/?q={common}", None
+    yield "the same in the largest section", f"/?q={common}&label=Section+0", None
+    yield "an article", f"/resources/{count // 2}", None
+    yield "classify 500 words", "/classify", {"text": story}
+    yield "the report", "/report", None
+    yield "the bookmarklet's dialog", f"/bookmarks/new?url=blog1-1.example/new&title={common}", None
+    yield "/api/search", f"/api/search?q={common}", None
+    yield "/api/predict", "/api/predict", {"text": story}
+    yield "/api/add", "/api/add", {"url": "https://blog1-1.example/added", "folders": ["Folder 1"]}
+    yield "correct a label", "/resources/1/labels", {"add": "Theme 1"}
+    yield "search, just after a correction", f"/?q={common}", None
+
+
+def latencies(host: str, count: int) -> Iterator[tuple[str, float, float]]:
+    with closing(HTTPConnection(host)) as connection:
+        # The server loads the model and writes the report in the background as it starts.
+        while b"being written" in ask(connection, "/report"):
+            time.sleep(0.5)
+        ask(connection, "/?q=a")
+        for name, path, body in requests(count):
+            times = []
+            for _ in range(REPEATS):
+                start = time.perf_counter()
+                ask(connection, path, body)
+                times.append(1000 * (time.perf_counter() - start))
+            yield name, statistics.median(times), max(times)
+
+
+def throughput(host: str, saves_every: int) -> float:
+    """Suggestions a second for pages that are all new, from several clients at once."""
+    links = list(bookmarks(SUGGESTIONS, seed=time.time_ns()))
+
+    def client(number: int) -> None:
+        with closing(HTTPConnection(host)) as connection:
+            for n, link in enumerate(links[number::CLIENTS], 1):
+                ask(connection, "/api/suggest", {"url": link.url, "title": link.title})
+                if saves_every and n % saves_every == 0:
+                    ask(connection, "/api/add", {"url": link.url, "title": link.title, "folders": link.folder})
+
+    start = time.perf_counter()
+    with ThreadPoolExecutor(CLIENTS) as pool:
+        list(pool.map(client, range(CLIENTS)))
+    return SUGGESTIONS / (time.perf_counter() - start)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name, default in (("articles", 100_000), ("labels", 2000), ("bookmarks", 5000)):
+        parser.add_argument(f"--{name}", type=int, default=default)
+    parser.add_argument("--library", type=Path, help="keep the made-up library in this folder, for the next run")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        library = options.library or Path(scratch) / "library"
+        if not library.exists():
+            build(library, options)
+        with serving(library) as host:
+            title = f"Request ({options.articles:,} articles, {options.labels:,} labels)"
+            print_table((title, "Median ms", f"Slowest of {REPEATS}"), latencies(host, options.articles))
+            loads = (("suggest", 0), ("suggest, and a save after every 20th", 20))
+            title = f"Load ({options.bookmarks:,} bookmarks, {CLIENTS} clients)"
+            print_table((title, "Suggestions a second"), ((name, throughput(host, every)) for name, every in loads))
+        costs = {
+            "report": run(library, "report", Path(scratch) / "report.html"),
+            "demo": run(Path(scratch) / "demo", "demo"),
+        }
+        print_table(("Command", "Seconds", "Peak MB"), ((name, c.seconds, c.megabytes) for name, c in costs.items()))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,81 @@
+"""The whole main job, on the made-up site."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from themecrawl.bookmarks import update_suggestions
+from themecrawl.classify.evaluation.results import Evaluation
+from themecrawl.classify.indexing.update import update_index
+from themecrawl.classify.learning.model import Prediction
+from themecrawl.crawling import crawl
+from themecrawl.demo.bookmarks import bookmarks
+from themecrawl.demo.site import DemoSite, demo_site
+from themecrawl.evaluating import evaluate
+from themecrawl.ingest.errors import ThemecrawlError
+from themecrawl.ingest.library import Library
+from themecrawl.ingest.library.bookmarks import store_bookmarks
+from themecrawl.ingest.progress import OnProgress, unwatched
+from themecrawl.predicting import predict
+from themecrawl.removing import remove
+from themecrawl.spiders.plan import ThemeSource
+from themecrawl.spiders.reports import CrawlReport
+from themecrawl.training import train
+
+NOTE = "The demo's stories, towns and bookmarks are all made up, so its scores say nothing about real news."
+UNSEEN = (
+    "The council wants solar panels and heat pumps for the new flats by the old mill. Tenants would pay a lower rent "
+    "for the homes, the landlord says, and sell spare electricity to the grid."
+)
+_STEPS = 4
+_MARKER = "demo-site.txt"
+"""In a library's folder: the address that the demo last crawled into it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Demo:
+    crawl: CrawlReport
+    evaluation: Evaluation
+    text: str
+    """A text that is not on the site."""
+    prediction: Prediction
+    note: str = NOTE
+
+
+def run_demo(library: Library, *, on_progress: OnProgress = unwatched) -> Demo:
+    """Serve a made-up news site on loopback, then crawl, index, train, evaluate and predict. It needs no network.
+
+    The library must be empty, or one that the demo has filled before.
+    """
+    on_progress(0, _STEPS)
+    with _site_for(library) as site:
+        crawled = crawl(library, [ThemeSource(url, label=label) for label, url in site.themes.items()], delay=0)
+    store_bookmarks(library, bookmarks())
+    steps: tuple[Callable[[Library], object], ...] = (update_suggestions, update_index, train)
+    for done, step in enumerate(steps, 1):
+        on_progress(done, _STEPS)
+        step(library)
+    [prediction] = predict(library, [UNSEEN], top=3)
+    evaluation = evaluate(library)
+    on_progress(_STEPS, _STEPS)
+    return Demo(crawled, evaluation, UNSEEN, prediction)
+
+
+@contextmanager
+def _site_for(library: Library) -> Iterator[DemoSite]:
+    """The site at the address that it had last time, so that a second run finds its stories known."""
+    marker = library.path / _MARKER
+    former = marker.read_text().strip() if marker.exists() else ""
+    if not former and library.count():
+        raise ThemecrawlError(
+            f"{library.path} holds your own data, and the demo's is made up. Name a new folder with --library."
+        )
+    with ExitStack() as running:
+        try:
+            site = running.enter_context(demo_site(urlsplit(former).port or 0))
+        except ThemecrawlError:
+            site = running.enter_context(demo_site())
+            remove(library, sites=former)
+        marker.write_text(f"{site.url}\n")
+        yield site

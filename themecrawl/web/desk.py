@@ -1,0 +1,51 @@
+"""What the server keeps open between requests."""
+
+import threading
+from contextlib import suppress
+from functools import partial
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from themecrawl.classify.indexing.search import search
+from themecrawl.ingest.errors import ThemecrawlError
+from themecrawl.ingest.library import Library
+from themecrawl.predicting import CurrentModel
+from themecrawl.report.document import report_body
+from themecrawl.suggesting import Suggester
+from themecrawl.web.browsing import count_articles
+from themecrawl.web.freshness import Changes, Kept
+
+
+class Desk:
+    """One library with its model, its suggester, its counts and its report. Threads share it."""
+
+    def __init__(self, library: Library) -> None:
+        self.library, self.model, self.suggester = library, CurrentModel(library), Suggester(library)
+        self._changes = Changes(library)
+        self.counts = Kept(partial(count_articles, library), self._changes)
+        self.report = Kept(partial(report_body, library), self._changes)
+        self._warming = threading.Thread(target=self._warm_up, daemon=True)
+        self._warming.start()
+
+    def _warm_up(self) -> None:
+        """Load now what the first visitor would wait for. A part that is missing says so when it is asked for."""
+        self.counts.get(patience=0)
+        with suppress(ThemecrawlError):
+            self.model.get().classify(["news"])
+        with suppress(ThemecrawlError):
+            search(self.library, "harvest")
+        self.report.get(patience=0)
+
+    def close(self) -> None:
+        self._warming.join()
+        for part in (self.counts, self.report, self._changes, self.suggester):
+            part.close()
+
+
+async def _desk(request: Request) -> Desk:
+    desk: Desk = request.app.state.desk
+    return desk
+
+
+OpenDesk = Annotated[Desk, Depends(_desk)]
