@@ -43,7 +43,7 @@ def maxima(groups: Array, values: Array, size: int) -> Array:
 
 
 class Column:
-    def __init__(self, values: Sequence[float] | Array = (), dtype: DTypeLike = None) -> None:
+    def __init__(self, values: Sequence[float] | Array = (), dtype: DTypeLike | None = None) -> None:
         self.values: Array = np.asarray(values, dtype)
         self._room = self.values
 

@@ -6,15 +6,12 @@ import numpy as np
 
 from themecrawl.classify.recommending.arrays import Array, best, maxima
 from themecrawl.classify.recommending.folder_history import FolderHistory
-from themecrawl.classify.recommending.history import ADDRESS, DOMAIN, GRAM, NOBODY, PAIR, SECTION, SITE, WORD, kinds_of
+from themecrawl.classify.recommending.folder_neighbours import Matches, from_neighbours, match
+from themecrawl.classify.recommending.history import ADDRESS, DOMAIN, GRAM, PAIR, SECTION, SITE, WORD
 from themecrawl.classify.recommending.posts import Post
 
 CANDIDATES = 32
-_NEIGHBOURS = 40
-_POSTINGS = 200
-"""Only a term's newest posts count, which bounds the work and lets old habits fade."""
 _LATEST = 100
-_RIDGE = 1.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,31 +35,16 @@ class Evidence:
     """How strongly all the post's words together point to it."""
 
 
-@dataclass(frozen=True, slots=True)
-class _Matches:
-    """The known terms of a post, and the earlier posts that share them."""
-
-    names: list[str]
-    kinds: Array
-    terms: Array
-    posts: Array
-    positions: Array
-    """For each of `posts`, which of the terms it shares."""
-    length: float
-    similarity: Array
-    """The cosine with every earlier post."""
-
-
 def weigh_up(tree: FolderHistory, post: Post, allowed: Array, as_if_new: bool) -> Evidence:
     """The likeliest of the allowed folders. With `as_if_new`, earlier posts of this address are overlooked."""
     own = tree.history.posts_of(post.url) if as_if_new else np.zeros(0, np.intp)
     sizes = tree.sizes.values - np.bincount(tree.history.labels.gather(own)[0], minlength=len(tree.labels))
-    matches = _match(tree, post, own)
-    ridge, likeness, votes, fresh_votes = _from_neighbours(tree, matches.similarity)
+    matches = match(tree, post, own)
+    ridge, likeness, votes, fresh_votes = from_neighbours(tree, matches.similarity)
     name_likeness, named = _from_names(tree, matches)
     posts_ago, recency, habits = _from_recency(tree, post, matches.similarity)
-    family, branch = _from_relatives(tree, ridge), _from_relatives(tree, votes)
-    smoothed = ridge + 0.1 * family.sum(axis=0) + 0.008 * np.log1p(sizes)
+    shared_ridge, shared_votes = _from_relatives(tree, ridge), _from_relatives(tree, votes) ** 0.5
+    smoothed = ridge + 0.1 * shared_ridge.sum(axis=0) + 0.008 * np.log1p(sizes)
     rough = 3 * smoothed + 0.5 * likeness + name_likeness + 0.5 / posts_ago + 0.02 * np.log1p(sizes)
     if not as_if_new and ADDRESS in matches.kinds:
         rough[tree.history.labels.gather(tree.history.posts_of(post.url))[0]] += 10
@@ -74,19 +56,14 @@ def weigh_up(tree: FolderHistory, post: Post, allowed: Array, as_if_new: bool) -
     by_word, from_terms = _from_terms(tree, matches, counts, totals, sizes[folders], is_word)
     from_places = _from_places(matches.kinds, counts, totals)
     words = ["", *(matches.names[position] for position in np.flatnonzero(is_word))]
-    each = np.array(
-        [ridge, likeness, np.sqrt(votes), np.sqrt(fresh_votes), name_likeness, named, smoothed, *family, *branch**0.5]
-    )
-    contested = np.vstack([each[:, folders], from_terms])
-    columns = [
+    scores = [ridge, likeness, votes**0.5, fresh_votes**0.5, name_likeness, named, smoothed, shared_ridge, shared_votes]
+    contested = np.vstack([np.vstack(scores)[:, folders], from_terms])
+    groups = [
         contested,
         contested - contested.max(axis=1, keepdims=True, initial=0),
         from_places,
-        [
-            np.log(contested[6].clip(0) + 0.01),
-            np.log((-contested[6]).argsort().argsort() + 1),
-            named[tree.tops.values[folders]],
-        ],
+        [np.log(smoothed[folders].clip(0) + 0.01), np.log((-smoothed[folders]).argsort().argsort() + 1)],
+        [named[tree.tops.values[folders]]],
         recency[:, folders],
         _from_tree(tree, np.array([ridge, named, 1 / posts_ago]), folders),
         [np.log1p(sizes[folders]), sizes[folders] == 0, np.log((sizes[folders] + 0.5) / (sizes.sum() + 1))],
@@ -94,71 +71,20 @@ def weigh_up(tree: FolderHistory, post: Post, allowed: Array, as_if_new: bool) -
     ]
     return Evidence(
         folders,
-        np.vstack(columns).T.astype(np.float32),
-        from_places[-1] > 0,
-        from_places[0],
-        np.expm1(from_places[1]),
-        named[folders],
-        posts_ago[folders],
-        likeness[folders],
-        [words[position] for position in by_word.argmax(axis=0)],
-        by_word.max(axis=0),
-        from_terms[2],
+        np.vstack(groups).T.astype(np.float32),
+        holds_address=from_places[-1] > 0,
+        site_share=from_places[0],
+        from_site=np.expm1(from_places[1]),
+        named=named[folders],
+        posts_ago=posts_ago[folders],
+        likeness=likeness[folders],
+        words=[words[position] for position in by_word.argmax(axis=0)],
+        word_strength=by_word.max(axis=0),
+        wording=from_terms[2],
     )
 
 
-def _match(tree: FolderHistory, post: Post, overlooked: Array) -> _Matches:
-    history, all_names = tree.history, tree.terms(post)
-    names = [name for name in all_names if name in history.vocabulary]
-    numbers = [history.vocabulary[name] for name in names]
-    terms = np.array(numbers, np.intp)
-    posts, positions = history.postings(numbers, _POSTINGS)
-    if len(overlooked):
-        kept = ~np.isin(posts, overlooked)
-        posts, positions = posts[kept], positions[kept]
-    emphasis = np.array([all_names[name] for name in names])
-    squares = tree.weights.values[terms] ** 2 * emphasis
-    length = np.sqrt(squares @ emphasis + 0.2 * (len(all_names) - len(names)) * history.rarity(1) ** 2 + 1)
-    similarity = np.bincount(posts, squares[positions], len(history)) / (length * tree.lengths.values)
-    return _Matches(names, kinds_of(names), terms, posts, positions, length, np.minimum(similarity, 1))
-
-
-def _from_neighbours(tree: FolderHistory, similarity: Array) -> tuple[Array, Array, Array, Array]:
-    """A ridge regression on the nearest posts alone: it shares out what near-duplicates say only once."""
-    history, size = tree.history, len(tree.labels)
-    near = best(similarity, _NEIGHBOURS)
-    near = near[similarity[near] > 0]
-    closeness = similarity[near]
-    shares = np.linalg.solve(_kernel(tree, near) + _RIDGE * np.eye(len(near)), closeness)
-    folders, positions = history.labels.gather(near)
-    filed = (closeness * (history.users.values[near] != NOBODY))[positions]
-    freshness = (len(history) - near[positions]) ** -0.5
-    return (
-        np.bincount(folders, shares[positions], size),
-        maxima(folders, filed, size),
-        np.bincount(folders, filed**2, size),
-        np.bincount(folders, filed**2 * freshness, size),
-    )
-
-
-def _kernel(tree: FolderHistory, posts: Array) -> Array:
-    """The cosines among posts. Only terms that two of them share need a column."""
-    terms, rows = tree.history.terms.gather(posts)
-    weights = tree.weights.values[terms]
-    weights /= np.sqrt(np.bincount(rows, weights**2, len(posts)) + 1)[rows]
-    # One occurrence stands for all of its term, which groups them without sorting.
-    occurrence = np.empty(len(tree.weights), np.intp)
-    occurrence[terms] = np.arange(len(terms))
-    is_shared = np.bincount(groups := occurrence[terms]) > 1
-    kept = np.flatnonzero(is_shared[groups])
-    vectors = np.zeros((len(posts), np.count_nonzero(is_shared)), np.float32)
-    vectors[rows[kept], is_shared.cumsum()[groups[kept]] - 1] = weights[kept]
-    kernel: Array = vectors @ vectors.T
-    np.fill_diagonal(kernel, 1)
-    return kernel
-
-
-def _from_names(tree: FolderHistory, matches: _Matches) -> tuple[Array, Array]:
+def _from_names(tree: FolderHistory, matches: Matches) -> tuple[Array, Array]:
     """For each folder, the likeness of its name to the post, and how much of the name the post contains."""
     terms, folders, shares = tree.names()
     in_post = np.zeros(len(tree.weights), bool)
@@ -168,7 +94,7 @@ def _from_names(tree: FolderHistory, matches: _Matches) -> tuple[Array, Array]:
     return contained * tree.lengths.values[tree.name_posts.values] / matches.length, contained
 
 
-def _counts(tree: FolderHistory, matches: _Matches, folders: Array) -> tuple[Array, Array]:
+def _counts(tree: FolderHistory, matches: Matches, folders: Array) -> tuple[Array, Array]:
     """How often each term occurs in each candidate, and in all folders."""
     columns = np.full(len(tree.labels), len(folders))
     columns[folders] = np.arange(len(folders))
@@ -181,8 +107,9 @@ def _counts(tree: FolderHistory, matches: _Matches, folders: Array) -> tuple[Arr
 
 
 def _from_terms(
-    tree: FolderHistory, matches: _Matches, counts: Array, totals: Array, sizes: Array, is_word: Array
+    tree: FolderHistory, matches: Matches, counts: Array, totals: Array, sizes: Array, is_word: Array
 ) -> tuple[Array, Array]:
+    """How strongly each word, after a row for none, points to each candidate; and what the words say together."""
     is_pair = matches.kinds == PAIR
     shares = counts / (totals + 2)
     by_word, rarity = shares[is_word], tree.weights.values[matches.terms[is_word]]

@@ -123,6 +123,9 @@ class History:
         posts = np.array(timeline[-count:], np.intp)[::-1]
         return posts, np.abs(post.time.timestamp() - self.times.values[posts])
 
+    def frequency(self, term: str) -> int:
+        return self.frequencies.values.item(self.vocabulary[term]) if term in self.vocabulary else 0
+
     def rarity(self, frequencies: Array | int) -> Array:
         rarity: Array = np.log((len(self) + 2) / (frequencies + 0.5))
         return rarity
@@ -132,8 +135,7 @@ class History:
         counts = Counter(word for word in words(text, MAX_TEXT) if len(word) > 1 and not word.isdigit())
         if len(counts) <= count:
             return list(counts)
-        numbers = [self.vocabulary.get(root(word)) for word in counts]
-        frequencies = np.array([0 if number is None else self.frequencies.values[number] for number in numbers])
+        frequencies = [self.frequency(root(word)) for word in counts]
         # A word that no post has yet is more often an accident than a subject.
         weights = (1 + np.log(list(counts.values()))) * self.rarity(np.maximum(frequencies, 3))
         candidates = list(counts)

@@ -48,6 +48,9 @@ class Learned:
 
     tree: Tree
     """As `catch_up` last saw it."""
+    _birthmark: str | None
+    _roles: dict[str, str]
+    _fingerprint: list[int]
 
     def __init__(self, library: Library) -> None:
         self._library, self._path = library, library.models / FILE

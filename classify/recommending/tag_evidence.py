@@ -1,33 +1,36 @@
 """What speaks for each tag: the post's own words, what went with them before, and the user's habits."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from themecrawl.classify.recommending.arrays import Array, best, maxima
-from themecrawl.classify.recommending.history import ADDRESS, DOMAIN, NOBODY, PAIR, SECTION, SITE, WORD, kinds_of
-from themecrawl.classify.recommending.posts import Post
-from themecrawl.classify.recommending.tag_history import Habits, TagHistory, post_terms
-from themecrawl.classify.recommending.wording import (
-    MAX_CHARACTERS,
-    address_words,
-    filler_words,
-    root,
-    run_together,
-    spelled_words,
-    tag_key,
+from themecrawl.classify.recommending.history import (
+    ADDRESS,
+    DOMAIN,
+    NOBODY,
+    PAIR,
+    SECTION,
+    SITE,
+    WORD,
+    History,
+    kinds_of,
 )
-from themecrawl.ingest.addresses import site_of
+from themecrawl.classify.recommending.posts import Post
+from themecrawl.classify.recommending.tag_history import Habits, TagHistory, Wording
+from themecrawl.classify.recommending.tag_wording import Phrases, from_wording, named_shares, phrases_of
 
-CANDIDATES = 64
-_PHRASES = 28
+_REMEMBERED = 36
+"""Candidates that come from earlier posts, beside those that stand in the post."""
 _SCANNED, _POSTINGS = 10_000, 100
 """Among a term's newest `_SCANNED` posts, the user's own newest `_POSTINGS` count, and as many of other users'."""
 _LATEST = 200
 _FADING = np.array([[1], [0.4], [0.1], [0.015]]) * np.array([[0], [0.6], [0.9], [0.985]]) ** np.arange(_LATEST)
 _LATELY = 0.75 ** np.arange(_POSTINGS)
-_FEW_POSTS = 200
+_ROUGH_RECENCY = np.array([0, 0.15, 0.2, 1, 0, 0, 0])
 _NEIGHBOURS = 20
+_NEVER = (0, -9999, -9999)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,8 +39,7 @@ class Evidence:
 
     keys: list[str]
     features: Array
-    phrases: dict[str, list[str]]
-    """The candidates that stand in the post, as they are written there."""
+    phrases: Phrases
     on_address: Array
     on_site: Array
     by_word: Array
@@ -57,93 +59,83 @@ class _Pairs:
     """For each term, its posts."""
 
 
-def weigh_up(known: TagHistory, post: Post) -> Evidence:
-    history, habits = known.history, known.habits.get(post.user) or Habits()
-    spelled, address, keywords = spelled_words(post.title), address_words(post.url), known.keywords(post)
-    title = [word.casefold() for word in spelled]
-    names = [name for name in post_terms(post, title, address, keywords) if name in history.vocabulary]
-    terms = [history.vocabulary[name] for name in names]
-    rarity = history.rarity(history.frequencies.values[terms])
-    own, others = _pairs(known, terms, history.user_numbers.get(post.user, NOBODY))
-    phrases = _phrases(known, spelled, address, keywords)
-    named = _named(known, [*title, *address, *keywords])
-    recent, recency = _recency(known, post)
-    similar, rows = np.unique(own.posts, return_inverse=True)
-    votes = _votes(known, similar, np.bincount(rows, rarity[own.terms] ** 2), rarity)
+class _Shares(NamedTuple):
+    """For each candidate, the share of earlier posts that had it, among those with a term of this post."""
 
-    rough = 0.3 * (votes[0] + named**2) + np.sqrt(np.bincount(recent, (0, 0.15, 0.2, 1, 0, 0, 0) @ recency, len(named)))
-    for pairs, weight in ((own, 1.0), (others, 0.4)):
+    word: Array
+    second_word: Array
+    all_terms: Array
+    word_lately: Array
+    proven_word: Array
+    pair: Array
+    pair_lately: Array
+    domain: Array
+    site: Array
+    site_lately: Array
+    section: Array
+    address: Array
+    site_posts: Array
+    word_posts: Array
+
+
+def weigh_up(known: TagHistory, post: Post) -> Evidence:
+    history, habits, wording = known.history, known.habits.get(post.user) or Habits(), known.read(post)
+    names = [name for name in wording.terms if name in history.vocabulary]
+    terms, kinds = [history.vocabulary[name] for name in names], kinds_of(names)
+    rarity = history.rarity(history.frequencies.values[terms])
+    own_pairs, other_pairs = _pairs(history, terms, history.user_numbers.get(post.user, NOBODY))
+    phrases, named = phrases_of(known, wording), named_shares(known, wording)
+    recent, recency = _recency(known, post)
+    similar, rows = np.unique(own_pairs.posts, return_inverse=True)
+    votes = _votes(known, similar, np.bincount(rows, rarity[own_pairs.terms] ** 2), rarity)
+
+    rough = 0.3 * (votes[0] + named**2) + np.sqrt(np.bincount(recent, _ROUGH_RECENCY @ recency, len(named)))
+    for pairs, weight in ((own_pairs, 1.0), (other_pairs, 0.4)):
         rough += np.bincount(pairs.tags, weight / (pairs.totals[pairs.terms] + 2), len(rough))
-    likeliest = best(rough, CANDIDATES - _PHRASES)
-    keys = list(dict.fromkeys([*(known.keys[tag] for tag in likeliest.tolist() if rough[tag]), *phrases]))
+    remembered = (known.keys[tag] for tag in best(rough, _REMEMBERED).tolist() if rough[tag])
+    keys = list(dict.fromkeys([*remembered, *phrases]))
     # The last number, which is no tag's, stands for every phrase that nobody has used as a tag.
     tags = np.array([known.numbers.get(key, len(known.keys)) for key in keys], np.intp)
     # A tag's column among the candidates; one more column takes all other tags.
     columns = np.full(len(named), len(tags))
     columns[tags] = np.arange(len(tags))
 
-    kinds = kinds_of(names)
-    from_own, from_others = (_from_terms(pairs, columns, len(tags), kinds, rarity) for pairs in (own, others))
-    use = np.array([habits.uses.get(key, (0, -9999, -9999)) for key in keys]).reshape(-1, 3).T
-    contested = np.vstack([from_own[:5], votes[:, tags]])
+    own, others = (_from_terms(pairs, columns, len(tags), kinds, rarity) for pairs in (own_pairs, other_pairs))
+    uses, first, last = np.array([habits.uses.get(key, _NEVER) for key in keys]).reshape(-1, 3).T
+    contested = np.vstack([own.word, own.second_word, own.all_terms, own.word_lately, own.proven_word, votes[:, tags]])
     groups = [
-        from_own,
-        from_others[[0, 1, 2, 5, 8, 11]],
+        own,
+        [others.word, others.second_word, others.all_terms, others.pair, others.site, others.address],
         votes[:, tags],
         contested - contested.max(axis=1, keepdims=True, initial=0),
         np.sqrt([np.bincount(columns[recent], weights, len(tags) + 1)[:-1] for weights in recency]),
-        _from_company(rows, columns[own.tags], from_own[0] * (1 + named[tags])),
-        [named[tags], named[tags] > 0.99, np.log1p((np.append(known.uses.values, 0)[tags] - use[0]).clip(0))],
-        [use[0] > 0, np.log1p(use[0]), *np.log(habits.posts - use[1:]), np.log((use[0] + 0.3) / (habits.posts + 3))],
-        _from_wording(known, post, keys, phrases, title, address, keywords),
-        _of_the_user(habits, post, title)[:, None].repeat(len(keys), 1),
+        _from_company(rows, columns[own_pairs.tags], own.word * (1 + named[tags])),
+        [named[tags], named[tags] > 0.99, np.log1p((np.append(known.uses.values, 0)[tags] - uses).clip(0))],
+        [uses > 0, np.log1p(uses), np.log(habits.posts - first), np.log(habits.posts - last)],
+        [np.log((uses + 0.3) / (habits.posts + 3))],
+        from_wording(known, wording, keys, phrases),
+        _of_the_user(habits, wording)[:, None].repeat(len(keys), 1),
     ]
-    features = np.vstack(groups).T.astype(np.float32)
-    on_address = np.maximum(from_own[11], from_others[11])
-    return Evidence(keys, features, phrases, on_address, from_own[8], from_own[0], habits.posts - use[2])
+    features, on_address = np.vstack(groups).T.astype(np.float32), np.maximum(own.address, others.address)
+    return Evidence(keys, features, phrases, on_address, own.site, own.word, habits.posts - last)
 
 
-def _pairs(known: TagHistory, terms: list[int], user: int) -> list[_Pairs]:
+def _pairs(history: History, terms: list[int], user: int) -> list[_Pairs]:
     """Those of the user, and those of everybody else."""
-    history, found = known.history, []
-    all_posts, all_terms = history.postings(terms, _SCANNED if len(history.user_numbers) > 1 else _POSTINGS)
-    is_own = history.users.values[all_posts] == user
-    for chosen in (is_own, ~is_own):
-        posts, positions = all_posts[chosen], all_terms[chosen]
-        totals = np.bincount(positions, minlength=len(terms))
-        age = totals.cumsum()[positions] - 1 - np.arange(len(posts))
-        kept = np.flatnonzero(age < _POSTINGS)
-        tags, rows = history.labels.gather(posts[kept])
-        rows = kept[rows]
-        found.append(_Pairs(positions[rows], tags, posts[rows], age[rows], np.minimum(totals, _POSTINGS)))
-    return found
+    posts, positions = history.postings(terms, _SCANNED if len(history.user_numbers) > 1 else _POSTINGS)
+    is_own = history.users.values[posts] == user
+    return [_newest_pairs(history, posts[chosen], positions[chosen], len(terms)) for chosen in (is_own, ~is_own)]
 
 
-def _phrases(known: TagHistory, title: list[str], address: list[str], keywords: list[str]) -> dict[str, list[str]]:
-    """Words and runs of words that could be tags, by their keys: those that somebody has used, then the likeliest."""
-    used: dict[str, list[str]] = {}
-    unused: dict[str, list[str]] = {}
-    # Later on, its frequency gives such a word away.
-    fillers = filler_words() if len(known.history) < _FEW_POSTS else frozenset()
-    for source, longest_new in ((title, 2), (keywords, 0), (address, 1)):
-        folded = [word.casefold() for word in source]
-        join = "".join if "".join(folded).isascii() else run_together
-        for length in (1, 2, 3):
-            for start in range(len(source) - length + 1):
-                key = join(run := folded[start : start + length])
-                if key in known.numbers:
-                    used.setdefault(key, source[start : start + length])
-                elif length <= longest_new and len(key) > 1 and not key.isdigit() and fillers.isdisjoint(run):
-                    unused.setdefault(key, source[start : start + length])
-    return dict([*(used | unused).items()][:_PHRASES])
-
-
-def _named(known: TagHistory, found: list[str]) -> Array:
-    """For each tag, the share of its words that the post has, whatever their endings and order."""
-    names = known.names
-    terms = {names.vocabulary[stem] for stem in map(root, found) if stem in names.vocabulary}
-    tags = names.postings(terms, _POSTINGS)[0]
-    return np.bincount(tags, 1 / names.terms.lengths(tags), len(known.keys) + 1).astype(float)
+def _newest_pairs(history: History, posts: Array, positions: Array, terms: int) -> _Pairs:
+    totals = np.bincount(positions, minlength=terms)
+    if not len(posts):
+        return _Pairs(posts, posts, posts, posts, totals)
+    age = totals.cumsum()[positions] - 1 - np.arange(len(posts))
+    kept = np.flatnonzero(age < _POSTINGS)
+    tags, rows = history.labels.gather(posts[kept])
+    rows = kept[rows]
+    return _Pairs(positions[rows], tags, posts[rows], age[rows], np.minimum(totals, _POSTINGS))
 
 
 def _recency(known: TagHistory, post: Post) -> tuple[Array, Array]:
@@ -171,41 +163,39 @@ def _votes(known: TagHistory, posts: Array, shared: Array, rarity: Array) -> Arr
     )
 
 
-def _from_terms(pairs: _Pairs, columns: Array, width: int, kinds: Array, rarity: Array) -> Array:
-    """How often each candidate went with the post's words, pairs of words, site and address."""
+def _from_terms(pairs: _Pairs, columns: Array, width: int, kinds: Array, rarity: Array) -> _Shares:
     if not len(pairs.tags):
-        return np.zeros((14, width))
-    shape, totals = (len(kinds), width + 1), pairs.totals[:, None]
-    cells = pairs.terms * shape[1] + columns[pairs.tags]
-    counts, lately = (
-        np.bincount(cells, weights, shape[0] * shape[1]).reshape(shape)[:, :-1]
+        return _Shares(*np.zeros((len(_Shares._fields), width)))
+    cells, totals = pairs.terms * (width + 1) + columns[pairs.tags], pairs.totals[:, None]
+    counts, fading_counts = (
+        np.bincount(cells, weights, len(kinds) * (width + 1)).reshape(len(kinds), -1)[:, :-1]
         for weights in (None, _LATELY[pairs.age])
     )
-    shares, lately, is_word = counts / (totals + 1.5), lately / (4 * (1 - 0.75**totals) + 1), kinds == WORD
-    ranked = np.sort(np.vstack([shares[is_word], np.zeros((2, width))]), axis=0)
+    shares, lately = counts / (totals + 1.5), fading_counts / (4 * (1 - 0.75**totals) + 1)
+    rows = {kind: kinds == kind for kind in (WORD, PAIR, DOMAIN, SITE, SECTION, ADDRESS)}
+    ranked = np.sort(np.vstack([shares[rows[WORD]], np.zeros((2, width))]), axis=0)
 
     def highest(values: Array, kind: str) -> Array:
-        found: Array = values[kinds == kind].max(axis=0, initial=0)
+        found: Array = values[rows[kind]].max(axis=0, initial=0)
         return found
 
-    return np.sqrt(
-        [
-            ranked[-1],
-            ranked[-2],
-            rarity @ shares / (rarity.sum() + 5),
-            highest(lately, WORD),
-            highest(shares * counts / (counts.max(axis=0) + 2), WORD),
-            highest(shares, PAIR),
-            highest(lately, PAIR),
-            highest(shares, DOMAIN),
-            highest(shares, SITE),
-            highest(lately, SITE),
-            highest(shares, SECTION),
-            highest(shares, ADDRESS),
-            np.full(width, np.log1p(pairs.totals[kinds == SITE].sum())),
-            np.log1p(highest(counts, WORD)),
-        ]
+    found = _Shares(
+        word=ranked[-1],
+        second_word=ranked[-2],
+        all_terms=rarity @ shares / (rarity.sum() + 5),
+        word_lately=highest(lately, WORD),
+        proven_word=highest(shares * counts / (counts.max(axis=0) + 2), WORD),
+        pair=highest(shares, PAIR),
+        pair_lately=highest(lately, PAIR),
+        domain=highest(shares, DOMAIN),
+        site=highest(shares, SITE),
+        site_lately=highest(lately, SITE),
+        section=highest(shares, SECTION),
+        address=highest(shares, ADDRESS),
+        site_posts=np.full(width, np.log1p(pairs.totals[rows[SITE]].sum())),
+        word_posts=np.log1p(highest(counts, WORD)),
     )
+    return _Shares(*np.sqrt(found))
 
 
 def _from_company(rows: Array, columns: Array, strength: Array) -> Array:
@@ -220,45 +210,7 @@ def _from_company(rows: Array, columns: Array, strength: Array) -> Array:
     return np.sqrt([company.max(axis=0, initial=0), company.sum(axis=0)])
 
 
-def _from_wording(
-    known: TagHistory,
-    post: Post,
-    keys: list[str],
-    phrases: dict[str, list[str]],
-    title: list[str],
-    address: list[str],
-    keywords: list[str],
-) -> Array:
-    """Where and how each candidate stands in the post, and how often standing there made it a tag."""
-    history, rows = known.history, []
-    in_title, in_address, site = tag_key(post.title[:MAX_CHARACTERS]), "".join(address), site_of(post.url)
-
-    def frequency(term: str) -> int:
-        return int(history.frequencies.values[history.vocabulary[term]]) if term in history.vocabulary else 0
-
-    for key in keys:
-        position = in_title.find(key)
-        row: list[float] = [len(key), position >= 0, key in in_address, key in site, key in keywords]
-        if phrase := phrases.get(key):
-            roots = [root(word.casefold()) for word in phrase]
-            counts = [frequency(stem) for stem in roots]
-            whole = counts[0] if len(roots) == 1 else frequency(PAIR + " ".join(roots[:2]))
-            uses = int(known.uses.values[known.numbers[key]]) if key in known.numbers else 0
-            row += [1, len(phrase) > 1, position == 0, position / (len(in_title) + 1), in_title.count(key) > 1]
-            row += [
-                all(word[0].isupper() for word in phrase),
-                not phrase[0][1:].islower(),
-                " ".join(phrase) in post.title,
-            ]
-            row += [min(map(len, phrase)), whole, max(counts), 1000 * max(counts) / (len(history) + 20)]
-            row += [10 * uses / (whole + 1), 10 * (whole + 0.5) / (min(counts) + 1)]
-        rows.append(row + [0] * (19 - len(row)))
-    features = np.array(rows, float).reshape(-1, 19).T
-    features[0], features[13:] = np.log1p(features[0]), np.log1p(features[13:])
-    return features
-
-
-def _of_the_user(habits: Habits, post: Post, title: list[str]) -> Array:
+def _of_the_user(habits: Habits, wording: Wording) -> Array:
     return np.array(
         [
             np.log1p(habits.posts),
@@ -268,7 +220,7 @@ def _of_the_user(habits: Habits, post: Post, title: list[str]) -> Array:
             habits.share("coined", "posts", 0.3) ** 0.5,
             habits.share("phrases", "tags", 0.1),
             habits.share("coined phrases", "coined", 0.1),
-            np.log1p(len(title)),
-            post.title.istitle(),
+            np.log1p(len(wording.title)),
+            wording.post.title.istitle(),
         ]
     )

@@ -16,13 +16,25 @@ from themecrawl.classify.recommending.wording import (
     name_parts,
     root,
     run_together,
+    spelled_words,
     tag_key,
-    words,
 )
 
 _KEYWORDS = 15
 _FADING = 0.98
 _JOINT = re.compile(r"(?<=\w)[-_. ](?=[^\W\d])|(?<=[^\W_])_(?=\w)")
+
+
+@dataclass(frozen=True, slots=True)
+class Wording:
+    post: Post
+    spelled: list[str]
+    """The title's words as written; `title` has them in lower case."""
+    title: list[str]
+    address: list[str]
+    keywords: list[str]
+    """Of the note and the page's text."""
+    terms: list[str]
 
 
 @dataclass(slots=True)
@@ -79,7 +91,9 @@ class TagHistory:
         self.history = History(part("history", state))
         self.names = History(part("names", state))
         """Each tag as a post of its own, whose terms are the words in it."""
-        self.keys, self.spellings, habits = from_array(state["tags"]) if state else ([], [], {})
+        keys, spellings, habits = from_array(state["tags"]) if state else ((), (), {})
+        self.keys: list[str] = list(keys)
+        self.spellings: list[str] = list(spellings)
         self.numbers = Numbering(self.keys)
         self.habits = defaultdict(Habits, {user: Habits(*values) for user, values in habits.items()})
         self.uses = Column(state.get("uses", ()), np.intp)
@@ -97,9 +111,9 @@ class TagHistory:
         tags = {tag_key(tag): tag for tag in reversed(post.labels)}
         numbers = [self._number(key, tag) for key, tag in tags.items()]
         self.uses.values[numbers] += 1
-        title = words(post.title)
-        self.history.add(post, post_terms(post, title, address_words(post.url), self.keywords(post)), numbers)
-        self.habits[post.user].note(tags, title)
+        wording = self.read(post)
+        self.history.add(post, wording.terms, numbers)
+        self.habits[post.user].note(tags, wording.title)
 
     def forget(self, url: str) -> None:
         """The users' habits stay, as they did use these tags."""
@@ -113,10 +127,9 @@ class TagHistory:
             self.names.add(None, dict.fromkeys(map(root, name_parts(tag))), ())
         return self.numbers.enter(key)
 
-    def keywords(self, post: Post) -> list[str]:
-        return self.history.keywords(f"{post.description} {post.text}", _KEYWORDS)
-
-
-def post_terms(post: Post, title: list[str], address: list[str], keywords: list[str]) -> list[str]:
-    terms = [*map(root, (*title, *address[:20], *keywords)), *pair_terms(title), *address_terms(post.url)]
-    return list(dict.fromkeys(terms))
+    def read(self, post: Post) -> Wording:
+        spelled, address = spelled_words(post.title), address_words(post.url)
+        title = [word.casefold() for word in spelled]
+        keywords = self.history.keywords(f"{post.description} {post.text}", _KEYWORDS)
+        terms = [*map(root, (*title, *address[:20], *keywords)), *pair_terms(title), *address_terms(post.url)]
+        return Wording(post, spelled, title, address, keywords, list(dict.fromkeys(terms)))

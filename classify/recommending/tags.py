@@ -62,7 +62,7 @@ class TagRecommender(Reranker):
             return habits.spellings.get(key, key)
         if key in evidence.phrases:
             return habits.coin(evidence.phrases[key])
-        return str(self._known.spellings[self._known.numbers[key]])
+        return self._known.spellings[self._known.numbers[key]]
 
 
 def worth_offering(chances: Array) -> list[int]:

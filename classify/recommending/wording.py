@@ -78,6 +78,7 @@ def places(url: str) -> list[str]:
     return [".".join(names[-3 if is_below_suffix else -2 :]), site, f"{site}/{section[:60].lower()}"]
 
 
+@lru_cache(maxsize=2**14)
 def root(word: str) -> str:
     """A word without its likely ending."""
     return (word.removesuffix("s") if len(word) > 3 else word)[:7]

@@ -14,7 +14,7 @@ _FOLDER_CODE = cast(assignments.c.folder_id, BigInteger) * assignments.c.folder_
 
 def folder_roles(connection: Connection, tree: Tree) -> dict[str, str]:
     """Every folder's label, with its role if it is one of a browser's own."""
-    roles = dict(connection.execute(select(*bookmark_folders.c["folder_id", "role"])).all())
+    roles: dict[int, str] = dict(connection.execute(select(*bookmark_folders.c["folder_id", "role"])).all())
     return {folder.label: roles.get(folder.id, "") for folder in tree}
 
 

@@ -61,7 +61,7 @@ def _with_entries(library: Library, numbers: Iterable[int], tree: Tree) -> Itera
 def _moment(published: datetime | date | None) -> datetime | None:
     if isinstance(published, datetime):
         return published.replace(tzinfo=published.tzinfo or UTC)
-    return published and datetime.combine(published, time(), UTC)
+    return datetime.combine(published, time(), UTC) if published else None
 
 
 def saved_bookmarks(library: Library, tree: Tree, numbers: Iterable[int] | None = None) -> Iterator[Saved]:

@@ -1,0 +1,81 @@
+"""Finds the bookmarks that resemble a post, and what they say about its folder."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from themecrawl.classify.recommending.arrays import Array, best, maxima
+from themecrawl.classify.recommending.folder_history import FolderHistory
+from themecrawl.classify.recommending.history import NOBODY, kinds_of
+from themecrawl.classify.recommending.posts import Post
+
+_NEIGHBOURS = 40
+_POSTINGS = 200
+"""Only a term's newest posts count, which bounds the work and lets old habits fade."""
+_RIDGE = 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class Matches:
+    """The known terms of a post, and the earlier posts that share them."""
+
+    names: list[str]
+    kinds: Array
+    terms: Array
+    posts: Array
+    positions: Array
+    """For each of `posts`, which of the terms it shares."""
+    length: float
+    similarity: Array
+    """The cosine with every earlier post."""
+
+
+def match(tree: FolderHistory, post: Post, overlooked: Array) -> Matches:
+    history, all_names = tree.history, tree.terms(post)
+    names = [name for name in all_names if name in history.vocabulary]
+    numbers = [history.vocabulary[name] for name in names]
+    terms = np.array(numbers, np.intp)
+    posts, positions = history.postings(numbers, _POSTINGS)
+    if len(overlooked):
+        kept = ~np.isin(posts, overlooked)
+        posts, positions = posts[kept], positions[kept]
+    emphasis = np.array([all_names[name] for name in names])
+    squares = tree.weights.values[terms] ** 2 * emphasis
+    length = np.sqrt(squares @ emphasis + 0.2 * (len(all_names) - len(names)) * history.rarity(1) ** 2 + 1)
+    similarity = np.bincount(posts, squares[positions], len(history)) / (length * tree.lengths.values)
+    return Matches(names, kinds_of(names), terms, posts, positions, length, np.minimum(similarity, 1))
+
+
+def from_neighbours(tree: FolderHistory, similarity: Array) -> tuple[Array, Array, Array, Array]:
+    """A ridge regression on the nearest posts alone: it shares out what near-duplicates say only once."""
+    history, size = tree.history, len(tree.labels)
+    near = best(similarity, _NEIGHBOURS)
+    near = near[similarity[near] > 0]
+    closeness = similarity[near]
+    shares = np.linalg.solve(_kernel(tree, near) + _RIDGE * np.eye(len(near)), closeness)
+    folders, positions = history.labels.gather(near)
+    filed = (closeness * (history.users.values[near] != NOBODY))[positions]
+    freshness = (len(history) - near[positions]) ** -0.5
+    return (
+        np.bincount(folders, shares[positions], size),
+        maxima(folders, filed, size),
+        np.bincount(folders, filed**2, size),
+        np.bincount(folders, filed**2 * freshness, size),
+    )
+
+
+def _kernel(tree: FolderHistory, posts: Array) -> Array:
+    """The cosines among posts. Only terms that two of them share need a column."""
+    terms, rows = tree.history.terms.gather(posts)
+    weights = tree.weights.values[terms]
+    weights /= np.sqrt(np.bincount(rows, weights**2, len(posts)) + 1)[rows]
+    # One occurrence stands for all of its term, which groups them without sorting.
+    occurrence = np.empty(len(tree.weights), np.intp)
+    occurrence[terms] = np.arange(len(terms))
+    is_shared = np.bincount(groups := occurrence[terms]) > 1
+    kept = np.flatnonzero(is_shared[groups])
+    vectors = np.zeros((len(posts), np.count_nonzero(is_shared)), np.float32)
+    vectors[rows[kept], is_shared.cumsum()[groups[kept]] - 1] = weights[kept]
+    kernel: Array = vectors @ vectors.T
+    np.fill_diagonal(kernel, 1)
+    return kernel
