@@ -1,3 +1,253 @@
+"""index, search, train, evaluate and predict."""
+
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from shutil import copyfileobj
+from typing import Annotated, Any
+
 import typer
 
+import themecrawl
+from themecrawl.cli import scores
+from themecrawl.cli.options import (
+    DEFAULT_LIBRARY,
+    ClusterOption,
+    CollectionOption,
+    DatabaseOption,
+    JsonOption,
+    LabelFilter,
+    LanguageFilter,
+    LibraryOption,
+    SinceOption,
+    SiteFilter,
+    UntilOption,
+)
+from themecrawl.cli.output import hint, progress, say, show, show_json, show_table
+from themecrawl.ingest.errors import ThemecrawlError
+
 app = typer.Typer()
+
+_THESIS = "The thesis's approaches (write 2=VALUE for level 2 alone; the root is level 1)"
+_APPROACHES = (
+    "auto, or the thesis's 1 (flat), 2.1, 2.2 (down the tree) or 3. "
+    "Approach 3 ranks well but, as published, chooses too many labels; see --decide-by-path."
+)
+
+
+def _by_level(text: str) -> Any:
+    return typer.Option(metavar="VALUE", help=text, rich_help_panel=_THESIS, show_default=False)
+
+
+Cost = Annotated[list[str] | None, _by_level("LIBLINEAR's C.")]
+NegativeWeight = Annotated[list[str] | None, _by_level("A number, or ratio.")]
+Threshold = Annotated[list[str] | None, _by_level("Explore a branch above this probability.")]
+OrderRelevant = Annotated[list[str] | None, _by_level("Rank the relevant folders by path or prior.")]
+OrderRest = Annotated[list[str] | None, _by_level("Rank the others by path or prior.")]
+Vocabulary = Annotated[list[str] | None, _by_level("Stems for each deciding folder.")]
+DecideByPath = Annotated[
+    bool, typer.Option("--decide-by-path", help="Choose by path probability.", rich_help_panel=_THESIS)
+]
+Embeddings = Annotated[
+    str | None, typer.Option(metavar="MODEL", help="Add sentence embeddings: multilingual, a hub name or a folder.")
+]
+Mask = Annotated[bool, typer.Option(help="Learn nothing from a label that is unknown for an article.")]
+
+
+@app.command()
+def index(
+    library: LibraryOption = DEFAULT_LIBRARY,
+    database: DatabaseOption = None,
+    collection: CollectionOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Tokenise and stem the articles that are new or changed."""
+    with themecrawl.Library(library, database, create=False) as opened, progress("Indexing") as advance:
+        report = themecrawl.update_index(opened, collection, on_progress=advance)
+    if as_json:
+        return show_json(report)
+    show(f"Indexed {report.indexed:,} new or changed documents. The index holds {report.stems:,} stems.")
+    return hint("train")
+
+
+@app.command()
+def search(
+    query: Annotated[list[str], typer.Argument(help="Words, in any form.")],
+    label: LabelFilter = None,
+    site: SiteFilter = None,
+    language: LanguageFilter = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    limit: Annotated[int, typer.Option(min=1, help="Results to show.")] = 20,
+    offset: Annotated[int, typer.Option(min=0, help="Results to skip.")] = 0,
+    library: LibraryOption = DEFAULT_LIBRARY,
+    database: DatabaseOption = None,
+    collection: CollectionOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Rank the library's articles for some words."""
+    selection = themecrawl.Selection(collection, label or (), site or (), language or (), since, until)
+    with themecrawl.Library(library, database, create=False) as opened, progress("Indexing") as advance:
+        found = themecrawl.search(opened, " ".join(query), selection, limit, offset, on_progress=advance)
+    if as_json:
+        return show_json(found)
+    if found.hits:
+        rows = ((hit.score, hit.day, (hit.title or hit.summary)[:70], hit.url) for hit in found.hits)
+        show_table(("Score", "Day", "Title", "Address"), rows)
+    return say(f"Showing {len(found.hits):,} of {found.total:,} matches.")
+
+
+@app.command()
+def train(
+    approach: Annotated[str, typer.Option(help=_APPROACHES)] = "auto",
+    embeddings: Embeddings = None,
+    mask: Mask = True,
+    seed: Annotated[int, typer.Option(min=0, help="For the fifth that is held back.")] = 0,
+    cost: Cost = None,
+    negative_weight: NegativeWeight = None,
+    threshold: Threshold = None,
+    order_relevant: OrderRelevant = None,
+    order_rest: OrderRest = None,
+    vocabulary: Vocabulary = None,
+    decide_by_path: DecideByPath = False,
+    tasks: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Also write each binary task as ARFF.", rich_help_panel=_THESIS)
+    ] = None,
+    cluster: ClusterOption = None,
+    library: LibraryOption = DEFAULT_LIBRARY,
+    database: DatabaseOption = None,
+    collection: CollectionOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Index what is new, and learn the labels from all but a given test part."""
+    options = _options(cost, negative_weight, threshold, order_relevant, order_rest, vocabulary)
+    settings = themecrawl.Settings(approach, options, decide_by_path, embeddings)
+    with themecrawl.Library(library, database, create=False) as opened, progress("Training") as advance:
+        if tasks:
+            written = themecrawl.export_tasks(opened, tasks, settings, collection=collection, mask=mask)
+            say(f"Wrote {len(written):,} binary tasks to {tasks}.")
+        training = themecrawl.train(
+            opened, settings, collection=collection, mask=mask, seed=seed, cluster=cluster, on_progress=advance
+        )
+    if as_json:
+        return show_json(training)
+    scores.show_training(training)
+    return hint("evaluate")
+
+
+@app.command()
+def evaluate(
+    approach: Annotated[list[str] | None, typer.Option(help="Train and score this one, not the saved model.")] = None,
+    compare: Annotated[
+        bool, typer.Option("--compare", help="Set all approaches, or those named, side by side.")
+    ] = False,
+    split: Annotated[str | None, typer.Option(help="given, stratified, k-fold, time or site.")] = None,
+    folds: Annotated[int | None, typer.Option(min=2, help="For k-fold; 5 by default.")] = None,
+    seed: Annotated[int | None, typer.Option(min=0, help="For stratified and k-fold.")] = None,
+    embeddings: Embeddings = None,
+    mask: Mask = True,
+    cost: Cost = None,
+    negative_weight: NegativeWeight = None,
+    threshold: Threshold = None,
+    order_relevant: OrderRelevant = None,
+    order_rest: OrderRest = None,
+    vocabulary: Vocabulary = None,
+    decide_by_path: DecideByPath = False,
+    task: Annotated[str | None, typer.Option(help="folders or tags: score the bookmark suggestions instead.")] = None,
+    cluster: ClusterOption = None,
+    library: LibraryOption = DEFAULT_LIBRARY,
+    database: DatabaseOption = None,
+    collection: CollectionOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Score the model, or compare approaches, on documents that they have not seen."""
+    options = _options(cost, negative_weight, threshold, order_relevant, order_rest, vocabulary)
+    with themecrawl.Library(library, database, create=False) as opened:
+        if task:
+            from themecrawl.cli.bookmarks import show_replay
+
+            return show_replay(opened, task, as_json)
+        names = approach or (["1", "2.1", "2.2", "3", "auto"] if compare else [])
+        wanted = _experiments(names, options, decide_by_path, embeddings)
+        how: dict[str, Any] = {"split": split or (folds and "k-fold"), "folds": folds or 5, "mask": mask}
+        how |= {"collection": collection, "cluster": cluster}
+        with progress("Evaluating") as advance:
+            if side_by_side := compare or len(wanted) > 1:
+                found = themecrawl.compare(opened, wanted, seed=seed or 0, on_progress=advance, **how)
+            else:
+                found = (themecrawl.evaluate(opened, *wanted, seed=seed, on_progress=advance, **how),)
+    if as_json:
+        return show_json(found if side_by_side else found[0])
+    if side_by_side:
+        scores.show_comparison(found)
+        return hint("train --approach NAME")
+    scores.show_evaluation(found[0])
+    return hint("predict FILE")
+
+
+@app.command()
+def predict(
+    sources: Annotated[list[str], typer.Argument(metavar="FILE|URL|-", help="Text, HTML or a corpus file.")],
+    top: Annotated[int, typer.Option(min=0, help="Labels to rank; 0 for all.")] = 5,
+    explain: Annotated[bool, typer.Option("--explain", help="Show the words behind each label.")] = False,
+    text_column: Annotated[str | None, typer.Option(help="Where a corpus file has its texts.")] = None,
+    encoding: Annotated[str | None, typer.Option(help="Of a file that is not UTF-8.")] = None,
+    library: LibraryOption = DEFAULT_LIBRARY,
+    as_json: JsonOption = False,
+) -> None:
+    """Label texts, pages or a whole corpus file."""
+    from themecrawl.ingest.addresses import is_web
+    from themecrawl.ingest.formats.layout import Layout
+
+    layout, count = Layout(text=text_column, encoding=encoding), 0
+    with _piped("-" in sources) as piped, progress("Predicting") as advance:
+        given = [piped if source == "-" else source if is_web(source) else Path(source) for source in sources]
+        for prediction in themecrawl.predict(library, given, top, explain, layout=layout, on_progress=advance):
+            scores.show_prediction(prediction, "-" if prediction.id == str(piped) else prediction.id, explain, as_json)
+            count += 1
+    if count != 1:
+        say(f"Labelled {count:,} texts.")
+
+
+@contextmanager
+def _piped(wanted: bool) -> Iterator[Path]:
+    """Standard input as a file, so that it is recognised like any other."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "standard input"
+        if wanted:
+            with path.open("wb") as file:
+                copyfileobj(sys.stdin.buffer, file)
+        yield path
+
+
+def _experiments(
+    names: list[str], options: dict[str, Any], decide_by_path: bool, embeddings: str | None
+) -> list["themecrawl.Settings"]:
+    """Among several approaches, each takes the options that are meant for it."""
+    if len(names) > 1:
+        return [
+            themecrawl.Settings(name, embeddings=embeddings)
+            if name == "auto"
+            else themecrawl.Settings(name, options, decide_by_path)
+            for name in names
+        ]
+    if names or options or decide_by_path or embeddings:
+        return [themecrawl.Settings(names[0] if names else "auto", options, decide_by_path, embeddings)]
+    return []
+
+
+def _options(*given: list[str] | None) -> dict[str, Any]:
+    names = ("cost", "negative_weight", "threshold", "order_relevant", "order_rest", "vocabulary")
+    return {name: dict(map(_level_value, values)) for name, values in zip(names, given, strict=True) if values}
+
+
+def _level_value(text: str) -> tuple[int, object]:
+    level, _, value = text.rpartition("=")
+    if level and not level.isdecimal():
+        raise ThemecrawlError(f"{text} names no level. Write a value, or a level and a value as in 2=15.")
+    for kind in (int, float):
+        with suppress(ValueError):
+            return int(level or 0), kind(value)
+    return int(level or 0), value

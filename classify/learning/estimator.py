@@ -1,0 +1,175 @@
+"""The command line's classifier as a scikit-learn estimator."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from scipy.sparse import csr_array, issparse
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.preprocessing import MultiLabelBinarizer
+from sklearn.utils.validation import check_is_fitted
+
+from themecrawl.classify.arrays import Array
+from themecrawl.classify.evaluation.measures import measure
+from themecrawl.classify.indexing.documents import Text, usual_language
+from themecrawl.classify.indexing.embeddings import model_name
+from themecrawl.classify.learning.examples import Examples, Verdicts
+from themecrawl.classify.learning.fitting import fit_model
+from themecrawl.classify.learning.model import Model, read_documents
+from themecrawl.classify.learning.settings import Settings
+from themecrawl.ingest.errors import ThemecrawlError
+from themecrawl.ingest.masks import UnknownPairs
+from themecrawl.ingest.records import Article, Resource
+
+Texts = Iterable[str | Article | Resource]
+_OPTIONS = ("cost", "negative_weight", "threshold", "order_relevant", "order_rest", "vocabulary")
+
+
+class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Learns to label texts or articles.
+
+    `y` is a list of labels for each text, with " > " between the folders of a path, or else one label for each text,
+    or a 0/1 matrix; `predict` answers in the same form. `cost` to `vocabulary` change a thesis approach's preset:
+    each is a value, or a mapping from levels to values. `language` is assumed where a text does not show its own.
+    """
+
+    def __init__(
+        self,
+        approach: str = "auto",
+        *,
+        cost: float | Mapping[int, float] | None = None,
+        negative_weight: float | str | Mapping[int, float | str] | None = None,
+        threshold: float | Mapping[int, float] | None = None,
+        order_relevant: str | Mapping[int, str] | None = None,
+        order_rest: str | Mapping[int, str] | None = None,
+        vocabulary: int | Mapping[int, int] | None = None,
+        decide_by_path: bool = False,
+        embeddings: str | None = None,
+        language: str | None = None,
+    ) -> None:
+        self.approach = approach
+        self.cost = cost
+        self.negative_weight = negative_weight
+        self.threshold = threshold
+        self.order_relevant = order_relevant
+        self.order_rest = order_rest
+        self.vocabulary = vocabulary
+        self.decide_by_path = decide_by_path
+        self.embeddings = embeddings
+        self.language = language
+
+    def fit(self, X: Texts, y: Any, unknown: Any = None) -> Self:
+        """`unknown` marks the pairs not to learn from: a list of labels for each text, or a matrix like `classes_`."""
+        texts = [*map(Text.of, _listed(X))]
+        options = {name: _plain(value) for name in _OPTIONS if (value := getattr(self, name)) is not None}
+        embeddings = self.embeddings and model_name(self.embeddings)
+        settings = Settings(str(self.approach), options, self.decide_by_path, embeddings)
+        self.form_ = _form(y)
+        if self.form_ == "matrix":
+            self.classes_ = np.arange(np.shape(y)[1])
+        else:
+            self.classes_ = MultiLabelBinarizer().fit(self._label_lists(y)).classes_
+        truth = self._indicators(y)
+        if truth.shape[0] != len(texts):
+            raise ThemecrawlError(f"There are {len(texts):,} texts, but labels for {truth.shape[0]:,}.")
+        language = self.language or usual_language(texts[:: len(texts) // 100 + 1])
+        mask = None if unknown is None else UnknownPairs.of(self._indicators(unknown).toarray() > truth.toarray())
+        labels = [*map(str, self.classes_)]
+        self.model_ = fit_model(
+            Examples(read_documents(texts, language, embeddings), labels, truth, mask, language), settings
+        )
+        return self
+
+    def predict(self, X: Texts) -> Any:
+        verdicts = self._judge(X)
+        if self.form_ == "single":
+            return self.classes_[verdicts.scores.argmax(axis=1)]
+        if self.form_ == "matrix":
+            return verdicts.chosen.astype(int)
+        return [self.classes_[row].tolist() for row in verdicts.chosen]
+
+    def predict_proba(self, X: Texts) -> Array:
+        """Texts by `classes_`. The thesis's approaches with a tree give their ranking scores."""
+        scores = self._judge(X).scores
+        return scores / scores.sum(axis=1, keepdims=True) if self.form_ == "single" else scores
+
+    def decision_function(self, X: Texts) -> Array:
+        """The same scores; for two classes and one label a text, as in scikit-learn, the second's lead."""
+        scores = self.predict_proba(X)
+        return scores[:, 1] - scores[:, 0] if self.form_ == "single" and len(self.classes_) == 2 else scores
+
+    def score(self, X: Texts, y: Any, unknown: Any = None) -> float:
+        """Micro-F1. A label that training never saw counts as missed."""
+        if self.form_ == "single":
+            return float(np.mean(self.predict(X) == np.asarray(y)))
+        verdicts, truth = self._judge(X), self._indicators(y).toarray()
+        hidden = None if unknown is None else self._indicators(unknown).toarray()
+        outcome = measure(truth, verdicts.chosen, verdicts.scores, hidden)
+        wanted = truth.sum() if self.form_ == "matrix" else sum(len(set(labels)) for labels in y)
+        return float(2 * outcome.right.sum() / max(outcome.right.sum() + outcome.wrong.sum() + wanted, 1))
+
+    def save(self, path: Path | str) -> None:
+        check_is_fitted(self)
+        history = {"classes": self.classes_.tolist(), "form": self.form_}
+        replace(self.model_, history=history).save(Path(path))
+
+    @classmethod
+    def load(cls, path: Path | str) -> Self:
+        """From `save`, or from a library's models/classifier.model."""
+        model = Model.load(Path(path))
+        settings = model.settings
+        loaded = cls(
+            settings.approach,
+            decide_by_path=settings.decide_by_path,
+            embeddings=settings.embeddings,
+            **settings.options,
+        )
+        loaded.model_, loaded.form_ = model, model.history.get("form", "lists")
+        loaded.classes_ = np.array(model.history.get("classes", model.labels))
+        return loaded
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array, tags.classifier_tags.multi_label = True, False, True
+        # For a classifier, scikit-learn's splitters inspect y, and they refuse lists of labels.
+        tags.estimator_type = "classifier" if getattr(self, "form_", "lists") != "lists" else None
+        return tags
+
+    def _judge(self, X: Texts) -> Verdicts:
+        """With a column for each class, also for one that no training text had."""
+        check_is_fitted(self)
+        verdicts, learned = self.model_.judge(_listed(X)), np.isin(self.classes_.astype(str), self.model_.labels)
+        scores, chosen = (np.zeros((len(verdicts.scores), len(learned)), kind) for kind in (float, bool))
+        scores[:, learned], chosen[:, learned] = verdicts.scores, verdicts.chosen
+        return Verdicts(scores, chosen)
+
+    def _label_lists(self, y: Any) -> Any:
+        return [[label] for label in y] if _form(y) == "single" else y
+
+    def _indicators(self, y: Any) -> Any:
+        if _form(y) == "matrix":
+            return csr_array(y if issparse(y) else np.asarray(y), dtype=np.float32)
+        columns = {label: column for column, label in enumerate(self.classes_.tolist())}
+        rows = [sorted({columns[label] for label in labels if label in columns}) for labels in self._label_lists(y)]
+        flat, starts = [column for row in rows for column in row], np.cumsum([0, *map(len, rows)])
+        return csr_array((np.ones(len(flat), np.float32), flat, starts), (len(rows), len(columns)))
+
+
+def _listed(X: Texts) -> Sequence[str | Article | Resource]:
+    items = [] if isinstance(X, str) else list(X)
+    if isinstance(X, str) or not all(isinstance(item, str | Article | Resource) for item in items):
+        raise ThemecrawlError("Give a list of texts, each a string or an Article.")
+    return items
+
+
+def _form(y: Any) -> str:
+    if issparse(y) or (getattr(y, "ndim", 0) == 2 and np.asarray(y).dtype.kind in "biuf"):
+        return "matrix"
+    return "single" if all(map(np.isscalar, y)) else "lists"
+
+
+def _plain(value: Any) -> Any:
+    """A grid search may hand in NumPy's numbers."""
+    return value.item() if isinstance(value, np.generic) else value

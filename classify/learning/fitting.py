@@ -1,0 +1,48 @@
+"""Trains a model."""
+
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import AbstractContextManager
+
+import numpy as np
+
+from themecrawl.classify.learning.examples import Classifier, Examples
+from themecrawl.classify.learning.model import Model, strongest_words
+from themecrawl.classify.learning.settings import Settings
+from themecrawl.ingest.progress import OnProgress, unwatched
+from themecrawl.ingest.workers import cores, executor
+
+_TOP_WORDS, _DOCUMENTS_A_LABEL = 30, 100
+
+
+def fit_model(
+    examples: Examples, settings: Settings, cluster: str | None = None, on_progress: OnProgress = unwatched
+) -> Model:
+    examples = examples.learnable()
+    classifier: Classifier
+    with _pool(cluster) as pool:
+        if settings.approach == "auto":
+            from themecrawl.classify.learning.stacking import fit_auto
+
+            classifier = fit_auto(examples, settings.embeddings, pool, on_progress)
+        else:
+            from themecrawl.classify.learning.decomposition import fit_thesis
+
+            classifier = fit_thesis(examples, settings, pool, on_progress)
+    words = _typical_words(classifier, examples)
+    return Model(settings, tuple(examples.labels), dict(examples.titles), examples.language, words, classifier)
+
+
+def _pool(cluster: str | None) -> AbstractContextManager[Executor]:
+    """On one machine threads do: the solvers release the interpreter's lock, and share the matrices."""
+    return executor(cluster) if cluster else ThreadPoolExecutor(max(cores(), 1))
+
+
+def _typical_words(classifier: Classifier, examples: Examples) -> list[tuple[str, ...]]:
+    members = examples.truth.T.tocsr()
+    sizes = np.diff(members.indptr)
+    members.data = (np.random.default_rng(0).random(members.nnz) * np.repeat(sizes, sizes) < _DOCUMENTS_A_LABEL) * 1.0
+    members.eliminate_zeros()
+    rows = np.unique(members.indices)
+    documents = examples.documents.take(rows)
+    evidence = classifier.evidence(documents, members[:, rows], np.arange(len(examples.labels)))
+    return strongest_words(evidence, documents.spellings, _TOP_WORDS)

@@ -1,0 +1,121 @@
+"""Labels texts with a library's model."""
+
+import os
+import re
+import threading
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from themecrawl.classify.learning.model import CHUNK, Model, Prediction
+from themecrawl.ingest.addresses import is_web
+from themecrawl.ingest.errors import NotAnArticle, ThemecrawlError
+from themecrawl.ingest.formats.files import LONGEST_RECORD, extension, reading, reading_text
+from themecrawl.ingest.progress import OnProgress, unwatched
+from themecrawl.ingest.records import Article, Paragraph, Resource
+
+if TYPE_CHECKING:
+    from themecrawl.ingest.formats.layout import Layout
+    from themecrawl.ingest.library import Library
+
+Place: TypeAlias = "Library | str | os.PathLike[str]"
+"""A library or its folder. Predicting needs no database, and starts sooner without."""
+Source: TypeAlias = str | Path | Article | Resource
+
+_MARKUP = re.compile(rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:!doctype html|!--|\?xml|html|head|body|meta|article|div|h1|p>)")
+
+
+def predict(
+    library: Place,
+    sources: Source | Iterable[Source],
+    top: int = 5,
+    explain: bool = False,
+    *,
+    layout: "Layout | None" = None,
+    on_progress: OnProgress = unwatched,
+) -> Iterator[Prediction]:
+    """The labels of each text, in order, with the `top` best ranked (all of them, for 0).
+
+    A `Path` is a text, a page or a corpus file, whose columns `layout` can name. A string is a text or, if it is
+    nothing but a web address, the page there. With `explain`, the ten best labels come with the words behind them.
+    """
+    if top < 0:
+        raise ThemecrawlError("The number of labels to rank cannot be negative. Give 0 for all of them.")
+    given = [sources] if isinstance(sources, Source) else sources
+    items = chain.from_iterable(_items(source, layout) for source in given)
+    return _predictions(load_model(library), items, top, explain, on_progress)
+
+
+def model_path(library: Place) -> Path:
+    folder = Path(library).expanduser() / "models" if isinstance(library, str | os.PathLike) else library.models
+    return folder / "classifier.model"
+
+
+def load_model(library: Place) -> Model:
+    """The model that `train` saved."""
+    if not (path := model_path(library)).is_file():
+        raise ThemecrawlError(f"There is no model in {path.parent}. Run `themecrawl train` first.")
+    return Model.load(path)
+
+
+class CurrentModel:
+    """A library's newest model, for one look at its file each time. Threads may share one."""
+
+    def __init__(self, library: Place) -> None:
+        self._library, self._lock = library, threading.Lock()
+        self._loaded: tuple[object, Model] | None = None
+
+    def get(self) -> Model:
+        try:
+            status = model_path(self._library).stat()
+        except FileNotFoundError:
+            return load_model(self._library)
+        version = (status.st_ino, status.st_mtime_ns, status.st_size)
+        with self._lock:
+            if not self._loaded or self._loaded[0] != version:
+                self._loaded = version, load_model(self._library)
+            return self._loaded[1]
+
+
+def _predictions(
+    model: Model, items: Iterator[str | Article | Resource], top: int, explain: bool, on_progress: OnProgress
+) -> Iterator[Prediction]:
+    done = 0
+    while batch := list(islice(items, CHUNK)):
+        yield from model.classify(batch, top, explain, first=done + 1)
+        on_progress(done := done + len(batch), None)
+
+
+def _items(source: Source, layout: "Layout | None") -> Iterable[str | Article | Resource]:
+    if isinstance(source, Path):
+        return _read(source, layout)
+    if isinstance(source, str) and len(source.split(maxsplit=1)) == 1 and is_web(source):
+        return [_extracted(source)]
+    return [source]
+
+
+def _read(path: Path, layout: "Layout | None") -> Iterable[Resource]:
+    from themecrawl.ingest.formats.corpus import corpus_format, read_corpus
+    from themecrawl.ingest.formats.layout import Layout
+
+    if corpus_format(path):
+        return read_corpus(path, layout or Layout(), labelled=False)
+    with reading(path) as file:
+        opening = file.read(1024)
+    if _MARKUP.match(opening) or extension(path) in (".html", ".htm"):
+        return [_extracted(str(path))]
+    with reading_text(path, layout.encoding if layout else None) as file:
+        text = file.read(LONGEST_RECORD + 1)
+    if len(text) > LONGEST_RECORD:
+        raise ThemecrawlError(f"{path} has over {LONGEST_RECORD:,} characters. Give many texts as JSON Lines or CSV.")
+    return [Resource(Article(content=(Paragraph(text),)), id=str(path))]
+
+
+def _extracted(source: str) -> Resource:
+    from themecrawl.extracting import extract
+
+    [found] = extract(source)
+    if found.article:
+        return Resource(found.article, id=source)
+    raise NotAnArticle(found.refusal, source) if found.refusal else ThemecrawlError(found.error)
