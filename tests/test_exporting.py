@@ -23,6 +23,7 @@ WIND = Article(
     topics=("sea|sky",),
     language="en",
     content=(Paragraph("Wind farms", Kind.HEADING), Paragraph("-5 degrees at sea", page=2)),
+    has_lead=True,
     paywalled=True,
 )
 RESOURCES = [

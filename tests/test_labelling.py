@@ -6,7 +6,8 @@ from sqlalchemy import select
 import themecrawl
 from themecrawl import Article, Resource, ThemecrawlError
 from themecrawl.ingest.library.schema.crawls import listings
-from themecrawl.ingest.records import Collection
+from themecrawl.ingest.records import Collection, Split
+from themecrawl.labelling import Confusion
 
 
 def file(library, name, *labels, collection=Collection.ARTICLES):
@@ -100,3 +101,22 @@ def test_the_list_points_out_overlaps_but_not_a_folder_with_its_parent(cli, libr
     }
     assert found["redirects"] == {"Rain": "Weather > Rain"}
     assert "Mostly within" in cli("labels", "list").stdout
+
+
+def test_the_list_points_out_labels_that_the_model_confuses(library):
+    words = {"Soccer": "goal keeper penalty", "Football": "goal keeper penalty", "Wind": "turbine blade gale"}
+
+    def stories(split, counts):
+        for label, count in zip(words, counts, strict=True):
+            for number in range(count):
+                yield Resource(
+                    Article(title=words[label], language="en"), (label,), id=f"{split}{label}{number}", split=split
+                )
+
+    library.add([*stories(Split.TRAIN, (2, 20, 20)), *stories(Split.TEST, (4, 4, 4))])
+    themecrawl.train(library, "1")
+    assert themecrawl.list_labels(library).confusions == ()
+    themecrawl.evaluate(library)
+    assert themecrawl.list_labels(library).confusions == (Confusion("Soccer", "Football", 4, 1.0),)
+    themecrawl.merge_labels(library, "Soccer", "Football")
+    assert themecrawl.list_labels(library).confusions == ()

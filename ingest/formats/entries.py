@@ -76,6 +76,7 @@ class Entries:
             published=cells.date_of(self._value("published"), self._day_first),
             authors=self._list("authors", commas=False),
             topics=self._list("topics"),
+            has_lead="has_lead" in flags,
             paywalled="paywalled" in flags,
             cut_short="cut_short" in flags,
             mining_reserved="mining_reserved" in flags,

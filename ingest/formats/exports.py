@@ -38,6 +38,7 @@ RECORD_EXTENSIONS = (".jsonl", ".ndjson", ".csv", ".tsv", ".parquet")
 def to_record(resource: Resource, collection: Collection, unknown_labels: Sequence[str] = ()) -> Record:
     article = resource.article
     flags = {
+        "has_lead": article.has_lead,
         "paywalled": article.paywalled,
         "cut_short": article.cut_short,
         "mining_reserved": article.mining_reserved,

@@ -57,11 +57,11 @@ class Grid:
             for cells in rows:
                 while cells and not cells[-1].strip():
                     cells.pop()
-                if cells and not (len(cells) == 1 and cells[0].startswith("```")):
+                if cells and not (len(cells) == 1 and re.fullmatch(r"```\w*", cells[0])):
                     yield line, cells
                 line = rows.line_num + 1
         except csv.Error as error:
-            advice = "Close the cell's quotes and double those inside it, or name the quote character with --quote."
+            advice = "Close the cell's quotes and double those inside it, or give another --quote, which may be ''."
             raise BadQuotes(f"{self.path}, line {line}: {error}. {advice}") from None
 
     def opening(self) -> list[tuple[int, list[str]]]:
@@ -77,7 +77,10 @@ class Grid:
             try:
                 for _ in self:
                     pass
-            except BadQuotes:
+            except BadQuotes as problem:
+                # Quotes that hold until the very end belong to a file that was cut off.
+                if "unexpected end of data" in str(problem):
+                    raise
                 return replace(self, quote=None)
         return self
 
@@ -108,7 +111,11 @@ class Table:
 
     def _repeats_header(self, cells: list[str]) -> bool:
         """As it does where files were concatenated."""
-        return len(cells) > 1 and len(cells[0]) < 99 and tuple(map(column_key, cells)) == self.columns
+        return (
+            len(cells) > 1
+            and column_key(cells[0][:99]) == self.columns[0]
+            and tuple(map(column_key, cells)) == self.columns
+        )
 
 
 def grids(path: Path, layout: Layout = USUAL_LAYOUT) -> list[Grid]:

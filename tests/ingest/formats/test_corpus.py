@@ -63,6 +63,7 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(read, content):
         ('text,labels\na,"War, peace"\nb,Sport\n', "line 2.*--label-separator"),
         ("text,label\nWind, at sea,Energy\n", "line 2: it has 3 cells for 2 columns"),
         ('text,label\na,b\n"open,c\nd,e\n', "line 3.*quotes"),
+        ('text\tlabel\n"two\nlines"\tA\n"cut', "line 4: unexpected end"),
         ("text,label,Label\na,b,c\n", "two columns named 'label'"),
         ("text,split\na,later\n", "line 2: the split 'later'"),
         (CLEAN.encode("cp1252"), "not UTF-8.*--encoding"),
