@@ -23,7 +23,6 @@ from themecrawl.spiders.reports import CrawlReport, Tally
 T = TypeVar("T", ThemeSource, Link, Address)
 
 _SITES_PER_TASK = 50
-_SECONDS_PER_PAGE = 120
 
 
 def dispatch(
@@ -46,7 +45,7 @@ def dispatch(
         if cluster:
             report = _spread(library, run, _by_site(starts), cluster, on_progress)
         else:
-            with executor(preload=["themecrawl.spiders.reading"], time_limit=_SECONDS_PER_PAGE) as pool:
+            with executor(preload=["themecrawl.spiders.reading"], brief_tasks=True) as pool:
                 report = run(Workplace(library, pool, on_progress), starts).report()
         summary |= {"stored": report.stored, "known": report.known, "refused": report.refused, "failed": report.failed}
     return report

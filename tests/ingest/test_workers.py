@@ -7,12 +7,13 @@ from itertools import count, islice
 import psutil
 import pytest
 
-from themecrawl.ingest.workers import WorkerDied, executor, ordered_map
+from themecrawl.ingest.processes import WorkerDied
+from themecrawl.ingest.workers import executor, ordered_map
 
 
-@pytest.fixture(scope="module")
-def pool():
-    with executor(workers=2) as started:
+@pytest.fixture(scope="module", params=[False, True])
+def pool(request):
+    with executor(workers=2, brief_tasks=request.param) as started:
         yield started
 
 
@@ -34,8 +35,9 @@ def test_a_crash_fails_one_task_only(pool):
     assert [future.result() for future in others] == [0, 1, 2, 3, 4]
 
 
-def test_a_task_that_never_ends_is_ended():
-    with executor(workers=1, time_limit=1) as limited, pytest.raises(WorkerDied):
+def test_a_task_that_never_ends_is_ended(monkeypatch):
+    monkeypatch.setattr("themecrawl.ingest.processes.LONGEST_BRIEF_TASK", 1)
+    with executor(workers=1, brief_tasks=True) as limited, pytest.raises(WorkerDied):
         limited.submit(time.sleep, 600).result()
 
 

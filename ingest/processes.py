@@ -1,0 +1,184 @@
+"""Local worker processes.
+
+ProcessPoolExecutor will not do: it needs a main guard unless it forks, its workers outlive a killed parent, and one
+crash fails every task.
+"""
+
+import gc
+import importlib
+import os
+import pickle
+import queue
+import signal
+import subprocess
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import suppress
+from typing import IO, Any, TypeVar
+
+import cloudpickle
+
+from themecrawl.ingest.errors import ThemecrawlError
+
+R = TypeVar("R")
+
+LONGEST_BRIEF_TASK = 120
+
+# A worker never imports the caller's main module, so neither a notebook nor a script needs a guard.
+_BOOTSTRAP = f"import sys; sys.path[:] = sys.argv[3:]; from {__name__} import serve; serve(*sys.argv[1:3])"
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+class WorkerDied(ThemecrawlError):
+    """A process ended in the middle of a task. Its other tasks are unharmed."""
+
+
+class Processes(Executor):
+    """Worker processes that end with their parent. One that crashes fails a single task, and is replaced."""
+
+    def __init__(self, width: int, preload: Sequence[str] = (), brief_tasks: bool = False) -> None:
+        self.width = width
+        self._workers = [_Worker(preload, LONGEST_BRIEF_TASK * brief_tasks) for _ in range(width)]
+        self._loads, self._choosing = dict.fromkeys(self._workers, 0), threading.Lock()
+        self._couriers = ThreadPoolExecutor(2 * width if brief_tasks else width)
+
+    def submit(self, function: Callable[..., R], /, *arguments: Any, **options: Any) -> Future[R]:
+        return self._couriers.submit(self._run, (function, arguments, options))
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        self._couriers.shutdown(wait and not cancel_futures, cancel_futures=cancel_futures)
+        for worker in self._workers:
+            worker.dismiss()
+        self._couriers.shutdown(wait)
+
+    def _run(self, task: object) -> Any:
+        with self._choosing:
+            worker = min(self._workers, key=self._loads.__getitem__)
+            self._loads[worker] += 1
+        try:
+            result, error = pickle.loads(worker.ask(cloudpickle.dumps(task)))
+        finally:
+            with self._choosing:
+                self._loads[worker] -= 1
+        if error:
+            raise error
+        return result
+
+
+class _Worker:
+    def __init__(self, preload: Sequence[str], time_limit: int) -> None:
+        self._command = [sys.executable, "-c", _BOOTSTRAP, " ".join(preload), str(time_limit), *map(str, sys.path)]
+        self._lock, self._sending, self._receiving = threading.Lock(), threading.Lock(), threading.Lock()
+        self._dismissed = False
+        self._process = self._start() if preload else None
+
+    def ask(self, task: bytes) -> bytes:
+        """Send a task, even while the one before is being worked on. Replies are taken in the same order."""
+        with self._sending:
+            process = self._running()
+            assert process.stdin is not None
+            assert process.stdout is not None
+            with suppress(OSError, ValueError):  # A dead process shows when its reply is read.
+                _send(process.stdin, task)
+            self._receiving.acquire()
+        try:
+            if process is self._process:
+                return _receive(process.stdout)
+        except (OSError, EOFError, ValueError):
+            self._stop()
+            raise WorkerDied("A worker process ran out of time or memory. Try THEMECRAWL_WORKERS=1.") from None
+        finally:
+            self._receiving.release()
+        return self.ask(task)  # The process died of the task before this one.
+
+    def dismiss(self) -> None:
+        self._dismissed = True
+        self._stop()
+
+    def _running(self) -> subprocess.Popen[bytes]:
+        with self._lock:
+            if self._dismissed:
+                raise WorkerDied("The workers were shut down.")
+            self._process = self._process or self._start()
+            return self._process
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        # With the worker in a group of its own, Ctrl-C reaches the parent alone.
+        pipe, environment = subprocess.PIPE, _ONE_THREAD | dict(os.environ)
+        return subprocess.Popen(self._command, stdin=pipe, stdout=pipe, env=environment, process_group=0)
+
+    def _stop(self) -> None:
+        with self._lock:
+            process, self._process = self._process, None
+        if process:
+            with suppress(OSError), process:
+                process.kill()
+
+
+def serve(preload: str, time_limit: str) -> None:
+    """A worker's life: tasks arrive on standard input, and results leave on what was standard output."""
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # A plugin's print() must not garble the replies.
+    tasks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(tasks,), daemon=True).start()
+    _widen_pipe()
+    gc.disable()  # Importing makes no garbage, and what it makes need never be searched for any.
+    for module in preload.split():
+        with suppress(ImportError):  # The first task that needs the module reports it.
+            importlib.import_module(module)
+    gc.freeze()
+    gc.enable()
+    alarm = getattr(signal, "alarm", lambda _: 0)  # Unhandled, it ends the process even inside a C library.
+    with suppress(BrokenPipeError):
+        while True:
+            task = tasks.get()
+            alarm(int(time_limit))
+            reply = _answer(task)
+            alarm(0)
+            _send(replies, reply)
+    os._exit(0)
+
+
+def _widen_pipe() -> None:
+    """Where the system allows it, a whole web page then passes in one write."""
+    with suppress(ImportError, AttributeError, OSError):
+        import fcntl
+
+        fcntl.fcntl(sys.stdin, fcntl.F_SETPIPE_SZ, 2**20)
+
+
+def _listen(tasks: queue.SimpleQueue[bytes]) -> None:
+    """The pipe closes however the parent ends, and this ends the worker even in the middle of a task."""
+    try:
+        while True:
+            tasks.put(_receive(sys.stdin.buffer))
+    finally:
+        os._exit(0)
+
+
+def _answer(task: bytes) -> bytes:
+    try:
+        function, arguments, options = pickle.loads(task)
+        return bytes(cloudpickle.dumps((function(*arguments, **options), None)))
+    except Exception as error:
+        if not isinstance(error, ThemecrawlError):
+            error.add_note(f"In a worker process:\n{traceback.format_exc()}")
+        try:
+            return bytes(cloudpickle.dumps((None, error)))
+        except Exception:
+            return pickle.dumps((None, RuntimeError(repr(error))))
+
+
+def _send(pipe: IO[bytes], message: bytes) -> None:
+    pipe.write(len(message).to_bytes(8) + message)
+    pipe.flush()
+
+
+def _receive(pipe: IO[bytes]) -> bytes:
+    size = int.from_bytes(pipe.read(8))
+    if not size or len(message := pipe.read(size)) < size:
+        raise EOFError
+    return message
