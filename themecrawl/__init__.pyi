@@ -5,11 +5,13 @@ from .bookmarks import review_bookmarks as review_bookmarks
 from .bookmarks import suggest as suggest
 from .classify.indexing.search import search as search
 from .classify.indexing.update import update_index as update_index
+from .classify.learning.settings import Settings as Settings
 from .crawling import crawl as crawl
 from .crawling import preview_crawl as preview_crawl
 from .demo.job import run_demo as run_demo
 from .demo.site import demo_site as demo_site
 from .discovering import find_themes as find_themes
+from .evaluating import compare as compare
 from .evaluating import evaluate as evaluate
 from .exporting import export as export
 from .extracting import Extraction as Extraction
@@ -41,6 +43,7 @@ from .labelling import move_label as move_label
 from .labelling import remove_label as remove_label
 from .labelling import rename_label as rename_label
 from .labelling import restore_label as restore_label
+from .predicting import load_model as load_model
 from .predicting import predict as predict
 from .rebuilding import Rebuilt as Rebuilt
 from .rebuilding import rebuild as rebuild
@@ -55,5 +58,6 @@ from .report.document import write_report as write_report
 from .scaffolding import new_plugin as new_plugin
 from .spiders.plan import ThemeSource as ThemeSource
 from .spiders.reports import CrawlFailed as CrawlFailed
+from .training import export_tasks as export_tasks
 from .training import train as train
 from .web.server import serve as serve

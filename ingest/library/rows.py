@@ -92,7 +92,7 @@ def _packed_page(page: RawPage, position: int) -> Values:
         "url": storable(page.url),
         "content_type": storable(page.content_type),
         "fetched": page.fetched,
-        "body": zstandard.compress(page.body),
+        "body": zstandard.compress(page.body, level=1),
     }
 
 

@@ -1,5 +1,7 @@
 """The command line. A command parses, calls the public API and shows the result."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -12,6 +14,7 @@ app = typer.Typer(
     help="Build a multilabel dataset from news sites' theme pages, learn from it, and file bookmarks.",
     no_args_is_help=True,
     pretty_exceptions_enable=False,
+    rich_markup_mode=None,
 )
 for commands in (demo, crawling, extracting, files, learning, bookmarks, upkeep, viewing):
     app.add_typer(commands.app)
@@ -21,6 +24,9 @@ app.add_typer(plugins.app, name="plugins")
 
 def main() -> None:
     """Run one command. What the user can mend is told in a sentence, without a traceback."""
+    # Imports and batches make many objects and few cycles: searching them as often as usual takes a third of a start.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app()
     except ThemecrawlError as error:

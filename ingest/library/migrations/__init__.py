@@ -22,6 +22,7 @@ def migrate(database: Database) -> None:
         if revision == REVISION:
             return
         if revision is None and database.is_sqlite:
+            connection.exec_driver_sql("PRAGMA page_size = 16384")  # Most of the bytes are stored pages.
             connection.exec_driver_sql("PRAGMA journal_mode = WAL")
     with database.writing() as connection:
         if _revision(connection, database.name) is None:
