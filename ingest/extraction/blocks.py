@@ -1,19 +1,19 @@
 """Cuts a page's text into blocks, the runs of text between line-breaking elements, in one walk of its tree."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import NamedTuple
 
-from lxml import etree
 from lxml.html import HtmlElement
 
 from themecrawl.ingest.records import Kind, Paragraph, storable
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 
-_BOX, _INLINE, _LINK, _BOLD, _ITALIC, _BREAK, _CELL, _IMAGE, _UNSEEN, _FURNITURE = range(10)
-_ROLES = {
+# An element's role. Those before _INLINE have an effect when they end; those after _UNSEEN depend on their place.
+_BOX, _LINK, _BOLD, _ITALIC, _INLINE, _UNSEEN, _BREAK, _CELL, _IMAGE, _FURNITURE = range(10)
+_ROLES: dict[object, int] = {
     tag: role
     for role, tags in {
         _BOX: "address article aside blockquote body caption center dd details dialog dir div dl dt fieldset "
@@ -100,43 +100,51 @@ class _Cutter:
         self.pieces: list[str] = []
         self.links: list[HtmlElement] = []
         self.opener: HtmlElement | None = None
-        self.depths = [0] * (_ITALIC + 1)  # How many elements of each inline role are open.
+        self.depths = [0] * (_INLINE + 1)  # How many elements of each inline role are open.
         self.linked = self.bold = self.italic = self.images = 0
 
     def cut(self, tree: HtmlElement) -> Layout:
-        walk = etree.iterwalk(tree, events=("start", "end"))
-        roles: list[int] = []
-        pieces, open_boxes, numbers = self.pieces, self.open_boxes, self.numbers
-        for event, element in walk:
-            if event == "start":
-                role = _ROLES.get(element.tag, _INLINE)  # type: ignore[arg-type]
-                if role > _ITALIC:
-                    role = self._special(element, role)
-                roles.append(role)
-                if role == _UNSEEN:
-                    walk.skip_subtree()
-                    continue
-                text, inline = element.text, element if role else None
+        stack: list[tuple[HtmlElement, int, Iterator[HtmlElement]]] = []
+        siblings, pieces = iter([tree]), self.pieces
+        while (element := next(siblings, None)) is not None or stack:
+            if element is None:
+                element, role, siblings = stack.pop()
             else:
-                role, text, inline = roles.pop(), element.tail, None
-            if role == _BOX:
-                if pieces:
-                    self._end_block()
-                if event == "start":
-                    open_boxes.append(element)
-                else:
-                    open_boxes.pop()
-                    del numbers[len(open_boxes) :]
-            elif _LINK <= role <= _ITALIC:
-                self._toggle(element, role, event == "start")
-            if text and (pieces or not text.isspace()):
-                self._add(text, inline)
+                if (role := _ROLES.get(element.tag, _INLINE)) > _UNSEEN:
+                    role = self._special(element, role)
+                if role != _UNSEEN:
+                    self._open(element, role)
+                    if len(element):
+                        stack.append((element, role, siblings))
+                        siblings = iter(element)
+                        continue
+            if role < _INLINE:
+                self._close(element, role)
+            if (text := element.tail) and (pieces or not text.isspace()):
+                self._add(text, None)
         return self.layout
 
-    def _toggle(self, element: HtmlElement, role: int, opens: bool) -> None:
-        self.depths[role] += 1 if opens else -1
-        if role == _LINK and not opens and self.pieces:
-            self.links.append(element)
+    def _open(self, element: HtmlElement, role: int) -> None:
+        if role == _BOX:
+            if self.pieces:
+                self._end_block()
+            self.open_boxes.append(element)
+        else:
+            self.depths[role] += 1
+        if (text := element.text) and (self.pieces or not text.isspace()):
+            self._add(text, None if role == _BOX else element)
+
+    def _close(self, element: HtmlElement, role: int) -> None:
+        if role == _BOX:
+            if self.pieces:
+                self._end_block()
+            self.open_boxes.pop()
+            if len(self.numbers) > len(self.open_boxes):
+                self.numbers.pop()
+        else:
+            self.depths[role] -= 1
+            if role == _LINK and self.pieces:
+                self.links.append(element)
 
     def _special(self, element: HtmlElement, role: int) -> int:
         """Deal with an element whose role depends on its place, and return the role that it has here."""
@@ -171,7 +179,7 @@ class _Cutter:
         if not self.pieces:
             self.opener = inline
         self.pieces.append(text)
-        _, _, linked, bold, italic = self.depths
+        _, linked, bold, italic, _ = self.depths
         if linked or bold or italic:
             size = len(text.strip())
             self.linked += linked and size

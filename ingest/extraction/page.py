@@ -16,8 +16,9 @@ from themecrawl.ingest.extraction.blocks import Layout, cut_into_blocks
 MAX_SIZE = 16_000_000
 MAX_TAGS = 500_000
 
+_DECLARATION = 4096
 _STRIDE = 20_000
-_ATTRIBUTE_FLOOD = re.compile(r"""<(?=[a-zA-Z])(?:(?:[^\s<>"']++|"[^"]*+"|'[^']*+')++\s++){5000}""")
+_ATTRIBUTE_FLOOD = re.compile(rb"""<(?=[a-zA-Z])(?:(?:[^\s<>"']++|"[^"]*+"|'[^']*+')++\s++){5000}""")
 
 # lxml.html picks a class for each element in Python, which doubles the cost of every walk.
 _ONE_CLASS = etree.ElementDefaultClassLookup(element=HtmlElement)
@@ -33,8 +34,12 @@ class Page:
         if len(markup) > MAX_SIZE:
             raise NotAnArticle(Refusal.TOO_LARGE, url)
         self.url, self.content_type = url, content_type
-        self.markup = markup if isinstance(markup, str) else html_to_unicode(content_type, markup)[1]
-        self.tree = _parsed(self.markup, url)
+        self.utf8 = _as_utf8(markup, content_type)
+        self.tree = _parsed(self.utf8, url)
+
+    @cached_property
+    def markup(self) -> str:
+        return self.utf8.decode("utf-8-sig", "replace")
 
     @cached_property
     def layout(self) -> Layout:
@@ -61,14 +66,23 @@ def text_of(node: HtmlElement | str) -> str:
     return " ".join((node if isinstance(node, str) else node.text_content()).split())
 
 
-def _parsed(markup: str, url: str) -> HtmlElement:
+def _as_utf8(markup: bytes | str, content_type: str | None) -> bytes:
+    if isinstance(markup, bytes):
+        # Most pages are in UTF-8 already, and their beginning says so.
+        if html_to_unicode(content_type, markup[:_DECLARATION])[0] in ("utf-8", "utf8"):
+            return markup
+        markup = html_to_unicode(content_type, markup)[1]
+    return markup.encode(errors="replace")
+
+
+def _parsed(markup: bytes, url: str) -> HtmlElement:
     if _is_excessive(markup):
         raise NotAnArticle(Refusal.TOO_LARGE, url)
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, collect_ids=False, huge_tree=True
     )
     parser.set_element_class_lookup(_ONE_CLASS)
-    tree = etree.fromstring(markup.encode(errors="replace") or b" ", parser)
+    tree = etree.fromstring(markup or b" ", parser)
     # At 2,048 levels libxml2 stops reading, and says so only in its log.
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log.filter_from_fatals()):
         raise NotAnArticle(Refusal.TOO_LARGE, url)
@@ -82,11 +96,11 @@ def _parsed(markup: str, url: str) -> HtmlElement:
     return tree
 
 
-def _is_excessive(markup: str) -> bool:
-    if len(markup) > 3 * MAX_TAGS and markup.count("<") > MAX_TAGS:
+def _is_excessive(markup: bytes) -> bool:
+    if len(markup) > 3 * MAX_TAGS and markup.count(b"<") > MAX_TAGS:
         return True
     # libxml2's time grows with the square of a tag's attributes. So long a tag cannot miss all of these places.
-    starts = (markup.rfind("<", place - _STRIDE, place) for place in range(_STRIDE, len(markup), _STRIDE))
+    starts = (markup.rfind(b"<", place - _STRIDE, place) for place in range(_STRIDE, len(markup), _STRIDE))
     return any(_ATTRIBUTE_FLOOD.match(markup, start) for start in starts if start >= 0)
 
 

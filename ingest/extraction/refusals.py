@@ -15,7 +15,7 @@ _OTHER_FORMAT = re.compile(
     r"""\s*(?:%PDF-|%!PS|\{\\rtf|[\[{]\s*["{\[]"""
     r"""|(?:<[?!][^>]*>\s*){0,5}<(?:rss|feed|rdf:RDF|urlset|sitemapindex|svg|opml)[\s>])"""
 )
-_TAG = re.compile(r"<[a-zA-Z!]")
+_TAG = re.compile(rb"<[a-zA-Z!]")
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x1a]")
 _ERROR = re.compile(
     r"(?:(?:http |error |fehler |erreur |oops\W+|sorry\W+)?(?:40[0-5]|410|429|50[0-4])(?: error"
@@ -47,10 +47,10 @@ _ERROR_TEXT, _WALL_TEXT = 1200, 6000
 
 def is_html(page: Page) -> bool:
     """Servers mislabel HTML as plain text or as a download often enough that only a clear contradiction counts."""
-    start = page.markup[:2000]
+    start = page.utf8[:2000].decode("utf-8-sig", "replace")
     if _OTHER_TYPE.match(page.content_type or "") or _OTHER_FORMAT.match(start) or len(_BINARY.findall(start)) > 20:
         return False
-    return not start.strip() or _TAG.search(page.markup) is not None
+    return not start.strip() or _TAG.search(page.utf8) is not None
 
 
 def refusal_of(page: Page, metadata: Metadata, verdict: Verdict) -> Refusal | None:

@@ -15,6 +15,8 @@ from themecrawl.ingest.extraction.metadata import Metadata
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 
+_SURE = 0.9
+
 
 @dataclass(frozen=True, slots=True)
 class BodyModel:
@@ -30,10 +32,10 @@ class BodyModel:
         names, words = name_bags(outline).scores(self.names), word_bags(outline).scores(self.words)
         table = table_of(plain_features(outline, metadata) | lexical_features(outline, names, words))
         rough = self.rough.probabilities(table)
-        rows = in_question(rough)
-        context = table_of(context_features(outline, rough))
-        chances = np.zeros(len(rough))
-        chances[rows] = self.fine.probabilities(np.hstack([table[rows], context[rows]]))
+        chances = np.where(rough > _SURE, rough, 0)
+        if (rows := in_question(rough) & (rough <= _SURE)).any():
+            context = table_of(context_features(outline, rough))
+            chances[rows] = self.fine.probabilities(np.hstack([table[rows], context[rows]]))
         return chances
 
     def save(self, path: Path) -> None:
@@ -57,6 +59,6 @@ def shipped_model() -> BodyModel:
 
 
 def in_question(rough: Floats) -> Flags:
-    """The blocks that deserve the larger forest."""
+    """The blocks that the small forest does not rule out."""
     rows: Flags = rough >= 0.04 * rough.max()
     return rows

@@ -47,7 +47,7 @@ _LONGEST = 400
 def theme_boxes(layout: Layout, candidates: Iterable[int]) -> set[int]:
     """The blocks that are a box, a box's label or the entries under it, as far as they touch the candidates."""
     wanted = set(candidates)
-    found = {number for number in wanted if _lists_links(layout.blocks[number])}
+    found = {number for number in wanted if layout.blocks[number].links and _lists_links(layout.blocks[number])}
     for number in sorted(wanted | {number - 1 for number in wanted if number}):
         if _is_labelled(text := layout.blocks[number].text):
             found.add(number)
@@ -77,7 +77,8 @@ def without_trailing_box(paragraph: Paragraph) -> Paragraph:
 
 
 def _is_labelled(text: str) -> bool:
-    label = _LABEL.match(text) if len(text) < _LONGEST else None
+    is_prose = len(text) > 60 and text[-1] == "." and ":" not in text[:60]
+    label = None if is_prose or len(text) > _LONGEST else _LABEL.match(text)
     if label is None:
         return False
     rest = text[label.end() :].lstrip()
@@ -107,7 +108,7 @@ def _is_subheading(layout: Layout, block: Block) -> bool:
 def _lists_links(block: Block) -> bool:
     """Whether it is nothing but links to themes, or a few words and a colon before links into the site."""
     unlinked = len(block.text) - block.linked - 3 * len(block.links)
-    if not block.links or unlinked > 40:
+    if unlinked > 40:
         return False
     addresses = [link.get("href", "") for link in block.links]
     label, colon, _ = block.text.partition(":")
