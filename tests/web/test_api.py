@@ -78,7 +78,7 @@ def test_a_newly_trained_model_is_used_without_a_restart(client, demo):
     with demo.writing():
         for number in demo.numbers(Selection(labels=["Water"])):
             demo.correct(number, add=["Land > Rivers"], remove=["Land > Water"])
-    themecrawl.train(demo, approach="1")
+    themecrawl.train(demo)
     assert "Land > Rivers" in client.post("/api/predict", json={"text": FLOOD}).json()["labels"]
 
 

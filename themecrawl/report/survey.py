@@ -134,13 +134,13 @@ def _sites(connection: Connection, collection: Collection, coverage: Sequence[Co
         themes[covered.site].append(covered)
     query = select(resources.c.site, func.count(), func.min(resources.c.day), func.max(resources.c.day))
     query = query.where(resources.c.collection == collection).group_by(resources.c.site)
-    sites = [Site(name, *counts, themes.pop(name, [])) for name, *counts in connection.execute(query)]  # type: ignore[call-arg]
+    sites = [Site(name, n, first, last, themes.pop(name, [])) for name, n, first, last in connection.execute(query)]
     sites += (Site(name, 0, None, None, covered) for name, covered in themes.items())
     return sorted(sites, key=lambda site: (-site.articles, site.name))
 
 
 def _losses(connection: Connection) -> list[Loss]:
-    kinds = addresses.c["state", "reason", "site"]
+    kinds = addresses.c.state, addresses.c.reason, addresses.c.site
     query = select(*kinds, func.count()).where(addresses.c.state.in_(("refused", "failed"))).group_by(*kinds)
     sites: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for state, reason, site, count in connection.execute(query):

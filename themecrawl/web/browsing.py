@@ -72,7 +72,7 @@ def count_articles(library: Library) -> dict[int | str, int]:
     filed = select(within.c.top, func.count(assignments.c.resource_id.distinct())).group_by(within.c.top)
     with library.reading() as connection:
         totals = connection.execute(select(resources.c.collection, func.count()).group_by(resources.c.collection))
-        return dict([*totals, *connection.execute(filed.where(assignments.c.folder_id == within.c.id))])  # type: ignore[arg-type]
+        return dict([*totals, *connection.execute(filed.where(assignments.c.folder_id == within.c.id))])
 
 
 def side_tree(tree: Tree, counts: Mapping[int | str, int], chosen: Folder | None, top: Folder | None = None) -> Level:

@@ -25,6 +25,7 @@ class Desk:
         self._changes = Changes(library)
         self.counts = Kept(partial(count_articles, library), self._changes)
         self.report = Kept(partial(report_body, library), self._changes)
+        self._is_closing = False
         self._warming = threading.Thread(target=self._warm_up, daemon=True)
         self._warming.start()
 
@@ -34,10 +35,16 @@ class Desk:
         with suppress(ThemecrawlError):
             self.model.get().classify(["news"])
         with suppress(ThemecrawlError):
-            search(self.library, "harvest")
-        self.report.get(patience=0)
+            search(self.library, "harvest", on_progress=self._go_on)
+            self.report.get(patience=0)
+
+    def _go_on(self, done: int, total: int | None) -> None:
+        """Indexing a large library must not hold up Ctrl-C. What it has done is kept."""
+        if self._is_closing:
+            raise ThemecrawlError("The server is stopping.")
 
     def close(self) -> None:
+        self._is_closing = True
         self._warming.join()
         for part in (self.counts, self.report, self._changes, self.suggester):
             part.close()

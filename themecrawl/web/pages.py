@@ -16,6 +16,7 @@ from themecrawl.web.limits import LAST_PAGE, LONGEST_LABEL, LONGEST_QUERY
 from themecrawl.web.rendering import render, see
 
 LABELS_A_PAGE = 200
+WORTH_PROPOSING = 0.05
 
 PageNumber = Annotated[int, Query(ge=1, le=LAST_PAGE)]
 Number = Annotated[int, Path(ge=1, lt=2**31)]
@@ -34,8 +35,12 @@ def browse(
 ) -> Response:
     tree, counts = desk.library.tree(collection), desk.counts.get()[0] or {}
     folder = tree.lookup(label) if label else None
-    values = {"collection": tree.collection, "folder": folder, "q": q.strip(), "page": page, "size": PAGE_SIZE}
-    values |= {"counts": counts, "level": side_tree(tree, counts, folder)}
+    values: dict[str, object] = {
+        "collection": tree.collection,
+        "folder": folder,
+        "level": side_tree(tree, counts, folder),
+    }
+    values |= {"counts": counts, "q": q.strip(), "page": page, "size": PAGE_SIZE}
     if not q.strip():
         return render("browse", **values, resources=newest(desk.library, tree, folder, page))
     selection = Selection(tree.collection, [folder.label] if folder else ())
@@ -90,7 +95,7 @@ def _reading_page(desk: Desk, found: Dossier, unknown: str = "") -> Response:
         with suppress(ThemecrawlError):  # An article can be read without a model.
             [prediction] = desk.model.get().classify([found.resource.article], top=len(found.filings) + 5)
             settled = [*(filing.folder for filing in found.filings), *found.rejected]
-            for ranked in prediction.ranking:
+            for ranked in (ranked for ranked in prediction.ranking if ranked.score >= WORTH_PROPOSING):
                 folder = found.tree.find(split_label(ranked.label))
                 if folder and not any(other.path[: len(folder.path)] == folder.path for other in settled):
                     proposals.append(ranked)
