@@ -3,7 +3,6 @@
 usage: python -m benchmarks.train_ranking FOLDER     a folder with gold.jsonl and pages/<id>.html.gz
 """
 
-import gzip
 import html
 import json
 import sys
@@ -18,6 +17,7 @@ from typing import Any
 import numpy as np
 from scipy import optimize, sparse
 
+from benchmarks.corpus import saved_pages
 from benchmarks.measuring import print_table
 from themecrawl.ingest.extraction import ranking
 from themecrawl.ingest.extraction.bylines import author_candidates
@@ -30,8 +30,8 @@ from themecrawl.ingest.extraction.titles import site_keys, title_candidates
 
 FOLDS = 5
 MIN_SITES = 4
-PENALTY = 1.0
-CLASS_NAME_PENALTY = 4.0
+PENALTY = 2.0
+CLASS_NAME_PENALTY = 8.0
 """Words from class names carry over to other sites less well than the other features."""
 
 
@@ -51,9 +51,8 @@ class Choice:
 
 
 def pages(folder: Path, *fields: str) -> Iterator[tuple[dict[str, Any], Page]]:
-    for gold in map(json.loads, (folder / "gold.jsonl").read_bytes().splitlines()):
-        if any(field in gold for field in fields):
-            yield gold, Page(gzip.decompress((folder / "pages" / f"{gold['id']}.html.gz").read_bytes()), gold["url"])
+    wanted = ((gold, markup) for gold, markup in saved_pages(folder) if any(field in gold for field in fields))
+    return ((gold, Page(markup, gold["url"])) for gold, markup in wanted)
 
 
 def key(text: str) -> str:

@@ -166,8 +166,11 @@ def _time(clock: re.Match[str]) -> time | None:
 
 
 def _zone(clock: re.Match[str]) -> tzinfo | None:
-    # In "14:30-16:00" the second time ends a span; an offset is never that large.
-    if clock["sign"] and int(clock["hours"]) <= 14:
+    # In "10:00-12:00" the second time ends a span, unless a machine wrote it.
+    spans = (
+        clock["sign"] == "-" and not (clock["second"] or clock["zone"] or "T" in clock[0]) and clock[0].count(":") > 1
+    )
+    if clock["sign"] and not spans:
         offset = timedelta(hours=int(clock["hours"]), minutes=int(clock["minutes"] or 0))
         return timezone(offset if clock["sign"] == "+" else -offset)
     hours = _ZONES.get((clock["zone"] or "").upper())

@@ -114,7 +114,8 @@ def _note_meta(element: HtmlElement, meta: dict[str, list[str]]) -> None:
     get = element.get
     if content := get("content", "").strip():
         name, other = get("name"), get("property")
-        if first := name or other or get("itemprop") or get("http-equiv"):
+        # An itemprop of "author" may be a comment's, so only its scope can tell.
+        if first := name or other or get("itemprop", "").removeprefix("author") or get("http-equiv"):
             meta[first.lower()].append(content)
         if name and other and name != other:
             meta[other.lower()].append(content)
@@ -159,7 +160,7 @@ def _main_article(things: Sequence[Thing], addresses: Sequence[str | None]) -> T
 
 
 def _microdata(page: Page) -> Thing:
-    kinds = _SCOPES(page.tree) if "itemtype" in page.markup else []
+    kinds = _SCOPES(page.tree) if b"itemtype" in page.utf8 else []
     scopes = [kind.getparent() for kind in kinds if _ARTICLE.search(kind.strip().rpartition("/")[2].lower())]
     if not scopes:
         return {}

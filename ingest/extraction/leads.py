@@ -7,7 +7,7 @@ from itertools import islice
 
 from lxml.html import HtmlElement
 
-from themecrawl.ingest.extraction.blocks import Block, legible
+from themecrawl.ingest.extraction.blocks import HEADINGS, Block, legible
 from themecrawl.ingest.extraction.declared import Declared
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.extraction.ranking import letters, naming
@@ -68,11 +68,11 @@ def _lead(page: Page, headline: int, title_key: str, descriptions: Sequence[str]
         echo = max((_echo(key, description) for description in descriptions), default=0)
         if (len(block.text.encode()) < _SHORTEST and echo < 2) or (marks := _marks(page, place, headline)) is None:
             continue
-        if marks:
+        if marks > 1 or (marks and echo == 2):
             scores[place] = marks + echo - 2 * plain - (place - headline) / 100
-        elif echo and not plain:
+        elif echo and not plain and page.layout.boxes[block.box].tag not in HEADINGS:
             opening = opening or place
-        plain += (marks < 1.5 and not echo and len(block.text) > _PROSE) or (not marks and echo > 0)
+        plain += place not in scores and (len(block.text) > _PROSE or place == opening)
     if scores and scores[place := max(scores, key=scores.__getitem__)] > 1.5:
         places = _with_sequel(page, place)
         return Summary(legible(" ".join(blocks[place].text for place in places)), "lead", places)
@@ -130,7 +130,7 @@ def _marks(page: Page, place: int, headline: int) -> float | None:
     if block.bold > 0.85 * len(block.text.replace(" ", "")) or (names and _BOLD.search(names[0])):
         marks += 2 if _is_sentence(block) else 1
     if box.tag in ("h2", "h3", "h4"):
-        marks += 2 if place == headline + 1 and len(block.text) > 60 else 1
+        marks += 2 if place == headline + 1 and len(block.text) > 90 else 1
     if not marks and _stands_apart(page, place):
         marks += 1.6 if place == headline + 1 and _is_sentence(block) and len(block.text) < 400 else 1
     return marks

@@ -19,6 +19,7 @@ MAX_ARTICLE_PAGES = 100
 """A larger number in an address is the article's own, and the one after it is another story's."""
 
 _MAX_CANDIDATES = 300
+_RELATIVE = re.compile(r"[.?]|[^/:]+/?$")
 _SHARING = re.compile(r"^#|^mailto:|=https?(?::|%3a)|[?&](?:share|replytocom)=")
 _SINGLE_WORDS = re.compile(
     r"single[- ]page|(?:on|as|in) (?:one|a single|1) page|view all(?: pages)?$|all pages|auf einer seite|komplettansicht"
@@ -71,7 +72,11 @@ def continuation(page: Page) -> tuple[str | None, str | None]:
             single_page_url = single_page_url or without_tracking(url)
         elif step and step.by_one and (pagers.pages_comments(link, url) or _pages_something_else(link)):
             barred.add(without_tracking(url))
-        elif _continues(page, link, step) and not pagers.pages_comments(link, url):
+        elif (
+            not _is_first_page(there, homes[0])
+            and _continues(page, link, step)
+            and not pagers.pages_comments(link, url)
+        ):
             links[without_tracking(url)].append((link, step))
     # The head's rel=next often names the pager of comments or teasers, unless the text has a link there too.
     sound = (url for url, found in links.items() if url not in barred or any(link.tag == "a" for link, _ in found))
@@ -106,11 +111,13 @@ def _pager_has_ended(page: Page, here: Address) -> bool:
 
 
 def _own_addresses(page: Page) -> list[Address]:
-    """The page's address, and its canonical one unless that is the first page's."""
+    """The page's address, and its canonical one unless that is the first page's or the single-page view's."""
     canonical = page.tree.find("head/link[@rel='canonical']")
     urls = (page.url, None if canonical is None else page.absolute(canonical.get("href")))
-    homes = [address_parts(url) for url in urls if url and is_web(url)]
-    if len(homes) == 2 and (pagers.step_between(homes[1], homes[0]) or not homes[1].path):
+    homes = [address_parts(url) for url in dict.fromkeys(urls) if url and is_web(url)]
+    if len(homes) == 2 and (
+        pagers.step_between(homes[1], homes[0]) or not homes[1].path or _SINGLE_ADDRESS.search(str(urls[1]))
+    ):
         return homes[:1]
     return homes
 
@@ -126,16 +133,23 @@ def _links_near(page: Page, homes: Sequence[Address]) -> Iterator[tuple[HtmlElem
     own = "/" + page.url.lower().partition("#")[0].split("/", 3)[-1]
     for link in page.tree.iter("a", "link"):
         href = link.get("href", "#").lower()
-        for name in names:
-            if name in href:
-                break
-        else:
-            if href[:1] in "/#" or ":" in href or ("/" in href.rstrip("/") and not href.startswith((".", "?"))):
+        if href.startswith(("/", "http", "#")):
+            for name in names:
+                if name in href:
+                    break
+            else:
                 continue
+        elif not _RELATIVE.match(href) and not any(name in href for name in names):
+            continue
         if (len(own) > 1 and href.partition("#")[0].endswith(own)) or _SHARING.search(href):
             continue
-        if link.tag == "a" or pagers.is_rel_next(link):
-            yield from ((link, url) for url in [page.absolute(link.get("href"))] if url)
+        if (link.tag == "a" or pagers.is_rel_next(link)) and (url := page.absolute(link.get("href"))):
+            yield link, url
+
+
+def _is_first_page(there: Address, here: Address) -> bool:
+    backwards = pagers.step_between(there, here)
+    return backwards is not None and backwards.old is None and (backwards.named or backwards.new < MAX_ARTICLE_PAGES)
 
 
 def _name(path: str) -> str:
@@ -232,6 +246,8 @@ def _listing_signs(page: Page, link: HtmlElement, here: Address, there: Address)
     ):
         return {}
     signs = {"rel": 3.0 * rel, "words": _LISTING_WORDS[words], "name": 1.5 * pagers.is_named_next(link)}
+    if words is Wording.BACK and step and step.named and step.by_one:
+        signs["words"] = 0  # Blogs call their next page "previous posts".
     if number is not None:
         # A calendar's days look like a pager, but lead to dates.
         paged = step or not re.search(r"\d{4}\D\d\d\D\d\d(?!t)", f"{there.path} {there.query}".lower())
@@ -246,8 +262,7 @@ def _listing_signs(page: Page, link: HtmlElement, here: Address, there: Address)
 def _leads_back(here: Address, there: Address, step: Step | None) -> bool:
     if step:
         return step.old is not None and step.new < step.old and (step.named or step.marker == "+") and step.old < 10**6
-    backwards = pagers.step_between(there, here)
-    return backwards is not None and backwards.old is None and backwards.named
+    return _is_first_page(there, here)
 
 
 def _address_weight(here: Address, there: Address, step: Step | None, pager: bool) -> float:

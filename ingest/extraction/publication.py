@@ -53,7 +53,9 @@ def date_candidates(page: Page, declared: Declared, headline: int, language: str
         days[day_of(mention.value)].append(mention)
     if shown and not sure:
         days[day_of(shown[0].value)].append(replace(shown[0], features={"nearest"}))
-    return [_merged(day, alike, sorted(days), page.url) for day, alike in days.items()]
+    # A declared change only ever backs up a day that something else states.
+    stated = {day: alike for day, alike in days.items() if any("declared changed" not in m.features for m in alike)}
+    return [_merged(day, alike, sorted(days), page.url) for day, alike in stated.items()]
 
 
 def _declared_dates(declared: Declared, language: str | None) -> Iterator[Dated]:
@@ -102,8 +104,10 @@ def _is_credible(features: set[str], distance: int) -> bool:
     """A date in running text tells of an event, and one in a box of teasers or comments is not the article's."""
     if "elsewhere" in features and not -4 < distance < 8:
         return False
+    if "in prose" in features:
+        return "labelled first" in features
     marked = not features.isdisjoint({"labelled first", "labelled changed", "named date", "alone"})
-    return marked or (-4 < distance < 12 and "in prose" not in features)
+    return marked or -4 < distance < 12
 
 
 def _beside_declared(features: set[str]) -> set[str]:

@@ -22,7 +22,7 @@ MAX_LINKS = 20_000
 
 _NO_STORY = re.compile(
     r"/(?:tags?|categor(?:y|ies|ia|ie)|kategorien?|authors?|autor(?:en|es)?|auteurs?|thema|themen|topics?|temas?|label"
-    r"|profile?|users?|search|suche)/[^/]*(?:/page/\d+)?/?$|/category/(?:[^/\d]+/?)+$|/(?:feed|login|signin|register|cart)/?$"
+    r"|profile?|users?|search|suche)/[^/]*(?:/page/\d+)?/?$|/category/\D+$|/(?:feed|login|signin|register|cart)/?$"
     r"|\.(?:jpe?g|png|gif|webp|svg|pdf|mp[34]|zip|xml|rss|ics)$|/(?:19|20)\d\d(?:/\d\d?){0,2}/?$"
 )
 _NO_STORY_QUERY = re.compile(r"(?:^|&)(?:cat|tag|author|m|s|q|share|replytocom|add-to-cart|redirect\w*)=")
@@ -49,7 +49,7 @@ _ADVERT = (
 _ADVERT_LABEL = re.compile(rf"\W*(?:{_ADVERT})\W*")
 _ADVERT_TEASER = re.compile(rf"(?:{_ADVERT}) ?:", re.IGNORECASE)
 _BOX_HEADING = re.compile(
-    rf"\W*(?:{_ADVERT}|(?:the )?most[- ]\w+.*|(?:\w+ )?(?:popular|trending)(?: \w+){{0,2}}|top[- ]?(?:\d+|artikel|themen|reads)"
+    r"\W*(?:(?:the )?most[- ]\w+.*|(?:\w+ )?(?:popular|trending)(?: \w+){{0,2}}|top[- ]?(?:\d+|artikel|themen|reads)"
     r"|editor\W?s?\W? (?:picks?|choice)|recommended.*|you (?:may|might) .*|don\Wt miss|related \w+|(?:more )?from our .*"
     r"|(?:am |die )?meist.*|beliebte.*|(?:unsere )?empfehlungen.*|das könnte .*|auch interessant|stellen(?:markt|angebote)"
     r"|(?:\w+ )?les plus \w+|(?:\w+ ){1,2}más (?:le[ií]d|vist|popular)\w*|(?:\w+ )?più lett\w|(?:as )?mais lid\w+"
@@ -262,16 +262,19 @@ def _without_boxes(page: Page, teasers: list[Teaser], heading: HtmlElement | Non
             inner, below = box, inner
         if not counts[inner] or any(teaser.link in block.links for teaser in teasers[:500]):
             continue
-        if _ADVERT_LABEL.fullmatch(text):
-            barred.update([inner] if counts[inner] == 1 and inner not in central else [])
-        elif block.linked and label.tag not in HEADINGS:
+        if block.linked and label.tag not in HEADINGS:
             continue
-        elif inner not in central and counts[inner] <= max(10, counts[page.tree] / 3) and _opens(inner, label, counts):
+        if inner not in central and counts[inner] <= max(10, counts[page.tree] / 3) and _opens(inner, label, counts):
             barred.add(inner)
         elif label.tag in HEADINGS and not counts[label] and (following := below.getnext()) is not None:
             barred.update([following] if 1 < counts[following] <= 10 else [])
-    kept = [teaser for teaser in teasers if barred.isdisjoint(islice(teaser.link.iterancestors(), 60))]
-    return kept or teasers
+    kept = [teaser for teaser in teasers if barred.isdisjoint(islice(teaser.link.iterancestors(), _DEPTH))]
+    return [teaser for teaser in kept if not _is_advert(_box(teaser, counts))] or teasers
+
+
+def _is_advert(box: HtmlElement) -> bool:
+    labels = (element.text.strip().lower() for element in islice(box.iter(), 60) if element.text)
+    return any(len(label) < 45 and _ADVERT_LABEL.fullmatch(label) for label in labels)
 
 
 def _opens(box: HtmlElement, label: HtmlElement, counts: Counter[HtmlElement]) -> bool:
@@ -287,7 +290,7 @@ def _main_list(
 ) -> list[Teaser]:
     """Without what lies outside the main element, above the theme's name or below its pager, unless that is most."""
     order = {element: place for place, element in enumerate(page.tree.iter("a", "h1", "h2", "span", "button", "div"))}
-    first, last = order.get(heading, 0), order.get(pager, len(order))
+    first, last = order.get(heading, -1), order.get(pager, len(order))
     tests: tuple[Callable[[Teaser], bool], ...] = (
         lambda teaser: order[teaser.link] < last,
         lambda teaser: order[teaser.link] > first,

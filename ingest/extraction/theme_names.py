@@ -52,7 +52,7 @@ def find_theme(page: Page, declared: Declared) -> tuple[Candidate[str] | None, H
     slugs = {letters(piece) for piece in (*address.path.split("/"), *address.query.values())} if address else set()
     context = letters(" ".join(text for text, _ in titles))
     headings = [(bare_name(text), box) for text, box in _headings(page)]
-    headings = [(name, box) for name, box in headings if letters(name) and letters(name) not in sites]
+    headings = [(name, box) for name, box in headings if letters(name) and letters(name) not in sites - slugs]
 
     def fit(heading: tuple[str, HtmlElement]) -> int:
         key = letters(heading[0])

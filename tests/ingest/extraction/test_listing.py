@@ -1,0 +1,163 @@
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.manual import blocks
+from themecrawl.ingest.extraction.listing import read_listing
+from themecrawl.ingest.extraction.metadata import read_metadata
+from themecrawl.ingest.extraction.page import Page
+from themecrawl.ingest.extraction.paging import continuation
+from themecrawl.ingest.records import Listing
+from themecrawl.ingest.wrappers.base import Wrapper
+from themecrawl.ingest.wrappers.registry import Registry
+
+URL = "https://news.example/topic/energy/"
+
+
+def address(number):
+    return f"https://news.example/news/a-story-about-things-{900000 + number}"
+
+
+def teasers(numbers, extra=""):
+    return "".join(
+        f"<article><h3><a href='{address(number)}?utm_source=list'>A story about thing {number}</a></h3>{extra}"
+        f"<a href='{address(number)}#comments'>Comments</a> <a href='/author/test-author'>Test Author</a></article>"
+        for number in numbers
+    )
+
+
+def read(body, head="", registry=None):
+    return read_listing(Page(f"<html lang='en'><head>{head}</head><body>{body}</body></html>", URL), registry)
+
+
+OTHERS = teasers(range(100, 104))
+
+
+@pytest.mark.parametrize("count", [1, 2, 12])
+@pytest.mark.parametrize(
+    "layout",
+    [
+        f"<main><h1>Energy</h1>{{}}</main><aside>{OTHERS}</aside>",
+        f"<div class='has-sidebar'><h1>Energy</h1>{{}}<div class='sidebar'>{OTHERS}</div></div>",
+        f"<main><h1>Energy</h1><div><h2>Most read</h2>{OTHERS}</div><div>{{}}</div></main>",
+        f"<main><h1>Energy</h1>{{}}<h2>Les plus lus</h2><div>{OTHERS}</div></main>",
+        f"<main><h1>Energy</h1>{{}}<section><h2>Top stories</h2>{OTHERS}</section></main>",
+        f"<nav>{OTHERS}</nav><h1>Energy</h1>{{}}<footer>{OTHERS}</footer>",
+        f"<h1>Energy</h1>{{}}{teasers([100], '<span>Anzeige</span>')}",
+        f"<h1>Energy</h1>{{}}{OTHERS.replace('news.example', 'shop.test')}",
+    ],
+)
+def test_members_leave_out_rankings_top_stories_adverts_and_navigation(layout, count):
+    assert read(layout.format(teasers(range(count)))).article_urls == tuple(map(address, range(count)))
+
+
+def test_what_follows_the_pager_is_no_member():
+    listing = read(f"<h1>Energy</h1>{teasers(range(5))}<a href='?p=2'>Next page</a>{OTHERS}")
+    assert (listing.article_urls, listing.next_url) == (tuple(map(address, range(5))), f"{URL}?p=2")
+    assert listing.sources == {"theme": "h1", "article_urls": "teasers", "next_url": "pager"}
+
+
+def test_a_theme_without_stories_does_not_take_the_sidebar():
+    assert read(f"<main><h1>Energy</h1><p>Nothing yet.</p></main><aside>{OTHERS}</aside>").article_urls == ()
+
+
+def test_a_plain_list_of_links():
+    items = "".join(
+        f"<li><a href='{address(number)}'>The council decides on thing {number}</a></li>" for number in range(3)
+    )
+    menu = "<ul><li><a href='/about'>About us</a></li><li><a href='/topic/coal/'>Coal</a></li></ul>"
+    assert read(f"{menu}<h1>Energy</h1><ul>{items}</ul>").article_urls == tuple(map(address, range(3)))
+
+
+def test_teaser_dates_where_they_are_stated():
+    dated = teasers([0], "<time datetime='2024-03-01T23:30-05:00'>Friday</time>") + teasers([1], "<p>29.02.2024</p>")
+    undated = teasers([2], "<p>The farm was approved on 1 March 2019, after years of argument in the council.</p>")
+    assert read(dated + undated).dates == {address(0): date(2024, 3, 1), address(1): date(2024, 2, 29)}
+
+
+@pytest.mark.parametrize(
+    "heading",
+    ["Alles zu Energy", "Tag: Energy", "Category Archives: Energy", "Energy – Page 2 of 9", "Posts tagged “Energy”"],
+)
+def test_the_theme_without_decoration(heading):
+    assert read(f"<h1><a href='/'>Example</a></h1><h1>{heading}</h1>").theme == "Energy"
+    assert read("", f"<title>{heading} | Example News</title>").theme == "Energy"
+
+
+@pytest.mark.parametrize("name", ["money-fx", "Oil & Gas", "Rock - Pop", "Tag der Einheit", "Formula 1", "Archive"])
+def test_the_theme_exactly_as_shown(name):
+    assert read(f"<h1>{name}</h1>", f"<title>{name} | Example</title>").theme == name
+
+
+def test_the_plugin_comes_first_field_by_field():
+    class Example(Wrapper):
+        domains = ("news.example",)
+        theme = ".renamed"
+        members = "aside h3 a"
+
+    aside = teasers([7], "<time datetime='2024-03-01'></time>")
+    body = f"<h1>Energy</h1>{OTHERS}<a href='?p=2'>Next page</a><aside>{aside}</aside>"
+    listing = read(body, registry=Registry([Example]))
+    assert (listing.theme, listing.article_urls, listing.next_url) == ("Energy", (address(7),), f"{URL}?p=2")
+    assert (listing.wrapper, listing.unmatched) == ("Example", ("theme",))
+    assert listing.dates == {address(7): date(2024, 3, 1)}
+    assert listing.sources == {"theme": "h1", "article_urls": "plugin Example.members", "next_url": "pager"}
+
+
+@pytest.mark.parametrize("url", ["", URL, "not an address"])
+def test_an_empty_page(url):
+    assert read_listing(Page(b"", url)) == Listing(url)
+
+
+def test_a_great_many_links():
+    listing = read(f"<h1>Energy</h1>{teasers(range(2000))}<a href='?p=2'>Next page</a>")
+    assert (len(listing.article_urls), listing.next_url) == (2000, f"{URL}?p=2")
+
+
+PIECES = [
+    *("<h1>", "</h1>", "<h2>", "<article>", "</article>", "<main>", "<aside>", "<div class='pager'>", "</div>", "</a>"),
+    *("<a href='?p=2'>", "<a rel='next' href='2/'>", f"<a href='{address(1)}'>", "<a href='//['>", "<a href='?p=²'>"),
+    *(
+        "<a onclick=\"location='/x'\">",
+        "<header>",
+        "<p class='lead'>",
+        "<b>",
+        "<time datetime='x'>",
+        "<footer>",
+        "<br>",
+    ),
+    *(
+        "<p itemscope itemtype='Article'>",
+        "<i itemprop='author' itemref='x'>",
+        "<title>",
+        "</title>",
+        "<link rel=next>",
+    ),
+    *(
+        "2",
+        "Next page",
+        "Most read",
+        "Anzeige",
+        "By ",
+        "01.03.2024",
+        " | ",
+        "\xad",
+        "A headline of a fair number of words ",
+    ),
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join), st.sampled_from(["", URL, address(1)]))
+def test_any_markup_gives_distinct_web_addresses_other_than_its_own(markup, url):
+    page = Page(markup, url)
+    listing = read_listing(page)
+    found = [*listing.article_urls, listing.next_url, *continuation(page), read_metadata(page).canonical_url]
+    assert all(link.startswith("https://") and link != url for link in found if link)
+    assert len(set(listing.article_urls)) == len(listing.article_urls)
+
+
+def test_the_manual_s_example():
+    for code in blocks("docs/links.md", "python"):
+        exec(code, {})

@@ -1,0 +1,112 @@
+import pytest
+
+from themecrawl.ingest.extraction.page import Page
+from themecrawl.ingest.extraction.paging import continuation, next_listing_page
+
+SITE = "https://news.example"
+STORY = "/energy/wind-farm-opens-471100"
+THEME = "/topic/energy/"
+
+
+def onward(links, path=f"{STORY}.html", head=""):
+    markup = f"<head>{head}</head><article><h1>Wind farm opens</h1><p>Text.</p>{links}</article>"
+    return tuple(url and url.removeprefix(SITE) for url in continuation(Page(markup, SITE + path)))
+
+
+def following(links, path=THEME):
+    found = next_listing_page(Page(f"<h1>Energy</h1><div>{links}</div>", SITE + path))
+    return found and found[0].removeprefix(SITE)
+
+
+@pytest.mark.parametrize("ending", ["-2.html", "_2.html", "-p2.html", "/2/", "/seite-2", ".html?page=2", ",2.html"])
+@pytest.mark.parametrize("link", ["<a href='{}'>Nächste Seite</a>", "<p><b>1</b> <a href='{}'>2</a></p>"])
+def test_a_continuation_is_the_own_address_counted_up(ending, link):
+    assert onward(link.format(STORY + ending)) == (STORY + ending, None)
+
+
+def test_the_head_alone_may_point_on():
+    assert onward("", STORY, f"<link rel='next' href='{STORY}/seite-2'>") == (f"{STORY}/seite-2", None)
+
+
+def test_a_middle_page_goes_on_and_the_last_does_not_lead_back():
+    pages = [f"{STORY}.html", f"{STORY}-2.html", f"{STORY}-3.html"]
+    for number, expected in enumerate([*pages[1:], None]):
+        links = f"<a rel='next' href='{pages[(number + 1) % 3]}'>Next page</a>"
+        assert onward(links, pages[number], f"<link rel='canonical' href='{pages[0]}'>") == (expected, None)
+
+
+@pytest.mark.parametrize(
+    ("path", "links"),
+    [
+        (STORY, "<a rel='next' href='/energy/coal-plant-closes-471101'>Next</a>"),
+        (STORY, "<a rel='next' href='/energy/wind-farm-opens-471101'>Next story</a>"),
+        ("/news.php?id=335853", "<a rel='next' href='?id=335854'>»</a>"),
+        ("/weekly-notes/", "<a rel='next' href='/weekly-notes-2/'>Weekly notes</a>"),
+        ("/news/12", "<a rel='next' href='/news/13'>Next</a>"),
+        (STORY, "<p>1 <a href='?page=2#comments'>2</a></p>"),
+        (STORY, f"<a href='{STORY}/comment-page-2/'>Next page</a>"),
+        (STORY, "<div id='comments'><a rel='next' href='?page=2'>Next page</a></div>"),
+        (STORY, "<div><h2>12 Kommentare</h2><a href='?page=2'>Nächste Seite</a></div>"),
+        (STORY, "<div>" + "<h3><a href='/other'>Another story</a></h3>" * 3 + "<a href='?page=2'>Next page</a></div>"),
+        (STORY, f"<a href='https://other.example{STORY}/2'>Next page</a>"),
+    ],
+)
+def test_other_stories_comments_and_teasers_are_no_continuation(path, links):
+    assert onward(links, path) == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("ending", "words"), [("/komplettansicht", "Lesen"), ("?page=all", "•"), ("?v=1", "View on one page")]
+)
+def test_a_single_page_view(ending, words):
+    links = f"<a href='{STORY}/2'>Next page</a> <a href='{STORY}{ending}'>{words}</a> <a href='/all'>Single page</a>"
+    assert onward(links, STORY) == (f"{STORY}/2", STORY + ending)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        *("Next page", "Older posts", "Weiter", "Ältere Artikel", "Suivant", "Siguiente »", "Próxima", "Successiva"),
+        *("Volgende", "Nästa", "Następna", "Sonraki", "Далее", "التالي", "次へ", "下一页", "다음"),
+    ],
+)
+def test_link_words(words):
+    assert following(f"<a href='?cursor=k7'>{words}</a>") == f"{THEME}?cursor=k7"
+
+
+@pytest.mark.parametrize(
+    "links",
+    [
+        "<link rel='next' href='?after=k7'>",
+        "<div class='pagination'><a href='?after=k7'>›</a></div>",
+        "<ul class='pager'><li class='next'><a href='?after=k7'><svg></svg></a></li></ul>",
+        "<a href='?after=k1'>1</a> <b>2</b> <a href='?after=k7'>3</a> <a href='?after=k9'>4</a>",
+        """<span title='Ältere Artikel' onclick="location.href='?after=k7'"></span>""",
+        "<button data-url='?after=k7'>Next page</button>",
+    ],
+)
+def test_kinds_of_pager(links):
+    assert following(links) == f"{THEME}?after=k7"
+
+
+def test_the_number_in_the_address_settles_the_direction():
+    links = f"<a href='{THEME}page/4/'>« Previous entries</a> <a href='{THEME}page/2/'>Next entries »</a>"
+    assert following(links, f"{THEME}page/3/") == f"{THEME}page/4/"
+
+
+def test_pages_may_count_from_zero():
+    assert following("<b>1</b> <a href='?page=1'>2</a> <a href='?page=2'>3</a>") == f"{THEME}?page=1"
+
+
+@pytest.mark.parametrize(
+    "links",
+    [
+        f"<a href='{THEME}'>1</a> <a href='?page=2'>2</a> <b>3</b> <a href='?page=3'>Next</a> <a href='#'>»</a>",
+        "<link rel='next' href='?page=4'><div class='pagination'><a href='?page=2'>2</a> <b>3</b></div>",
+        "<a rel='next' href='/energy/wind-farm-opens'>Wind farm opens</a>",
+        "<table><tr><td>1</td><td><a href='?day=2024-03-02'>2</a></td></tr></table>",
+        "<div class='carousel'><a href='?slide=2'>Next</a></div>",
+    ],
+)
+def test_a_last_page(links):
+    assert following(links, f"{THEME}?page=3") is None
