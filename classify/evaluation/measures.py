@@ -1,5 +1,6 @@
 """Multilabel measures, gathered a batch of documents at a time."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from themecrawl.classify.evaluation.results import LevelScores, Spread, Summary
 
 RANKS = (1, 3, 5)
 _RESAMPLES, _PAIRS_AT_ONCE = 200, 4096
+_ENDS = (0.025, 0.975)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -34,12 +36,17 @@ class Outcome:
     def level(self, level: int) -> LevelScores:
         right, width, summary = self.right.sum(), self.right.shape[1], self.summary()
         sizes = (self.right + self.missed).sum(axis=1)
+        hits, errors = self.right.sum(axis=1), (self.wrong + self.missed).sum(axis=1)
+        resampled = [f1((draws * hits).sum(), (draws * errors).sum()) for draws in _resamples(len(sizes))]
+        low, high = np.quantile(resampled, _ENDS).tolist()
         return LevelScores(
             level=level,
             labels=width,
             precision=float(ratio(right, right + self.wrong.sum())),
             recall=float(ratio(right, sizes.sum())),
             micro_f1=summary.micro_f1,
+            f1_low=low,
+            f1_high=high,
             macro_f1=summary.macro_f1,
             hamming_loss=_spread(self.hamming_loss),
             ranking_loss=_spread(self.ranking_loss),
@@ -50,21 +57,19 @@ class Outcome:
 
     def intervals(self) -> tuple[dict[str, tuple[float, float]], Array]:
         """95% intervals from resampling the documents: for the summary's measures, and for each label's F1."""
-        random, total = np.random.default_rng(0), len(self.hamming_loss)
         matrices = [matrix.T.tocsr() for matrix in (self.right, self.wrong + self.missed, self.right + self.missed)]
         ranked, precision = ~np.isnan(self.average_precision), np.nan_to_num(self.average_precision)
         summaries, by_label = [], []
-        for _ in range(_RESAMPLES):
-            draws = np.bincount(random.integers(total, size=total), minlength=total).astype(np.float32)
+        for draws in _resamples(len(ranked)):
             right, errors, support = (matrix @ draws for matrix in matrices)
             by_label.append(np.where(support > 0, f1(right, errors), np.nan))
             average = ratio((draws * precision).sum(), draws[ranked].sum())
             summaries.append((f1(right.sum(), errors.sum()), mean(by_label[-1]), average))
-        ends = np.quantile(summaries, (0.025, 0.975), axis=0).T.tolist()
+        ends = np.quantile(summaries, _ENDS, axis=0).T.tolist()
         labels = np.array(by_label)
         labels[0, np.isnan(labels).all(axis=0)] = 0
         named = zip(("micro_f1", "macro_f1", "average_precision"), ends, strict=True)
-        return {name: (low, high) for name, (low, high) in named}, np.nanquantile(labels, (0.025, 0.975), axis=0).T
+        return {name: (low, high) for name, (low, high) in named}, np.nanquantile(labels, _ENDS, axis=0).T
 
 
 def measure(truth: Array, chosen: Array, scores: Array, unknown: Array | None = None) -> Outcome:
@@ -118,6 +123,13 @@ def mean(values: Array) -> float:
     """Of those that are not NaN; zero if there are none."""
     present = values[~np.isnan(values)]
     return float(present.mean(dtype=np.float64)) if len(present) else 0.0
+
+
+def _resamples(total: int) -> Iterator[Array]:
+    """How often each document is drawn."""
+    random = np.random.default_rng(0)
+    for _ in range(_RESAMPLES):
+        yield np.bincount(random.integers(total, size=total), minlength=total).astype(np.float32)
 
 
 def _ranks(truth: Array, scores: Array, rows: Array, columns: Array) -> tuple[Array, Array]:

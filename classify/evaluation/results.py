@@ -22,6 +22,9 @@ class LevelScores:
     precision: float
     recall: float
     micro_f1: float
+    f1_low: float
+    f1_high: float
+    """The 95% interval of `micro_f1`."""
     macro_f1: float
     hamming_loss: Spread
     ranking_loss: Spread

@@ -1,0 +1,88 @@
+import gzip
+import json
+
+import numpy as np
+import pytest
+from sklearn.base import clone
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, MultiLabelBinarizer
+
+from tests.classify.themed import corpus
+from themecrawl import ThemecrawlError
+from themecrawl.classify import TextClassifier
+from themecrawl.classify.learning import ridge
+
+TEXTS, LABELS = corpus(60)
+UNSEEN, WANTED = corpus(40, seed=1)
+
+
+@pytest.mark.parametrize("approach", ["auto", "1", "2.1", "2.2", "3"])
+def test_each_approach_learns_and_reloads_with_the_same_scores(approach, tmp_path):
+    options = {} if approach == "auto" else {"cost": {0: 50, 2: 30}, "decide_by_path": True}
+    classifier = clone(TextClassifier(approach, **options)).fit(TEXTS, LABELS)
+    assert classifier.score(UNSEEN, WANTED) > 0.9
+    classifier.save(tmp_path / "model")
+    assert (TextClassifier.load(tmp_path / "model").predict_proba(UNSEEN) == classifier.predict_proba(UNSEEN)).all()
+    assert classifier.predict([]) == []
+
+
+@pytest.mark.parametrize("form", [list, MultiLabelBinarizer().fit_transform, lambda y: [labels[0] for labels in y]])
+def test_a_grid_search_over_a_pipeline_takes_every_form_of_labels(form):
+    pipeline = make_pipeline(FunctionTransformer(lambda texts: [text.upper() for text in texts]), TextClassifier("1"))
+    grid = {"textclassifier__vocabulary": np.array([1, 500]), "textclassifier__cost": [30]}
+    found = GridSearchCV(pipeline, grid, cv=2, error_score="raise").fit(TEXTS, form(LABELS))
+    assert found.best_params_["textclassifier__vocabulary"] == 500
+    assert np.array_equal(found.predict(TEXTS[:4]), form(LABELS)[:4])
+
+
+def test_two_documents_a_label_are_enough():
+    assert TextClassifier().fit(TEXTS[:8], LABELS[:8]).score(UNSEEN, WANTED) > 0.8
+
+
+def test_german_and_english_in_one_model():
+    texts = ["Die Mannschaft hat das Spiel mit zwei Toren gewonnen", "The team has won the match with two goals"]
+    texts += ["Die Regierung hat sich auf das Gesetz für den Haushalt geeinigt", "The government has agreed on a law"]
+    classifier = TextClassifier().fit(texts, [["Sport"], ["Sport"], ["Politik"], ["Politik"]])
+    assert classifier.predict(["Fußballmannschaften", "governments", "Haushaltsgesetz"]) == [
+        ["Sport"],
+        ["Politik"],
+        ["Politik"],
+    ]
+
+
+@pytest.mark.parametrize("options", [{}, {"approach": "1", "cost": 30}])
+def test_masked_pairs_are_not_learned_as_negative(options):
+    hidden = [["Culture"] * (n >= 16) for n in range(60)]
+    given = [sorted(set(labels) - set(gone)) for labels, gone in zip(LABELS, hidden, strict=True)]
+    masked, naive = (TextClassifier(**options).fit(TEXTS, given, unknown) for unknown in (hidden, None))
+    is_culture = ["Culture" in labels for labels in WANTED]
+    assert masked.predict_proba(UNSEEN)[is_culture, 0].mean() > naive.predict_proba(UNSEEN)[is_culture, 0].mean() + 0.2
+
+
+@pytest.mark.parametrize("approach", ["auto", "1", "3"])
+def test_odd_input_gets_a_result_or_a_message(approach):
+    classifier = TextClassifier(approach)
+    assert classifier.fit(["solar grid", ""], [["Energy"]] * 2).predict(["grid"]) == [["Energy"]]
+    assert np.isfinite(classifier.fit(["12", "ox", ""], [["a"], ["b"], ["c"]]).predict_proba(["", "new 12"])).all()
+    for texts, labels, cause in [
+        (["x y"], [[]], "label"),
+        (["", "!"], [["a"], ["b"]], "no words"),
+        (["ox"], [["a"]] * 2, "1 texts"),
+    ]:
+        with pytest.raises(ThemecrawlError, match=cause):
+            classifier.fit(texts, labels)
+
+
+def test_on_real_texts_scores_are_probabilities_and_the_solvers_agree(corpora, monkeypatch):
+    with gzip.open(corpora / "texts/reuters21578/train.jsonl.gz") as lines:
+        rows = [json.loads(line) for line in lines][:1800]
+    texts, labels = [f"{row['title']} {row['text']}" for row in rows], [row["labels"] for row in rows]
+    exact = TextClassifier().fit(texts[::2], labels[::2])
+    monkeypatch.setattr(ridge, "EXACT_UP_TO", 0)
+    iterative = TextClassifier().fit(texts[::2], labels[::2])
+    assert iterative.score(texts[1::2], labels[1::2]) > exact.score(texts[1::2], labels[1::2]) - 0.01 > 0.8
+    scores, truth = exact.predict_proba(texts[1::2]), np.array([np.isin(exact.classes_, own) for own in labels[1::2]])
+    for low, high in [(0.02, 0.2), (0.2, 0.8), (0.8, 1)]:
+        within = (low < scores) & (scores <= high)
+        assert truth[within].mean() == pytest.approx(scores[within].mean(), abs=0.1)
