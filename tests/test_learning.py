@@ -21,9 +21,11 @@ TENNIS = "The umpire called the serve out in the tiebreak."
 @pytest.fixture
 def dated(library):
     """Sixty stories from three sites, a day apart."""
+    stories = []
     for n, one in enumerate(resources(60)):
         about = {"url": f"https://site-{n % 3}.example/{n}", "published": date(2026, 1, 1) + timedelta(n)}
-        library.add([replace(one, article=replace(one.article, **about))])
+        stories.append(replace(one, article=replace(one.article, **about)))
+    library.add(stories)
     return library
 
 

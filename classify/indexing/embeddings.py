@@ -33,17 +33,17 @@ class Embedder:
     def __init__(self, name: str) -> None:
         try:
             import onnxruntime
-            from tokenizers import Tokenizer
+            from tokenizers import Padding, Tokenizer, Truncation
         except ImportError:
             raise ThemecrawlError("Embeddings need ONNX Runtime. Install themecrawl's embeddings extra.") from None
         graph, vocabulary = _file(name, "onnx/model.onnx", "model.onnx"), _file(name, "tokenizer.json")
         try:
-            self._tokenizer = Tokenizer.from_file(vocabulary)
+            tokenizer = Tokenizer.from_file(vocabulary)
             self._session = onnxruntime.InferenceSession(graph, providers=["CPUExecutionProvider"])
         except Exception as error:  # Neither library has an exception class of its own to catch.
             raise ThemecrawlError(f"Cannot load the embedding model {name}: {error}") from None
-        self._tokenizer.enable_truncation(_TOKENS)
-        self._tokenizer.enable_padding()
+        tokenizer.truncation, tokenizer.padding = Truncation(_TOKENS), Padding()
+        self._tokenizer = tokenizer.compile()
 
     def __call__(self, texts: Sequence[Readable]) -> Array:
         """For each text, the mean over its first tokens, at unit length."""

@@ -13,6 +13,7 @@ from themecrawl.classify.learning.calibration import Calibration
 from themecrawl.classify.learning.candidates import Likeness, Relations
 from themecrawl.classify.learning.examples import Verdicts, sigmoid
 from themecrawl.classify.learning.features import Design, Features, normalised
+from themecrawl.classify.learning.keywords import Keywords
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -33,16 +34,17 @@ class Names:
         """The first `stems` features are whole stems."""
         names = csr_array((self.data, self.indices, self.indptr), (len(self.vectors), design.expansion.shape[1]))
         # The share of a name's weight that lies on the stems that a document holds.
-        words = design.weights.sign() @ (design.expansion[:, :stems].sign() @ normalised(names[:, :stems]).power(2).T)
+        words = (held := design.stems(stems)).sign() @ normalised(names[:, :stems]).power(2).T
         spelling = design.weights @ (design.expansion @ names.T)
         meaning = design.dense[:, 1:] @ self.vectors.T * 2.5
-        return Likeness(words.toarray(), spelling.toarray(), meaning, np.diff(design.weights.indptr))
+        return Likeness(words.toarray(), spelling.toarray(), meaning, held)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class AutoClassifier:
     features: Features
     names: Names
+    keywords: Keywords
     relations: Relations
     calibration: Calibration
     coefficients: Array
@@ -53,7 +55,8 @@ class AutoClassifier:
     def judge(self, documents: Documents) -> Verdicts:
         design = self.features.design(documents)
         targets = design.times(self.coefficients)
-        columns, signs = self.relations.describe(targets, self.names.likeness(design, len(self.features.stems)))
+        likeness = self.names.likeness(design, len(self.features.stems))
+        columns, signs = self.relations.describe(targets, likeness, self.keywords)
         beliefs = self.calibration(signs)
         # The labels that were no candidates follow, in the order of their ridge scores.
         scores = beliefs.min(axis=1, keepdims=True) * sigmoid(10 * targets[:, : len(self.thresholds)])
@@ -96,5 +99,11 @@ class AutoClassifier:
         return cls(**parts, **{name: state[name] for name in _ARRAYS})
 
 
-_PARTS: dict[str, Any] = {"features": Features, "names": Names, "relations": Relations, "calibration": Calibration}
+_PARTS: dict[str, Any] = {
+    "features": Features,
+    "names": Names,
+    "keywords": Keywords,
+    "relations": Relations,
+    "calibration": Calibration,
+}
 _ARRAYS = ("coefficients", "thresholds", "implies")

@@ -10,7 +10,7 @@ from themecrawl.classify.learning.examples import sigmoid
 
 _PRIOR = (5.0, 4.0, 2.0, -1.5)
 """The weights of the first signs, before any data: what lets two documents a label be enough."""
-_PRIOR_STRENGTH = 0.5
+_PRIOR_STRENGTH = 1.5
 _UNITS, _BATCH, _EPOCHS, _MOST_STEPS = 48, 512, 20, 1500
 _RATE, _DECAY = 0.01, 10.0
 _FEWEST_POSITIVES = 300

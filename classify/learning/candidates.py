@@ -6,13 +6,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from themecrawl.classify.arrays import Array, Sparse
+from themecrawl.classify.learning.keywords import Keywords
 
 MOST = 32
-SIGNS = (
-    *("score", "gap", "name", "bias", "share", "rank", "best", "second", "total", "root", "rarity", "rare score"),
-    *("rare share", "spelling", "rare name", "meaning", "parent", "on top", "sibling gap", "parent share", "child"),
-    *("has children", "implied", "company", "missing company", "length"),
-)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -22,8 +18,8 @@ class Likeness:
     words: Array
     spelling: Array
     meaning: Array
-    lengths: Array
-    """Each document's number of stems."""
+    stems: Sparse
+    """Documents by the stems that training saw."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -38,8 +34,10 @@ class Relations:
     parent_label: Array
     """The parent folder as a label; -1 if it is none."""
 
-    def describe(self, targets: Array, likeness: Likeness, truth: Array | None = None) -> tuple[Array, Array]:
-        """The candidates' columns, and their `SIGNS`. A training document's own `truth` is kept out of them."""
+    def describe(
+        self, targets: Array, likeness: Likeness, keywords: Keywords, truth: Array | None = None
+    ) -> tuple[Array, Array]:
+        """The candidates' columns, and the signs of each. A training document's own `truth` is kept out of those."""
         scores = targets[:, : len(self.frequency)]
         columns = _best(scores + 0.1 * likeness.words + likeness.spelling + 0.3 * likeness.meaning, MOST)
         columns = np.take_along_axis(columns, np.argsort(-_at(scores, columns), axis=1, kind="stable"), axis=1)
@@ -50,18 +48,35 @@ class Relations:
         siblings = (parent_target[:, :, None] == parent_target[:, None, :]) & ~np.eye(columns.shape[1], dtype=bool)
         children = self.parent_label[columns][:, None, :] == columns[:, :, None]
         own = np.zeros_like(score) if truth is None else _at(truth, columns)
-        signs = (
-            *(score, score - best, name, 1, share, np.log1p(np.arange(columns.shape[1])) / 3, best),
-            *(score[:, 1:2].sum(axis=1, keepdims=True), score.clip(0).sum(axis=1, keepdims=True) / 3),
-            *(np.sqrt(score.clip(0)), rarity, score * rarity * 3, share * rarity),
-            *(3 * _at(likeness.spelling, columns), name * rarity * 3, 2 * _at(likeness.meaning, columns)),
-            *(parent, on_top, score - (siblings * score[:, None, :]).max(axis=2)),
-            *((score / parent.clip(0.05)).clip(0, 1.5) * ~on_top, (children * score[:, None, :]).max(axis=2)),
-            np.isin(columns, self.parent_label),
-            *self._company(columns, score.clip(0, 1), own),
-            np.log1p(likeness.lengths[:, None]) / 3 - 1.3,
-        )
-        return columns, np.stack(np.broadcast_arrays(*signs), axis=2, dtype=np.float32)
+        signs = {
+            # The calibration's prior speaks of these four.
+            "score": score,
+            "gap to the best": score - best,
+            "name's words": name,
+            "bias": np.ones(1),
+            "share of the best": share,
+            "rank": np.log1p(np.arange(columns.shape[1])) / 3,
+            "best": best,
+            "second best": score[:, 1:2].sum(axis=1, keepdims=True),
+            "total": score.clip(0).sum(axis=1, keepdims=True) / 3,
+            "root of the score": np.sqrt(score.clip(0)),
+            "rarity": rarity,
+            "score, if rare": 3 * score * rarity,
+            "share, if rare": share * rarity,
+            "name's words, if rare": 3 * name * rarity,
+            "name's spelling": 3 * _at(likeness.spelling, columns),
+            "name's meaning": 2 * _at(likeness.meaning, columns),
+            "parent": parent,
+            "has no parent": on_top,
+            "gap to the best sibling": score - (siblings * score[:, None, :]).max(axis=2),
+            "share of the parent": (score / parent.clip(0.05)).clip(0, 1.5) * ~on_top,
+            "best child": (children * score[:, None, :]).max(axis=2),
+            "has children": np.isin(columns, self.parent_label),
+            "length": np.log1p(np.diff(likeness.stems.indptr)[:, None]) / 3 - 1.3,
+        }
+        telling = keywords.describe(likeness.stems, columns, self.frequency, None if truth is None else own)
+        company = self._company(columns, score.clip(0, 1), own)
+        return columns, np.stack(np.broadcast_arrays(*signs.values(), *telling, *company), axis=2, dtype=np.float32)
 
     def _company(self, columns: Array, belief: Array, own: Array) -> tuple[Array, Array, Array]:
         """How far the other candidates imply each one, and how far its usual companions are there or missing."""

@@ -34,6 +34,10 @@ class Design:
     def __len__(self) -> int:
         return len(self.dense)
 
+    def stems(self, count: int) -> Sparse:
+        """The first `count` features, which are whole stems."""
+        return self.weights @ self.expansion[:, :count]
+
     def times(self, coefficients: Array) -> Array:
         """Only the rows of `coefficients` that are needed are read, as they may be mapped from a large file."""
         used, columns = np.unique(self.expansion.indices, return_inverse=True)

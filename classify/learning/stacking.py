@@ -13,6 +13,7 @@ from themecrawl.classify.learning.candidates import Relations, co_occurrence
 from themecrawl.classify.learning.examples import Examples
 from themecrawl.classify.learning.features import Design, Features
 from themecrawl.classify.learning.hierarchy import Hierarchy
+from themecrawl.classify.learning.keywords import Keywords
 from themecrawl.classify.learning.model import read_documents
 from themecrawl.classify.learning.ridge import fit_ridge
 from themecrawl.classify.learning.thresholds import learn_thresholds
@@ -38,24 +39,25 @@ def fit_auto(examples: Examples, embeddings: str | None, pool: Executor, on_prog
 
     sample = np.sort(np.random.default_rng(0).permutation(len(design))[:_MOST_SAMPLED])
     ridge = fit_ridge(design, targets, unknown if examples.unknown else None, sample, pool, on_progress)
-    chunks = []
-    for start in range(0, len(sample), _CHUNK):
-        rows = sample[start : start + _CHUNK]
-        likeness = names.likeness(
-            Design(design.weights[rows], design.expansion, design.dense[rows]), len(features.stems)
-        )
-        own = truth[rows].toarray()
-        columns, signs = relations.describe(ridge.held_out[start : start + _CHUNK], likeness, own)
-        hidden = examples.unknown.take(rows).toarray() & (own == 0) if examples.unknown else np.zeros(own.shape, bool)
-        chunks.append((columns, signs, np.take_along_axis(own, columns, 1), ~np.take_along_axis(hidden, columns, 1)))
-    columns, signs, answers, known = map(np.concatenate, zip(*chunks, strict=True))
+    keywords = Keywords.learn(design.stems(len(features.stems)), truth)
+
+    def candidates(start: int) -> tuple[Array, ...]:
+        rows, held_out = sample[start : start + _CHUNK], ridge.held_out[start : start + _CHUNK]
+        part, own = Design(design.weights[rows], design.expansion, design.dense[rows]), truth[rows].toarray()
+        columns, signs = relations.describe(held_out, names.likeness(part, len(features.stems)), keywords, own)
+        known = ~examples.unknown.take(rows).toarray() | (own > 0) if examples.unknown else np.ones(own.shape, bool)
+        return columns, signs, np.take_along_axis(own, columns, 1), np.take_along_axis(known, columns, 1)
+
+    columns, signs, answers, known = map(
+        np.concatenate, zip(*map(candidates, range(0, len(sample), _CHUNK)), strict=True)
+    )
     # Held out, a label's only document has nothing to be found by, and would teach that such labels never hold.
     telling = known & (relations.frequency[columns] > 1)
     calibration = Calibration.learn(signs[telling], answers[telling])
     thresholds = learn_thresholds(columns, calibration(signs) * known, relations.frequency, len(design))
     parents = relations.parent_label
     implies = np.where(relations.together[np.arange(len(parents)), parents] == relations.frequency, parents, -1)
-    return AutoClassifier(features, names, relations, calibration, ridge.coefficients, thresholds, implies)
+    return AutoClassifier(features, names, keywords, relations, calibration, ridge.coefficients, thresholds, implies)
 
 
 def _relations(hierarchy: Hierarchy, truth: Sparse) -> tuple[Sparse, Relations]:

@@ -43,12 +43,9 @@ def test_two_documents_a_label_are_enough():
 def test_german_and_english_in_one_model():
     texts = ["Die Mannschaft hat das Spiel mit zwei Toren gewonnen", "The team has won the match with two goals"]
     texts += ["Die Regierung hat sich auf das Gesetz für den Haushalt geeinigt", "The government has agreed on a law"]
-    classifier = TextClassifier().fit(texts, [["Sport"], ["Sport"], ["Politik"], ["Politik"]])
-    assert classifier.predict(["Fußballmannschaften", "governments", "Haushaltsgesetz"]) == [
-        ["Sport"],
-        ["Politik"],
-        ["Politik"],
-    ]
+    classifier = TextClassifier().fit(texts, ["Sport", "Sport", "Politik", "Politik"])
+    found = classifier.predict(["Fußballmannschaften", "teams", "governments", "Haushaltsgesetz"])
+    assert found.tolist() == ["Sport", "Sport", "Politik", "Politik"]
 
 
 @pytest.mark.parametrize("options", [{}, {"approach": "1", "cost": 30}])
