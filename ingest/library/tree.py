@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from sqlalchemy import Connection, select
 
@@ -26,6 +27,12 @@ class Folder:
         return self.path[-1]
 
 
+# A server reads the same tree for every request.
+@lru_cache(maxsize=2**14)
+def _folder(folder_id: int, parent_id: int | None, path: tuple[str, ...], title: str | None) -> Folder:
+    return Folder(folder_id, parent_id, path, join_label(path), title)
+
+
 class Tree:
     """The folders as they were when read. Themes match in any letter case; bookmark folders match exactly."""
 
@@ -35,12 +42,12 @@ class Tree:
         self._children: dict[int | None, dict[str, Folder]] = defaultdict(dict)
         self._namesakes: dict[str, list[Folder]] = defaultdict(list)
         rows = defaultdict(list)
-        for row in connection.execute(select(folders).filter_by(collection=collection).order_by(folders.c.id)):
+        query = select(folders.c.id, folders.c.parent_id, folders.c.name, folders.c.title)
+        for row in connection.execute(query.filter_by(collection=collection).order_by(folders.c.id)).all():
             rows[row.parent_id].append(row)
         waiting = rows[None]
         for row in waiting:  # The list grows as we go, so that a parent always comes first.
-            self._note(row.id, row.parent_id, row.name, row.title)
-            waiting += rows[row.id]
+            waiting += rows.get(self._note(*row).id, ())
         moved = connection.execute(select(redirects).filter_by(collection=collection))
         self._redirects = {self._keys(split_label(row.label)): row.folder_id for row in moved}
 
@@ -111,10 +118,10 @@ class Tree:
         return self._note(connection.execute(insertion.returning(folders.c.id)).scalar_one(), parent_id, name)
 
     def _note(self, folder_id: int, parent_id: int | None, name: str, title: str | None = None) -> Folder:
-        path = (name,) if parent_id is None else (*self[parent_id].path, name)
-        folder = Folder(folder_id, parent_id, path, join_label(path), title)
-        self._folders[folder_id] = self._children[parent_id][self._key(name)] = folder
-        self._namesakes[self._key(name)].append(folder)
+        path, key = (name,) if parent_id is None else (*self[parent_id].path, name), self._key(name)
+        folder = _folder(folder_id, parent_id, path, title)
+        self._folders[folder_id] = self._children[parent_id][key] = folder
+        self._namesakes[key].append(folder)
         return folder
 
     def _key(self, name: str) -> str:

@@ -33,6 +33,7 @@ resources = Table(
     Unique("collection", "identity"),
     Index(None, "collection", "day"),
     Index(None, "collection", "site"),
+    Index(None, "collection", "id", "record_digest"),  # to find what is not indexed without reading a row
     sqlite_autoincrement=True,  # A deleted resource's number is never given to another.
 )
 
