@@ -49,13 +49,12 @@ def time_one(name: str, posts: int, users: int) -> None:
     recommender = RECOMMENDERS[name]().fit(history[:posts])
     fitting, steps = time.perf_counter() - begun, []
     for post in history[posts:]:
-        begun = time.perf_counter()
+        begun, cpu = time.perf_counter(), time.thread_time()
         recommender.recommend(replace(post, labels=()))
-        recommended = time.perf_counter()
+        steps.append((time.perf_counter() - begun, time.thread_time() - cpu))
         recommender.learn(post)
-        steps.append((recommended - begun, time.perf_counter() - recommended))
-    (median, _), (slow, slow_learning) = 1000 * np.percentile(steps, (50, 99), axis=0)
-    print(json.dumps([sum(len(post.labels) for post in history[:posts]), fitting, median, slow, slow_learning]))
+    (median, _), (slow, slow_cpu) = 1000 * np.percentile(steps, (50, 99), axis=0)
+    print(json.dumps([sum(len(post.labels) for post in history[:posts]), fitting, median, slow, slow_cpu]))
 
 
 def main() -> None:
@@ -69,7 +68,7 @@ def main() -> None:
     command = (sys.executable, "-m", __spec__.name, "--posts", options.posts, "--users", options.users, "--only")
     costs = ((name, measure(*command, name)) for name in RECOMMENDERS)
     return print_table(
-        ("Recommender", "Assignments", "Fit, s", "Recommend, median ms", "p99 ms", "Learn, p99 ms", "Peak MB"),
+        ("Recommender", "Assignments", "Fit, s", "Recommend, median ms", "p99 ms", "p99 CPU ms", "Peak MB"),
         ((name, *json.loads(cost.output), cost.megabytes) for name, cost in costs),
     )
 

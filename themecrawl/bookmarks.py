@@ -72,13 +72,14 @@ class Review:
 
 
 def import_bookmarks(
-    library: Library, path: str | os.PathLike[str], *, on_progress: OnProgress = unwatched
+    library: Library, path: str | os.PathLike[str], *, encoding: str | None = None, on_progress: OnProgress = unwatched
 ) -> ImportedBookmarks:
     """Read a bookmark file of any known format: all of it or, if it is damaged, nothing."""
     from themecrawl.ingest.formats.bookmarks.reading import read_bookmarks, recognise
 
-    stored = store_bookmarks(library, read_bookmarks(Path(path)), on_progress=on_progress)
-    return ImportedBookmarks(recognise(Path(path)) or "", stored.read, stored.new, stored.changed, stored.folders)
+    name = recognise(Path(path), encoding) or ""
+    stored = store_bookmarks(library, read_bookmarks(Path(path), encoding), on_progress=on_progress)
+    return ImportedBookmarks(name, stored.read, stored.new, stored.changed, stored.folders)
 
 
 def export_bookmarks(library: Library, path: str | os.PathLike[str], selection: Selection = EVERYTHING) -> int:

@@ -18,8 +18,8 @@ def read_chrome(document: Any) -> Iterator[Bookmark]:
 
 
 def _roots(roots: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    # Opera keeps further roots one level down, under "custom_root".
-    for key, root in (roots | roots.get("custom_root", {})).items():
+    # The toolbar comes first. Opera keeps further roots one level down, under "custom_root".
+    for key, root in ({"bookmark_bar": None} | roots | roots.get("custom_root", {})).items():
         if isinstance(root, dict) and "children" in root:
             yield key, root
 

@@ -60,14 +60,13 @@ _READERS: dict[str, Callable[[Path], Iterator[Bookmark]]] = {
     "Pinboard JSON": lambda path: services.read_pinboard(_json(path)),
     "Pinboard XML": lambda path: services.read_pinboard_xml(_bytes(path)),
     "Delicious JSON": lambda path: services.read_delicious(_json(path)),
-    **{f"{name} CSV": spreadsheets.read_spreadsheet for name in ("Pocket", "Instapaper", "Raindrop", "bookmark")},
     "Discovery Challenge": read_challenge,
     "challenge-part": lambda path: iter(()),  # `bookmark` and `bibtex` are read with the `tas` beside them.
 }
 
 
-def recognise(path: Path) -> str | None:
-    """The name of the file's format; None if it is no bookmark file."""
+def recognise(path: Path, encoding: str | None = None) -> str | None:
+    """The name of the file's format; None if it is no bookmark file. `encoding` is that of a CSV file."""
     if path.is_dir():
         return "Discovery Challenge" if (path / "tas").is_file() else None
     if path.name in ("bookmark", "bibtex") and path.with_name("tas").is_file():
@@ -83,7 +82,7 @@ def recognise(path: Path) -> str | None:
         return _service_json(set(re.findall(r'"(\w+)"\s*:', head)))
     if _TAS_ROW.match(head):
         return "Discovery Challenge"
-    return _service_csv(path) if re.search(r"(?i)\burl\b", head[:4096]) else None
+    return _service_csv(path, encoding) if re.search(r"(?i)\burl\b", head[:4096]) else None
 
 
 def _service_json(keys: set[str]) -> str | None:
@@ -94,20 +93,20 @@ def _service_json(keys: set[str]) -> str | None:
     return "Delicious JSON" if keys >= {"url", "tags"} else None
 
 
-def _service_csv(path: Path) -> str | None:
+def _service_csv(path: Path, encoding: str | None) -> str | None:
     try:
-        service = spreadsheets.service_of(spreadsheets.open_table(path).columns)
+        service = spreadsheets.service_of(spreadsheets.open_table(path, encoding).columns)
     except ThemecrawlError:  # The reader of corpora says what is wrong with it.
         return None
     return service and f"{service} CSV"
 
 
-def read_bookmarks(path: Path) -> Iterator[Bookmark]:
+def read_bookmarks(path: Path, encoding: str | None = None) -> Iterator[Bookmark]:
     """Every entry in the file's order, with each folder before its contents."""
-    if not (name := recognise(path)):
+    if not (name := recognise(path, encoding)):
         raise ThemecrawlError(f"{path} is no bookmark file. Export the bookmarks as HTML, and import that.")
     try:
-        yield from _READERS[name](path)
+        yield from spreadsheets.read_spreadsheet(path, encoding) if name.endswith("CSV") else _READERS[name](path)
     except ValueError as error:
         raise ThemecrawlError(f"Cannot read {path} ({name}): {error}. Export it again, or as HTML.") from None
     # JSON and property lists can hold a value of any type anywhere.

@@ -9,7 +9,7 @@ from themecrawl.ingest.dates import day_comes_first, is_ambiguous
 from themecrawl.ingest.formats.bookmarks import fields
 from themecrawl.ingest.formats.cells import items_of
 from themecrawl.ingest.formats.files import fault
-from themecrawl.ingest.formats.layout import USUAL_NAMES
+from themecrawl.ingest.formats.layout import USUAL_NAMES, Layout
 from themecrawl.ingest.formats.tables import Table, read_table
 from themecrawl.ingest.records import Bookmark
 
@@ -19,8 +19,10 @@ _INSTAPAPERS_OWN = (("Unread",), ("Archive",), ("Starred",))
 _CORPUS_COLUMNS = frozenset((*USUAL_NAMES["text"], *USUAL_NAMES["labels"]))
 
 
-def open_table(path: Path) -> Table:
-    return read_table(path, {"url", "title", "folder", "tags", *_DATES, *_NOTES, *_CORPUS_COLUMNS})
+def open_table(path: Path, encoding: str | None) -> Table:
+    return read_table(
+        path, {"url", "title", "folder", "tags", *_DATES, *_NOTES, *_CORPUS_COLUMNS}, Layout(encoding=encoding)
+    )
 
 
 def service_of(columns: Collection[str]) -> str | None:
@@ -31,8 +33,8 @@ def service_of(columns: Collection[str]) -> str | None:
     return next((service for column, service in (marks | {"tags": "bookmark"}).items() if column in columns), None)
 
 
-def read_spreadsheet(path: Path) -> Iterator[Bookmark]:
-    table = open_table(path)
+def read_spreadsheet(path: Path, encoding: str | None) -> Iterator[Bookmark]:
+    table = open_table(path, encoding)
     service = service_of(table.columns)
     date_column = next((name for name in _DATES if name in table.columns), "")
     day_first = day_comes_first(row.get(date_column, "") for _, row in table)

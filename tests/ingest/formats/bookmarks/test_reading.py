@@ -182,6 +182,12 @@ def test_other_files_are_left_to_other_readers(tmp_path, content):
     assert recognise(path) is None
 
 
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_a_table_is_read_in_the_encoding_that_is_named(tmp_path, encoding):
+    (path := tmp_path / "links.csv").write_text(f"url;folder\n{URL};Brötchen\n", encoding)
+    assert list(read_bookmarks(path, encoding)) == [Bookmark(URL, folder=("Brötchen",))]
+
+
 def test_places_is_read_while_firefox_holds_it_and_stays_untouched(tmp_path):
     holding = (
         "import sqlite3, sys; held = sqlite3.connect(sys.argv[1]); held.execute('PRAGMA locking_mode = EXCLUSIVE');"
