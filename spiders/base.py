@@ -145,6 +145,10 @@ class PoliteSpider(Spider, Generic[R]):
             raise Failure(url, "garbled compression") from None
         except ValueError:
             raise Declined(url, "malformed address") from None
+        except ThemecrawlError:
+            raise
+        except Exception as error:  # One odd response must not stop the crawl.
+            raise Failure(url, f"download failed ({type(error).__name__})") from error
         if response.status in (200, 203):
             return response
         is_final = response.status < 500 and response.status not in (408, 429)

@@ -23,7 +23,7 @@ MAX_INDEX_PAGES = 2000
 _USUAL_PATHS = ("/themen/", "/topics/", "/tags/")
 _INDEX_LINK = re.compile(
     r"(?:(?:all|alle|tous les|todos los|tutti gli) )?"
-    r"(?:themen(?:übersicht|seiten)?|topics|tags|dossiers|schlagw[oö]rter?|thèmes|sujets|temas|argomenti|onderwerpen)"
+    r"(?:themen(?:übersicht|seiten)?|themes|topics|tags|dossiers|schlagw[oö]rter?|thèmes|sujets|temas|argomenti|onderwerpen)"
     r"(?: index|(?: von)? a\W{1,3}z)?|a\W{1,3}z",
     re.IGNORECASE,
 )

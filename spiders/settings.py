@@ -7,6 +7,7 @@ from importlib.metadata import version
 
 from scrapy.settings import Settings, default_settings
 
+from themecrawl.ingest.addresses import is_web
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.spiders.failures import Interrupted
 from themecrawl.spiders.middlewares import AGENT, IdentityMiddleware, ReservationMiddleware, RobotsMiddleware
@@ -73,6 +74,8 @@ def scrapy_settings(access: Access) -> Settings:
         | {"http": handler, "https": handler}
     }
     settings = Settings(_ADJUSTABLE | chosen | _FIXED | handlers | {"USER_AGENT": _user_agent(chosen)})
+    if (proxy := settings.get("PROXY")) and not is_web(str(proxy)):
+        raise ThemecrawlError("PROXY must look like http://host:3128. SOCKS is not supported.")
     if "USER-AGENT" in map(str.upper, settings.getdict("DEFAULT_REQUEST_HEADERS")):
         raise ThemecrawlError("DEFAULT_REQUEST_HEADERS must not hold a User-Agent. Set USER_AGENT or CONTACT.")
     return settings

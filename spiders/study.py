@@ -49,7 +49,7 @@ def read_study(path: Path) -> Study:
     try:
         if len(text) > MAX_SIZE:
             raise ThemecrawlError("it is over 8 MB. Split it.")
-        return _study(_checked(tomllib.loads(text), _STUDY, ""), path.parent)
+        return _study(_checked(tomllib.loads(text.replace("\xa0", " ")), _STUDY, ""), path.parent)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise ThemecrawlError(f"{path} is not TOML: {error}. Text and addresses go in straight quotes.") from None
     except ThemecrawlError as error:
@@ -121,7 +121,7 @@ def _checked(table: object, readers: Mapping[str, Callable[[Any], Any]], where: 
         try:
             checked[key] = readers[key](value)
         except ValueError as wanted:
-            raise ThemecrawlError(f"{where}{spelling} must be {wanted}, not {value!s:.60}.") from None
+            raise ThemecrawlError(f"{where}{spelling} must be {wanted}, not {str(value)[:60]!r}.") from None
     return checked
 
 

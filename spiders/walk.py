@@ -48,7 +48,8 @@ class Walk:
     """Its methods use the database, and so run off the event loop. `next_url` is None once it is over."""
 
     def __init__(self, library: Library, theme: ThemeSource) -> None:
-        self.theme, self.next_url = theme, str(theme.url) or None
+        self.theme = theme
+        self.next_url: str | None = theme.url
         self.members: dict[int, str] = {}
         self._library, self._depth = library, theme.depth or DEPTH
         with library.reading() as connection:
@@ -163,7 +164,7 @@ class Walk:
         leads_on = link and not repeats and address_key(link) not in self._visited
         successor = link if link and leads_on and is_same_site(link, page.listing.url) else None
         # Two at the bottom, because one could be a pinned teaser.
-        meets_known = any(known) if page.is_feed else all(known[-2:])
+        meets_known = any(known) if page.is_feed else set(known[-2:]) == {True}
         return _Step(ids, successor, is_last, adds=not all(known), meets_known=meets_known)
 
     def _refresh(self, step: _Step, now: datetime) -> None:

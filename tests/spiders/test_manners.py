@@ -99,6 +99,7 @@ def test_the_user_agent_is_honest_and_can_carry_a_contact(library, site):
         ("USER_AGENT", "Googlebot/2.1", "does not pose"),
         ("DEFAULT_REQUEST_HEADERS", '{"user-agent": "x"}', "must not hold"),
         ("ROBOTSTXT_OBEY", "False", "cannot be changed"),
+        ("PROXY", "nonsense", "must look like"),
         ("DOWNLOAD_TIMOUT", "5", "Did you mean DOWNLOAD_TIMEOUT"),
         ("DOWNLOAD_TIMEOUT", "soon", "cannot be 'soon'"),
     ],

@@ -145,7 +145,7 @@ def themes(
         show_table(("Theme", "Address"), ((theme.name, theme.url) for theme in found.themes))
     for failure in found.failures:
         say(f"Left out {failure.url}: {failure.reason}.")
-    say(f"{len(found.themes):,} themes from {found.index_url}" + (f", written to {study}." if study else "."))
+    say(f"Themes from {found.index_url}: {len(found.themes):,}" + (f", written to {study}." if study else "."))
     hint(f"crawl {study}" if study else f"themes {site} --match PATTERN --study study.toml")
 
 
