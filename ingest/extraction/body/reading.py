@@ -17,9 +17,14 @@ from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.extraction.visible import visible_text
 from themecrawl.ingest.records import Kind, Paragraph
 
-UNSURE = 0.75
+UNSURE = 0.68
+_APPEAL = re.compile(
+    r"newsletter|subscribe\b|abonnier|abonnez|suscr[ií]b|follow (?:us|me|@|\w+ on)|folge[nt]? (?:sie )?uns|suivez-nous"
+    r"|s[ií]g[au]\w*nos|click here|klicken sie|hier klicken|sign up|all rights reserved|©|whatsapp|affiliate link"
+    r"|patreon|donate\b|(?:photo|foto|image|bild)(?: credit)?s?:|reporting by|editing by|our app\b|nuestro canal"
+)
 _NO_DISPLAY = re.compile(r"display: ?none")
-_MOST_BLOCKS_TO_ASK_ABOUT = 3000  # trafilatura's time grows faster than the page.
+_MOST_BLOCKS_TO_ASK_ABOUT = 1000  # trafilatura's time grows faster than the page.
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +44,7 @@ def read_body(page: Page, metadata: Metadata, verdict: Verdict) -> Body:
         chosen[outline.blocks_of(element)] = False
     numbers = np.flatnonzero(chosen).tolist()
     unwanted = theme_boxes(outline.layout, numbers) | _copies(outline, numbers) | _hidden(outline, numbers)
+    unwanted |= _appeals(verdict, numbers)
     blocks = (outline.layout.blocks[number] for number in numbers if number not in unwanted)
     return Body(_tidied(map(without_trailing_box, map(outline.layout.paragraph, blocks)), metadata), source)
 
@@ -68,6 +74,19 @@ def _copies(outline: Outline, numbers: Sequence[int]) -> set[int]:
     parents = outline.parent[outline.box].tolist()
     long = (number for number in numbers if len(outline.texts[number]) > 60)
     return {number for number in long if homes.setdefault(outline.texts[number], parents[number]) != parents[number]}
+
+
+def _appeals(verdict: Verdict, numbers: Sequence[int]) -> set[int]:
+    """Calls to subscribe, credits and bare links, if the model has its doubts too."""
+    outline = verdict.outline
+    doubted = (number for number in numbers if verdict.chances[number] < 0.9 and outline.length[number] < 400)
+    found = {
+        number
+        for number in doubted
+        if (outline.linked[number] > 0.6 and verdict.chances[number] < 0.7)
+        or _APPEAL.search(outline.texts[number].lower())
+    }
+    return found if 3 * len(found) < len(numbers) else set()
 
 
 def _hidden(outline: Outline, numbers: Sequence[int]) -> set[int]:
