@@ -52,7 +52,8 @@ _ZONES = {
 }
 _CLOCK = re.compile(
     r"[\s,.|·•@/–—-]{0,4}(?:T|(?:at|um|à|a las|às|alle(?: ore)?|ore|om|kl\.?|klo|o|в|г\.,?) ?)?"
-    r"(?P<hour>\d\d?)(?:[:h時时]|\.(?=\d\d ?(?:Uhr|[ap]\.?m|$)))(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?(?!\d)"
+    r"(?P<hour>\d\d?)(?:[:h時时]|\.(?=\d\d ?(?:Uhr|[ap]\.?m|$)))(?P<minute>\d\d)"
+    r"(?::(?P<second>\d\d)(?:[.,]\d+)?)?(?!\d)"
     r" ?(?:(?P<half>[ap])\.?m\b\.?|Uhr)? ?"
     rf"(?:(?P<zone>{'|'.join(_ZONES)})\b)?(?:(?P<sign>[-+−])(?P<hours>\d\d?):?(?P<minutes>\d\d)?(?!\d))?",
     re.IGNORECASE,

@@ -20,9 +20,9 @@ _TAGS = (
     *("parsely-author", "sailthru.author", "cxenseparse:author", "authors", "creator", "og:author"),
 )
 _BY = (
-    r"(?:(?:written|posted|published|words|story|text|geschrieben|verfasst|veröffentlicht|ein \w+|écrit|publié|escrito) )?"
-    r"(?:by|von|par|por|door|av|af|di)(?::| )|(?:authors?|autor(?:in|en|a)?|auteur|autore|text|автор|yazar) ?:"
-    r"|(?:作者|记者|記者|文)[:：/／ ]"
+    r"(?:(?:written|posted|published|words|story|text|geschrieben|verfasst|veröffentlicht|ein \w+|écrit|publié"
+    r"|escrito) )?(?:by|von|par|por|door|av|af|di)(?::| )|(?:authors?|autor(?:in|en|a)?|auteur|autore|text"
+    r"|автор|yazar) ?:|(?:作者|记者|記者|文)[:：/／ ]"
 )
 _LABEL = re.compile(rf"(?:{_BY}|author |autor(?:in)? |about |über ) ?", re.IGNORECASE)
 _CREDIT = re.compile(rf"(?:^|[|·•–—,/-] ?|\d |[ap]m |uhr )(?:{_BY}) ?", re.IGNORECASE)
@@ -39,7 +39,8 @@ _ROLE = re.compile(
 )
 _NO_NAME = re.compile(
     r"https?:|www\.|@|^\W*\d|^(?:by|von|authors?|autor(?:in|en)?|written by|about.*|share.*|follow.*|comments?"
-    r"|(?:view|see|read|more|all|alle|mehr|weitere)\b.*|unknown|null|none|twitter|facebook|linkedin|e-?mail|website)\W*$",
+    r"|(?:view|see|read|more|all|alle|mehr|weitere)\b.*|unknown|null|none|twitter|facebook|linkedin|e-?mail"
+    r"|website)\W*$",
     re.IGNORECASE,
 )
 _NAMED = re.compile(r"author|autor|auteur|byline|by-line|writer|creator|contributor|signature|vcard", re.IGNORECASE)

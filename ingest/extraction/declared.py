@@ -22,6 +22,7 @@ Thing = Mapping[str, Any]
 
 _MAX_THINGS = 200
 _MAX_TEXT = 5000
+_MAX_REPARSED = 1_000_000
 _ARTICLE = re.compile(r"article|posting$|^report$|^review$|^recipe$|^blog$")
 _TAG = re.compile(r"</?(?:p|br|b|i|em|strong|span|a|div|h\d)\b[^<>]*>")
 _WRAPPING = re.compile(r"^\s*(?://\s*|/\*\s*)?<!\[CDATA\[(?:\s*\*/)?|(?://|/\*)? ?\]\]>(?: ?\*/)?\s*$|;\s*$")
@@ -165,6 +166,8 @@ def _microdata(page: Page) -> Thing:
     if not scopes:
         return {}
     scope = next((scope for scope in scopes[:20] if scope.find(".//h1") is not None), scopes[0])
+    if b"itemref" in page.utf8 and scope.xpath("descendant-or-self::*[@itemref]") and (whole := _referring_item(page)):
+        return whole
     thing: dict[str, list[object]] = defaultdict(list, {"@type": [scope.get("itemtype").strip()]})
     for element in islice(scope.iterfind(".//*[@itemprop]"), _MAX_THINGS):
         if names := _PROPERTIES.intersection(element.get("itemprop").split()):
@@ -174,12 +177,17 @@ def _microdata(page: Page) -> Thing:
     return dict(thing)
 
 
-def _property_value(element: HtmlElement) -> str:
-    if element.get("itemref"):
-        from extruct.w3cmicrodata import MicrodataExtractor
+def _referring_item(page: Page) -> Thing:
+    """An article whose properties lie elsewhere on the page. extruct follows them, on a tree with an index of ids."""
+    import extruct
 
-        with suppress(Exception):
-            return str(_listed(MicrodataExtractor().extract_items(element, "")[0]["properties"]["name"])[0])
+    with suppress(Exception):
+        if len(page.utf8) < _MAX_REPARSED:
+            return _main_article(extruct.extract(page.utf8, syntaxes=["microdata"], uniform=True)["microdata"], ())
+    return {}
+
+
+def _property_value(element: HtmlElement) -> str:
     name = element.find(".//*[@itemprop='name']")
     element = element if name is None else name
     return element.get("content") or element.get("datetime") or text_of(element)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from itertools import islice
+from typing import Any
 
 from lxml.html import HtmlElement
 
@@ -71,13 +72,13 @@ def read_metadata(page: Page) -> Metadata:
     title = best("title", title_candidates(page, declared))
     start = starting_place(page, title)
     summary = find_summary(page, declared, title.value if title else "", start)
-    found = {
+    found: dict[str, Candidate[Any] | None] = {
         "title": title,
-        "published": best("published", date_candidates(page, declared, start, locale and locale.value)),
-        "summary": summary and Candidate(summary.value, summary.source),
+        "published": best("published", date_candidates(page, declared, start, locale.value if locale else None)),
+        "summary": Candidate(summary.value, summary.source) if summary else None,
         "authors": best("authors", author_candidates(page, declared, start, site_keys(page, declared))),
         "topics": _topics(declared),
-        "language": locale and Candidate(locale.value[:2], locale.source),
+        "language": Candidate(locale.value[:2], locale.source) if locale else None,
         "canonical_url": _canonical(page, declared),
         "paywalled": _flag(_paywall_signs(declared)),
         "mining_reserved": _flag(_reservations(declared)),

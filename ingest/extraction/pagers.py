@@ -23,11 +23,13 @@ _NEXT = (
     r"|seguinte|successiv[aoie]|avanti|prossima|seguente|volgende|verder|nästa|neste|næste|seuraava|następn[aey]|dalej"
     r"|další|ďalšia|következő|următoarea?|înainte|sonraki|ileri|berikutnya|selanjutnya|tiếp(?: theo)?|sau|sljedeća"
     r"|следующ(?:ая|ие|ий)|след|далее|дальше|впер[её]д|наступна|далі|επόμεν[ηοα]|التالي[ةه]?|بعدی|بعد|הבא|अगला|다음"
-    r"|ถัดไป|次へ?|次の\d+件|后页|下页|下頁|weiter ?lesen|continue reading|read on|lire la suite|seguir leyendo|続きを?.{0,3}"
+    r"|ถัดไป|次へ?|次の\d+件|后页|下页|下頁|weiter ?lesen|continue reading|read on|lire la suite"
+    r"|seguir leyendo|続きを?.{0,3}"
 )
 _OLDER = (
     r"older|earlier|ältere|frühere|plus anciens?|anciens|más antigu[oa]s|antigu[oa]s|mais antig[oa]s|meno recenti"
-    r"|più vecchi|oudere?|äldre|eldre|ældre|vanhemmat|starsze|starší|régebbi|(?:daha )?eski|старые|ранее|過去の|古い|更早"
+    r"|più vecchi|oudere?|äldre|eldre|ældre|vanhemmat|starsze|starší|régebbi|(?:daha )?eski|старые|ранее"
+    r"|過去の|古い|更早"
 )
 _MORE = r"more|mehr|weitere|plus|más|mais|altri|altre|meer|fler[ea]?|więcej|více|daha fazla|ещ[её]|더보기|もっと|更多"
 _NEXT_PAGE = re.compile(
@@ -37,9 +39,9 @@ _ONWARD = re.compile(rf"(?:go to |zur |la |le )?(?:{_NEXT})(?: \d+)?(?: (?:\w+s|
 _EARLIER = re.compile(rf"(?:[\w']+ )?(?:{_OLDER})(?: ?\w+){{0,2}}")
 _FURTHER = re.compile(rf"(?:\w+ )?(?:{_MORE})(?: ?[\w']+){{0,3}}")
 _BACK = re.compile(
-    r"\b(?:prev|previous|newer|back|first|last|zurück|vorherige[rs]?|neuere|erste|letzte|précédente?s?|dernière|anterior"
-    r"|última|precedente|ultima|vorige|laatste|föregående|poprzednia|önceki|назад|предыдущая|последняя)\b"
-    r"|前へ|前の|最後|上一|[末尾][页頁]|이전"
+    r"\b(?:prev|previous|newer|back|first|last|zurück|vorherige[rs]?|neuere|erste|letzte|précédente?s?"
+    r"|dernière|anterior|última|precedente|ultima|vorige|laatste|föregående|poprzednia|önceki|назад|предыдущая"
+    r"|последняя)\b|前へ|前の|最後|上一|[末尾][页頁]|이전"
 )
 _STORY = re.compile(
     r"\b(?:story|article|post|entry|artikel|beitrag|meldung|nachricht|artículo|noticia|articolo|artigo|bericht|billet"
@@ -224,8 +226,8 @@ def is_rel_next(link: HtmlElement) -> bool:
 
 def is_named_next(link: HtmlElement) -> bool:
     """By its own class, its icon's, or that of a parent which holds nothing else."""
-    parent = link.getparent()
-    around = [link, *islice(link.iterdescendants(), 3), *([parent] if parent is not None and len(parent) == 1 else [])]
+    alone = link.getnext() is None and link.getprevious() is None
+    around = [link, *islice(link.iterdescendants(), 3), *islice(link.iterancestors(), int(alone))]
     names = " ".join(f"{naming(element)} {element.get('src', '')[-30:]}" for element in around)
     return bool(_NAMED_NEXT.search(names)) and not re.search(r"prev|last|disabled", naming(link), re.IGNORECASE)
 

@@ -19,12 +19,14 @@ MAX_ARTICLE_PAGES = 100
 """A larger number in an address is the article's own, and the one after it is another story's."""
 
 _MAX_CANDIDATES = 300
+_SMALL_NUMBER = re.compile(r"(?<!\d)\d{1,5}(?:/|/?index\.\w+|\.\w+)?(?:#\w*)?$|page")
 _RELATIVE = re.compile(r"[.?]|[^/:]+/?$")
 _SHARING = re.compile(r"^#|^mailto:|=https?(?::|%3a)|[?&](?:share|replytocom)=")
 _SINGLE_WORDS = re.compile(
-    r"single[- ]page|(?:on|as|in) (?:one|a single|1) page|view all(?: pages)?$|all pages|auf einer seite|komplettansicht"
-    r"|alle seiten|(?:une )?seule page|(?:una )?sola p[aá]gina|p[aá]gina [uú]nica|op (?:één|een|1) pagina|jednej stronie"
-    r"|одной странице|tek sayfa|全文(?:表示|阅读)|[阅閱][读讀]全文|显示全文|[1１一]ページで|show all$|semua$"
+    r"single[- ]page|(?:on|as|in) (?:one|a single|1) page|view all(?: pages)?$|all pages|auf einer seite"
+    r"|komplettansicht|alle seiten|(?:une )?seule page|(?:una )?sola p[aá]gina|p[aá]gina [uú]nica|op (?:één"
+    r"|een|1) pagina|jednej stronie|одной странице|tek sayfa|全文(?:表示|阅读)|[阅閱][读讀]全文|显示全文"
+    r"|[1１一]ページで|show all$|semua$"
 )
 _SINGLE_ADDRESS = re.compile(
     r"single_?-?page|(?:page|pages|pagewanted|seite|pagina|view|p|display)=(?:all|alle|full|single)\b|komplettansicht"
@@ -89,7 +91,7 @@ def next_listing_page(page: Page) -> tuple[str, HtmlElement] | None:
     evidence: dict[str, dict[str, float]] = defaultdict(dict)
     elements = {}
     for link, href in _pager_links(page):
-        url = page.absolute(href)
+        url = page.absolute(href) if _may_page(link, href) else None
         if url is None or (there := address_parts(url)) == here or (here.site and there.site != here.site):
             continue
         if (signs := _listing_signs(page, link, here, there)) and not pagers.pages_comments(link, url):
@@ -218,7 +220,7 @@ def _pages_something_else(link: HtmlElement) -> bool:
 def _pager_links(page: Page) -> Iterator[tuple[HtmlElement, str]]:
     """Pagers end a list, so of a great many links the first few and the last ones are enough."""
     links = [link for link in page.tree.iter("a", "link") if link.tag == "a" or pagers.is_rel_next(link)]
-    for link in links if len(links) <= 5000 else [*links[:1000], *links[-4000:]]:
+    for link in links if len(links) <= 3000 else [*links[:1000], *links[-2000:]]:
         if (href := link.get("href", "")).lower().startswith("javascript:"):
             href = _script_target(href)
         if href and not href.startswith("#"):
@@ -228,6 +230,13 @@ def _pager_links(page: Page) -> Iterator[tuple[HtmlElement, str]]:
         href = _script_target(element.get("onclick", "")) or next(filter(None, data), "")
         if re.search(r"[/?]", href):
             yield element, href
+
+
+def _may_page(link: HtmlElement, href: str) -> bool:
+    """A quick first look, as most links are menu entries and teasers."""
+    if _SMALL_NUMBER.search(href[-60:]) or "?" in href or pagers.is_rel_next(link) or "ext" in link.get("class", ""):
+        return True
+    return pagers.wording(link) is not Wording.NONE or pagers.shown_number(link) is not None
 
 
 def _script_target(script: str) -> str:

@@ -184,7 +184,8 @@ def _address_dates(url: str) -> Iterator[Dated]:
 
 def _in_local_time(mentions: Sequence[Dated]) -> Iterator[Dated]:
     """One instant is often stated both in UTC and with the publisher's offset, which may make it another day."""
-    local = {m.value: m for m in reversed(mentions) if isinstance(m.value, datetime) and m.value.utcoffset()}
+    zoned = (mention for mention in mentions if isinstance(mention.value, datetime) and mention.value.utcoffset())
+    local: dict[date, Dated] = {mention.value: mention for mention in reversed(list(zoned))}
     for mention in mentions:
         twin = local.get(mention.value, mention) if mention.source != "visible text" else mention
         yield replace(twin, features=mention.features)

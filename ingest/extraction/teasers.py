@@ -1,25 +1,28 @@
 """A listing's own teasers, told from its navigation, adverts, rankings and the site's top stories."""
 
+import logging
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import islice
-from urllib.parse import unquote
+from urllib.parse import unquote, urljoin
 
 from lxml.html import HtmlElement
 
-from themecrawl.ingest.addresses import address_key, without_tracking
+from themecrawl.ingest.addresses import address_key, is_web, without_tracking
 from themecrawl.ingest.dates import day_of, parse_date
 from themecrawl.ingest.extraction import pagers
 from themecrawl.ingest.extraction.blocks import HEADINGS
 from themecrawl.ingest.extraction.page import Page
+from themecrawl.ingest.extraction.pagers import Address
 from themecrawl.ingest.extraction.ranking import naming
 
-MAX_LINKS = 20_000
-"""Links after these are not looked at."""
+MAX_TEASERS = 10_000
+"""Links that look like teasers. The ones after these are not looked at."""
 
+_log = logging.getLogger(__name__)
 _NO_STORY = re.compile(
     r"/(?:tags?|categor(?:y|ies|ia|ie)|kategorien?|authors?|autor(?:en|es)?|auteurs?|thema|themen|topics?|temas?|label"
     r"|profile?|users?|search|suche)/[^/]*(?:/page/\d+)?/?$|/category/\D+$|/(?:feed|login|signin|register|cart)/?$"
@@ -32,9 +35,9 @@ _STORY_SHAPE = re.compile(
 _NUMBERED = re.compile(r"\d{3}|(?=[a-z]*\d[a-z]+\d|[a-z]+\d)[a-z\d]{8}")
 _NAMED_HEADLINE = re.compile(r"title|headline|heading|titel|titre|titulo|(?<![a-z])hed(?![a-z])", re.IGNORECASE)
 _NAMED_BOX = re.compile(
-    r"side-?_?bar|(?<![a-z])(?:aside|footer|rail|mega-?menu|menu|nav|navbar)(?![a-z])|(?:right|left)[-_]?col|^secondary$"
-    r"|most[-_]?(?:read|popular|viewed|shared|commented|watched)|meist|popular|trending|ranking|col(?:umn)?[-_]?right"
-    r"|widget-area|recent-(?:posts|comments)|recent_entries|off-?canvas|outbrain|taboola"
+    r"side-?_?bar|(?<![a-z])(?:aside|footer|rail|mega-?menu|menu|nav|navbar)(?![a-z])|(?:right|left)[-_]?col"
+    r"|^secondary$|most[-_]?(?:read|popular|viewed|shared|commented|watched)|meist|popular|trending|ranking"
+    r"|col(?:umn)?[-_]?right|widget-area|recent-(?:posts|comments)|recent_entries|off-?canvas|outbrain|taboola"
 )
 # These names also turn up on what merely holds such a thing, as "container-with-ads" does.
 _NAMED_EXTRA = re.compile(
@@ -44,17 +47,19 @@ _NAMED_EXTRA = re.compile(
 _NOT_A_NAME = re.compile(r"(?:has|with|no|is|tag|category|layout|content|js-has)[-_]|.*[:\[]|.*(?:with|has|no)-side")
 _ADVERT = (
     r"anzeigen?|werbung|advertisement|advertorial|sponsored(?: content| post| by .*)?|paid (?:content|post)|promoted"
-    r"|verlagsangebot|publicité|sponsorisé|publicidad|patrocinado|pubblicità|advertentie|annons|reklama|реклама|広告|广告|pr"
+    r"|verlagsangebot|publicité|sponsorisé|publicidad|patrocinado|pubblicità|advertentie|annons|reklama"
+    r"|реклама|広告|广告|pr"
 )
 _ADVERT_LABEL = re.compile(rf"\W*(?:{_ADVERT})\W*")
 _ADVERT_TEASER = re.compile(rf"(?:{_ADVERT}) ?:", re.IGNORECASE)
 _BOX_HEADING = re.compile(
     r"\W*(?:(?:the )?most[- ]\w+.*|(?:\w+ )?(?:popular|trending)(?: \w+){{0,2}}|top[- ]?(?:\d+|artikel|themen|reads)"
-    r"|editor\W?s?\W? (?:picks?|choice)|recommended.*|you (?:may|might) .*|don\Wt miss|related \w+|(?:more )?from our .*"
-    r"|(?:am |die )?meist.*|beliebte.*|(?:unsere )?empfehlungen.*|das könnte .*|auch interessant|stellen(?:markt|angebote)"
-    r"|(?:\w+ )?les plus \w+|(?:\w+ ){1,2}más (?:le[ií]d|vist|popular)\w*|(?:\w+ )?più lett\w|(?:as )?mais lid\w+"
-    r"|meest gelezen.*|mest l[äæe]st\w*|luetuimmat|najczęściej .*|najpopularniejsze|nejčtenější.*|(?:en )?çok okunan\w*"
-    r"|(?:самое )?(?:популярн|читаем)\w+.*|terpopuler|الأكثر \w+|.*ランキング|人気.*|.*排行榜?|热门.*|많이 본.*)\W*"
+    r"|editor\W?s?\W? (?:picks?|choice)|recommended.*|you (?:may|might) .*|don\Wt miss|related \w+"
+    r"|(?:more )?from our .*|(?:am |die )?meist.*|beliebte.*|(?:unsere )?empfehlungen.*|das könnte .*"
+    r"|auch interessant|stellen(?:markt|angebote)|(?:\w+ )?les plus \w+|(?:\w+ ){1,2}más (?:le[ií]d|vist"
+    r"|popular)\w*|(?:\w+ )?più lett\w|(?:as )?mais lid\w+|meest gelezen.*|mest l[äæe]st\w*|luetuimmat"
+    r"|najczęściej .*|najpopularniejsze|nejčtenější.*|(?:en )?çok okunan\w*|(?:самое )?(?:популярн"
+    r"|читаем)\w+.*|terpopuler|الأكثر \w+|.*ランキング|人気.*|.*排行榜?|热门.*|많이 본.*)\W*"
 )
 _TOP_STORIES = re.compile(r"\W*(?:top[- ]?(?:stories|news|meldungen|nachrichten|headlines)|schlagzeilen|à la une)\W*")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -66,6 +71,7 @@ _DATE_ATTRIBUTE = re.compile(r"data-\w*-?(?:date|time|timestamp|published)$")
 @dataclass(frozen=True, slots=True)
 class Teaser:
     url: str
+    key: str
     link: HtmlElement
     strength: int
     """3 for a headline, 2 for a link of many words that stands alone, 1 for any other."""
@@ -91,35 +97,37 @@ def teaser_days(teasers: Sequence[Teaser], language: str | None) -> dict[str, da
 def teasers_for(page: Page, urls: Iterable[str]) -> list[Teaser]:
     """The links to members that a plugin found."""
     wanted = set(urls)
-    return _distinct([Teaser(url, link, 1, True) for link, url in _links(page) if url in wanted])
-
-
-def _links(page: Page) -> Iterator[tuple[HtmlElement, str]]:
-    for link in islice(page.tree.iter("a"), MAX_LINKS):
-        if url := page.absolute(link.get("href")):
-            yield link, without_tracking(url)
+    links = ((link, without_tracking(page.absolute(link.get("href")) or "")) for link in page.tree.iter("a"))
+    return _distinct([Teaser(url, url, link, 1, True) for link, url in links if url in wanted])
 
 
 def _teasers(page: Page) -> Iterator[Teaser]:
-    links = [(link, url, pagers.address_parts(url)) for link, url in _links(page)]
-    sites = Counter(there.site for _, _, there in links)
-    here = pagers.address_parts(page.url) if page.absolute(page.url) else None
-    site = here.site if here else max(sites, key=sites.__getitem__, default="")
-    for link, url, there in links:
-        if (
-            _ADVERT_TEASER.match(_text(link))
-            or there == here
-            or not (there.path or there.query)
-            or not _same_publisher(site, there.site)
-        ):
-            continue
-        query = unquote(url.partition("?")[2])
-        step = here and pagers.step_between(here, there)
-        if _NO_STORY.search(there.path) or _NO_STORY_QUERY.search(query) or (step and step.named and step.new < 1000):
-            continue
-        if here and there.site == here.site and here.path.startswith(f"{there.path}/") and not there.query:
-            continue
-        yield Teaser(url, link, _strength(link), bool(_STORY_SHAPE.search(f"{there.path} {query}".strip())))
+    strong = ((link, strength) for link in page.tree.iter("a") if (strength := _strength(link)) > 1)
+    first = islice(strong, MAX_TEASERS)
+    links = [(link, strength, url) for link, strength in first if (url := page.absolute(link.get("href")))]
+    if next(strong, None):
+        _log.warning(
+            "%s has over %d teasers, and only the first were read. A plugin can read all.", page.url, MAX_TEASERS
+        )
+    if not links:
+        return
+    here = pagers.address_parts(page.url if is_web(page.url) else urljoin(links[len(links) // 2][2], "/"))
+    for link, strength, url in links:
+        url = without_tracking(url)
+        there, query = pagers.address_parts(url), unquote(url.partition("?")[2][:500])
+        if _may_be_story(here, there) and not _NO_STORY_QUERY.search(query) and not _ADVERT_TEASER.match(_text(link)):
+            shaped = _STORY_SHAPE.search(f"{there.path} {query}".strip())
+            yield Teaser(url, address_key(url), link, strength, bool(shaped))
+
+
+def _may_be_story(here: Address, there: Address) -> bool:
+    """It is the publisher's, and no theme, file, section above this one or other page of it."""
+    if there == here or not _same_publisher(here.site, there.site) or _NO_STORY.search(there.path):
+        return False
+    if not there.query and (not there.path or (there.site == here.site and here.path.startswith(f"{there.path}/"))):
+        return False
+    step = pagers.step_between(here, there)
+    return not (step and step.named and step.new < 1000)
 
 
 def _same_publisher(site: str, other: str) -> bool:
@@ -138,7 +146,7 @@ def _strength(link: HtmlElement) -> int:
     if not text:
         # A link that is stretched over a card has no words of its own.
         card = around[0]
-        covers = not inside and len(card) < 8 and next(card.iter(*HEADINGS), None) is not None
+        covers = not inside and not card[8:9] and next(card.iter(*HEADINGS), None) is not None
         return 2 if covers or (not inside and len(link.get("aria-label") or link.get("title") or "") > 20) else 1
     beside = len((link.tail or "").strip()) + (len((around[0].text or "").strip()) if around else 0)
     if (
@@ -200,7 +208,7 @@ def _counts(teasers: Sequence[Teaser]) -> Counter[HtmlElement]:
 def _distinct(teasers: Sequence[Teaser]) -> list[Teaser]:
     found: dict[str, Teaser] = {}
     for teaser in teasers:
-        found.setdefault(address_key(teaser.url), teaser)
+        found.setdefault(teaser.key, teaser)
     return list(found.values())
 
 
@@ -251,16 +259,17 @@ def _without_boxes(page: Page, teasers: list[Teaser], heading: HtmlElement | Non
     counts, layout = _counts(teasers), page.layout
     central = set() if heading is None else {heading, *heading.iterancestors()}
     barred: set[HtmlElement] = set()
-    for block in islice((block for block in layout.blocks if len(block.text) < 45), MAX_LINKS):
+    links = {teaser.link for teaser in teasers}
+    for block in islice((block for block in layout.blocks if len(block.text) < 45), MAX_TEASERS):
         label, text = layout.boxes[block.box], block.text.lower()
         if label in central or not (_BOX_HEADING.fullmatch(text) or _TOP_STORIES.fullmatch(text)):
             continue
-        inner = label
+        inner = below = label
         for box in islice(label.iterancestors(), 6):
             if counts[inner]:
                 break
             inner, below = box, inner
-        if not counts[inner] or any(teaser.link in block.links for teaser in teasers[:500]):
+        if not counts[inner] or not links.isdisjoint(block.links):
             continue
         if block.linked and label.tag not in HEADINGS:
             continue
@@ -289,7 +298,9 @@ def _main_list(
     page: Page, teasers: list[Teaser], heading: HtmlElement | None, pager: HtmlElement | None
 ) -> list[Teaser]:
     """Without what lies outside the main element, above the theme's name or below its pager, unless that is most."""
-    order = {element: place for place, element in enumerate(page.tree.iter("a", "h1", "h2", "span", "button", "div"))}
+    order: dict[HtmlElement | None, int] = {
+        element: place for place, element in enumerate(page.tree.iter("a", "h1", "h2", "span", "button", "div"))
+    }
     first, last = order.get(heading, -1), order.get(pager, len(order))
     tests: tuple[Callable[[Teaser], bool], ...] = (
         lambda teaser: order[teaser.link] < last,

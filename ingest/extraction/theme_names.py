@@ -22,16 +22,16 @@ _BEFORE = re.compile(
     r"|(?:all )?(?:posts|articles|stories|entries|news) (?:tagged(?: with| as)?|filed under|about|in category):? "
     r"|(?:the )?latest (?:news )?(?:on|about) |(?:all|everything) about |archives? for (?:the )?(?:category |tag )?"
     r"|alles (?:zum thema|zu[mr]?|über|over) |(?:alle |aktuelle )?(?:artikel|beiträge|nachrichten|news|meldungen) "
-    r"(?:zum thema|zu[mr]?|über|mit (?:dem )?schlagwort):? |(?:tout sur|toute l['’]actualité (?:sur|de)|actualités sur) "
-    r"|(?:[uú]ltimas )?not[ií]cias (?:sobre|de) |t[ou]do sobre |(?:tutte le |ultime )?notizie su |allt om |новости по теме:? "
-    r"|(?:search results for|suchergebnisse? für):? |#(?=\w)",
+    r"(?:zum thema|zu[mr]?|über|mit (?:dem )?schlagwort):? |(?:tout sur|toute l['’]actualité (?:sur|de)"
+    r"|actualités sur) |(?:[uú]ltimas )?not[ií]cias (?:sobre|de) |t[ou]do sobre |(?:tutte le "
+    r"|ultime )?notizie su |allt om |новости по теме:? |(?:search results for|suchergebnisse? für):? |#(?=\w)",
     re.IGNORECASE,
 )
 _AFTER = re.compile(
-    r"(?:[-–—|,:(]? ?\b(?:page|seite|p[aá]gina|sida|strona|sayfa|страница) \d+(?: ?(?:of|von|sur|de|di|van|av|z|из|/) ?\d+)?\)?"
-    r"| ?[-(（]?(?:第 ?\d+ ?[页頁]|\d+ ?ページ目?)[)）]?| \(\d+(?: \w+)?\)|(?<!\bthe)(?<!national) archives?"
-    r"|[:,] (?:aktuelle|alle|latest|breaking|news|nachrichten|actualités?|toute|[uú]ltimas|noticias|ultime)\b.*"
-    r"|」?の(?:記事|ニュース)一覧)$",
+    r"(?:[-–—|,:(]? ?\b(?:page|seite|p[aá]gina|sida|strona|sayfa|страница) \d+(?: ?(?:of|von|sur|de|di|van|av"
+    r"|z|из|/) ?\d+)?\)?| ?[-(（]?(?:第 ?\d+ ?[页頁]|\d+ ?ページ目?)[)）]?| \(\d+(?: \w+)?\)"
+    r"|(?<!\bthe)(?<!national) archives?|[:,] (?:aktuelle|alle|latest|breaking|news|nachrichten|actualités?"
+    r"|toute|[uú]ltimas|noticias|ultime)\b.*|」?の(?:記事|ニュース)一覧)$",
     re.IGNORECASE,
 )
 _QUOTED = re.compile(r"""["'“„«‘»「](.+)["'”“»’«」](?: category| tag)?""", re.IGNORECASE)

@@ -111,9 +111,16 @@ def test_an_empty_page(url):
     assert read_listing(Page(b"", url)) == Listing(url)
 
 
-def test_a_great_many_links():
-    listing = read(f"<h1>Energy</h1>{teasers(range(2000))}<a href='?p=2'>Next page</a>")
-    assert (len(listing.article_urls), listing.next_url) == (2000, f"{URL}?p=2")
+def test_teasers_past_the_limit_are_reported_and_the_pager_is_still_found(monkeypatch, caplog):
+    monkeypatch.setattr("themecrawl.ingest.extraction.teasers.MAX_TEASERS", 50)
+    listing = read(f"<h1>Energy</h1>{teasers(range(1200))}<a href='?p=2'>Next page</a>")
+    assert (listing.article_urls, listing.next_url) == (tuple(map(address, range(50))), f"{URL}?p=2")
+    assert "over 50 teasers" in caplog.text
+
+
+def test_a_long_category_path_is_judged_like_any_other():
+    link = f"<h2><a href='/category/{'recipes/cooking-method/' * 8}page/2x'>Recipes</a></h2>"
+    assert read(f"<h1>Energy</h1>{teasers([0])}<nav>{link}</nav>").article_urls == (address(0),)
 
 
 PIECES = [

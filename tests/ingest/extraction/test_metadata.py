@@ -61,7 +61,7 @@ def test_a_headline_with_separators_stays_whole(title, declares):
     "lead", [f"<p class='standfirst'>{LEAD}</p>", f"<p><b>{LEAD}</b></p>", f"<p itemprop='description'>{LEAD}</p>"]
 )
 def test_the_summary_is_the_whole_lead_and_not_a_truncated_description(lead):
-    caption = "<figure><figcaption><b>The turbines, seen from the harbour wall on a clear day in March.</b></figcaption></figure>"
+    caption = "<figure><figcaption><b>The turbines, seen from the harbour wall in March.</b></figcaption></figure>"
     found = read(meta("description", f"{LEAD[:60]}..."), f"<h1>{TITLE}</h1>{caption}{lead}")
     assert (found.summary, found.sources["summary"]) == (LEAD, "lead")
     assert [text_of(element) for element in found.lead] == [LEAD]
@@ -222,7 +222,10 @@ def test_declared_flags(head, flags):
 
 
 NAMES = st.sampled_from(
-    ["@id", "@graph", "name", "headline", "author", "datePublished", "description", "keywords", "hasPart", "publisher", "inLanguage", "mainEntityOfPage", "url", "articleBody", "isAccessibleForFree"]
+    [
+        *("@id", "@graph", "name", "headline", "author", "datePublished", "description", "keywords", "hasPart", "url"),
+        *("publisher", "inLanguage", "mainEntityOfPage", "articleBody", "isAccessibleForFree"),
+    ]
 )
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(max_size=12),

@@ -28,6 +28,11 @@ def test_the_head_alone_may_point_on():
     assert onward("", STORY, f"<link rel='next' href='{STORY}/seite-2'>") == (f"{STORY}/seite-2", None)
 
 
+def test_the_canonical_address_may_be_the_single_page_view():
+    head = f"<link rel='canonical' href='{STORY}?page=all'>"
+    assert onward("<a href='?page=all'>View on a single page</a>", STORY, head) == (None, f"{STORY}?page=all")
+
+
 def test_a_middle_page_goes_on_and_the_last_does_not_lead_back():
     pages = [f"{STORY}.html", f"{STORY}-2.html", f"{STORY}-3.html"]
     for number, expected in enumerate([*pages[1:], None]):
