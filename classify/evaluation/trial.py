@@ -38,7 +38,7 @@ class Trial:
         labels, learned = self._examples.labels, {label: column for column, label in enumerate(model.labels)}
         columns = np.array([learned.get(label, -1) for label in labels])
         tested = self._examples.truth[fold.test].sum(axis=0) > 0
-        self._unlearned.update(labels[column] for column in np.flatnonzero(tested & (columns < 0)))
+        self._unlearned.update(labels[column] for column in np.flatnonzero(tested & (columns < 0)).tolist())
         self._trained_on.append(len(fold.train))
         frequency = self._examples.truth[fold.train].sum(axis=0)
         usual_size = max(1, round(frequency.sum() / max(len(fold.train), 1)))

@@ -1,12 +1,14 @@
 """Ranks resources for a query with BM25, from an inverted copy of the token index."""
 
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import astuple, dataclass, replace
 from datetime import date
 from typing import Any
 
 import numpy as np
+from sqlalchemy import Text, cast, func, select
 
 from themecrawl.classify.arrays import Array, read_arrays, write_arrays
 from themecrawl.classify.indexing.counts import indexed_documents
@@ -16,6 +18,7 @@ from themecrawl.classify.indexing.words import words
 from themecrawl.ingest.addresses import site_of
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.library import Library, tokens
+from themecrawl.ingest.library.schema.resources import assignments
 from themecrawl.ingest.library.selection import EVERYTHING, Selection
 from themecrawl.ingest.progress import OnProgress, unwatched
 from themecrawl.ingest.records import Collection, Resource
@@ -67,14 +70,25 @@ def search(
             # A query is too short to show its language, so each word is read in all of the library's.
             readings = {stemmer(language)(word) for language in postings["languages"]}
             scores += _word_scores(postings, tokens.token_ids(connection, readings))
-    if any(astuple(replace(selection, collection=None))):
-        scores *= np.isin(numbers, library.numbers(selection))
+    if selection.labels:
+        scores *= np.isin(numbers, _filed_under(library, collection, selection.labels))
+    if any(astuple(others := replace(selection, collection=None, labels=()))):
+        scores *= np.isin(numbers, library.numbers(replace(others, collection=collection)))
     found = np.flatnonzero(scores)
     page = found[np.argsort(-scores[found], kind="stable")[offset : offset + limit]]
     score_of = dict(zip(numbers[page].tolist(), scores[page].tolist(), strict=True))
     return SearchResults(
         len(found), tuple(_hit(one, score_of[one.number]) for one in library.load(score_of, collection))
     )
+
+
+def _filed_under(library: Library, collection: Collection, labels: Sequence[str]) -> Array:
+    """Read as one string from the assignments alone, which for a large label is ten times quicker than by rows."""
+    tree = library.tree(collection)
+    wanted = {folder.id for label in labels for folder in tree.below(tree.lookup(label))}
+    joined = select(func.aggregate_strings(cast(assignments.c.resource_id, Text), " "))
+    with library.reading() as connection:
+        return np.fromstring(connection.scalar(joined.where(assignments.c.folder_id.in_(wanted))) or "", int, sep=" ")
 
 
 def _word_scores(postings: dict[str, Any], token_ids: list[int]) -> Array:

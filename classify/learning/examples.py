@@ -37,7 +37,7 @@ class Examples:
         unknown = self.unknown
         if unknown and len(present) < len(self.labels):
             unknown = UnknownPairs.of(unknown.toarray()[:, present])
-        labels = [self.labels[column] for column in present]
+        labels = [self.labels[column] for column in present.tolist()]
         return replace(self, labels=labels, truth=self.truth[:, present].astype(np.float32), unknown=unknown)
 
     def unknown_among(self, labels: Array) -> Array:

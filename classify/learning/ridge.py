@@ -21,7 +21,7 @@ from themecrawl.ingest.workers import cores, ordered_map
 
 EXACT_UP_TO = 10_000
 """Documents. The exact solver needs four bytes for each pair of them."""
-PENALTY = 0.35
+PENALTY = 0.5
 
 _BLOCK = 64
 _PROBE_BLOCKS = 2

@@ -4,7 +4,7 @@ import numpy as np
 
 from themecrawl.classify.arrays import Array
 
-_MACRO_WEIGHT = 1.0
+_MACRO_WEIGHT = 1.25
 """How much macro-F1 counts beside micro-F1."""
 
 
@@ -21,7 +21,7 @@ def learn_thresholds(columns: Array, probabilities: Array, frequency: Array, doc
         chosen = beliefs >= thresholds[labels]
         right, sizes = np.bincount(labels, beliefs * chosen, width), np.bincount(labels, chosen, width) + positives
         micro = 2 * right.sum() / sizes.sum()
-        own = (2 * right + 2 * micro) / (sizes + 3)
-        pull = _MACRO_WEIGHT * sizes.mean() / (sizes + 3)
-        thresholds = ((micro + pull * own) / (1 + pull) / 2).clip(0.1)
+        own = (2 * right + micro / 2) / (sizes + 2)
+        pull = _MACRO_WEIGHT * sizes.mean() / (sizes + 2)
+        thresholds = ((micro + pull * own) / (1 + pull) / 2).clip(0.05)
     return thresholds

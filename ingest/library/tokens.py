@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from sqlalchemy import Connection, func, select
@@ -27,19 +28,23 @@ class StoredText:
 
 def unindexed(connection: Connection, collection: Collection) -> list[int]:
     """The resources that are new, or have changed since they were indexed."""
-    current = select(1).where(
-        token_counts.c.resource_id == resources.c.id, token_counts.c.record_digest == resources.c.record_digest
-    )
-    return sorted(connection.scalars(select(resources.c.id).filter_by(collection=collection).where(~current.exists())))
+    stored = select(*resources.c["id", "record_digest"]).filter_by(collection=collection)
+    waiting = stored.except_(select(*token_counts.c["resource_id", "record_digest"]))
+    # Ordered by both columns, this is one merge of two indexes. Every search runs it.
+    return list(connection.scalars(waiting.order_by("id", "record_digest")))
 
 
 def stored_texts(connection: Connection, numbers: Sequence[int]) -> list[StoredText]:
     columns = resources.c["id", "record_digest", "title", "summary", "language", "stemmed"]
     query = select(*columns, contents.c.paragraphs).join(contents).where(resources.c.id.in_(numbers)).order_by("id")
     return [
-        StoredText(number, digest, title, "\n".join((summary, *(row[0] for row in paragraphs))), language, stemmed)
-        for number, digest, title, summary, language, stemmed, paragraphs in connection.execute(query)
+        StoredText(row.id, row.record_digest, row.title, _body(row.summary, row.paragraphs), row.language, row.stemmed)
+        for row in connection.execute(query).all()
     ]
+
+
+def _body(summary: str, paragraphs: list[list[Any]]) -> str:
+    return "\n".join((summary, *(paragraph[0] for paragraph in paragraphs)))
 
 
 def register(connection: Connection, spellings: Mapping[str, str], known: dict[str, int]) -> None:
