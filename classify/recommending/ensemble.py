@@ -45,15 +45,21 @@ class Weights(NamedTuple):
 class _Profile:
     posts: int = 0
     tags: dict[str, int] = field(default_factory=dict)
+    _commonest: list[str] | None = None
 
-    def count(self, tags: Iterable[str]) -> None:
+    def count(self, tags: list[str]) -> None:
         self.posts += 1
         for tag in tags:
             self.tags[tag] = self.tags.get(tag, 0) + 1
+        if self._commonest:
+            self._commonest = heapq.nlargest(TOP, dict.fromkeys(self._commonest + tags), key=self.tags.__getitem__)
 
-    def shares(self, others: Iterable[str]) -> dict[str, float]:
-        """Those of the commonest tags and of the other candidates: no further tag can be among the best."""
-        wanted = (*heapq.nlargest(TOP, self.tags, key=self.tags.__getitem__), *others)
+    def commonest(self) -> list[str]:
+        if not self._commonest:
+            self._commonest = heapq.nlargest(TOP, self.tags, key=self.tags.__getitem__)
+        return self._commonest
+
+    def shares(self, wanted: Iterable[str]) -> dict[str, float]:
         return {tag: self.tags[tag] / self.posts for tag in wanted if tag in self.tags}
 
 
@@ -123,7 +129,9 @@ class EnsembleRecommender:
         title, url = self._title.shares(_title_words(post)), self._url.shares(_url_words(post))
         posted = self._resources.get(address_key(post.url), _Profile()) if post.url else _Profile()
         resource = posted.shares(posted.tags)
-        user = self._users.get(post.user, _Profile()).shares(title | url | resource)
+        own = self._users.get(post.user, _Profile())
+        # No other tag of the user's can be among the best.
+        user = own.shares([*own.commonest(), *title, *url, *resource])
         tags = list(title | url | resource | user)
         rows = [(title.get(tag, 0), url.get(tag, 0), resource.get(tag, 0), user.get(tag, 0)) for tag in tags]
         return tags, np.array(rows, float).reshape(-1, len(Weights._fields))
