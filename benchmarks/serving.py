@@ -15,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from datetime import UTC, date, datetime, timedelta
 from http.client import HTTPConnection
-from itertools import accumulate, product
+from itertools import accumulate, islice, product
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -62,10 +62,12 @@ def bookmarks(count: int, seed: int = 0) -> Iterator[Bookmark]:
 
 def build(path: Path, options: argparse.Namespace) -> None:
     with Library(path) as library:
-        library.add(articles(options.articles, options.labels))
+        made = articles(options.articles, options.labels)
+        # Training has a benchmark of its own. A tenth of the articles gives a model of nearly every label.
+        library.add(islice(made, options.articles // 10))
+        themecrawl.train(library)
+        library.add(made)
         store_bookmarks(library, bookmarks(options.bookmarks))
-        themecrawl.train(library, approach="1")
-        themecrawl.evaluate(library)
         themecrawl.search(library, WORDS[0])
 
 

@@ -6,6 +6,7 @@ import pytest
 import themecrawl
 from tests.demo_library import demo_library, first_run
 from themecrawl import Article, Resource, ThemecrawlError
+from themecrawl.demo.job import _site_for
 from themecrawl.demo.stories import STORY_COUNT, stories
 
 
@@ -41,6 +42,15 @@ def test_a_second_run_knows_the_stories_and_leaves_the_usual_library_alone(cli, 
     assert not (tmp_path / "library").exists()
     counts = json.loads(cli("status", "--json", "--library", "demo-library").stdout)
     assert (counts["articles"], counts["bookmarks"]) == (STORY_COUNT, 25)
+
+
+def test_a_second_run_whose_port_is_taken_replaces_the_stories(tmp_path):
+    with demo_library(tmp_path) as library, themecrawl.demo_site() as other:
+        (tmp_path / "demo-site.txt").write_text(other.url)
+        library.add([Resource(Article(url=f"{other.url}/story", title="From the last run"))])
+        with _site_for(library) as site:
+            assert site.url != other.url
+        assert (library.count(), library.get(f"{other.url}/story")) == (STORY_COUNT, None)
 
 
 def test_made_up_stories_never_join_real_ones(library):

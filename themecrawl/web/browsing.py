@@ -11,7 +11,6 @@ from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.rows import load_resources
 from themecrawl.ingest.library.schema.crawls import addresses, listings, memberships
 from themecrawl.ingest.library.schema.resources import assignments, folders, rejections, resources
-from themecrawl.ingest.library.selection import Selection
 from themecrawl.ingest.library.storing import Origin
 from themecrawl.ingest.library.tree import Folder, Tree
 from themecrawl.ingest.records import Collection, Resource
@@ -93,10 +92,12 @@ def side_tree(tree: Tree, counts: Mapping[int | str, int], chosen: Folder | None
 
 def newest(library: Library, tree: Tree, folder: Folder | None, page: int) -> list[Resource]:
     """One page of a folder's resources and, if another follows, the first of that."""
-    selection = Selection(tree.collection, [folder.label] if folder else ())
+    query = select(resources.c.id).filter_by(collection=tree.collection)
+    if folder:
+        filed = select(assignments.c.resource_id).where(assignments.c.folder_id.in_([f.id for f in tree.below(folder)]))
+        query = query.where(resources.c.id.in_(filed))
+    query = query.order_by(resources.c.day.desc().nulls_last(), resources.c.id.desc())
     with library.reading() as connection:
-        query = select(resources.c.id).where(*selection.conditions(connection))
-        query = query.order_by(resources.c.day.desc().nulls_last(), resources.c.id.desc())
         numbers = connection.scalars(query.limit(PAGE_SIZE + 1).offset((page - 1) * PAGE_SIZE)).all()
         return load_resources(connection, numbers, tree)
 
