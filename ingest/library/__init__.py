@@ -100,7 +100,7 @@ class Library:
     def numbers(self, selection: Selection = EVERYTHING) -> list[int]:
         """The selected resources' numbers, in the order they were stored."""
         with self.reading() as connection:
-            return sorted(connection.scalars(select(resources.c.id).where(*selection.conditions(connection))))
+            return sorted(connection.scalars(select(resources.c.id).where(*selection.conditions(connection))).all())
 
     def resources(self, selection: Selection = EVERYTHING) -> Iterator[Resource]:
         """Stream the selected resources."""
