@@ -63,8 +63,8 @@ def bookmarks(count: int, seed: int = 0) -> Iterator[Bookmark]:
 def build(path: Path, options: argparse.Namespace) -> None:
     with Library(path) as library:
         made = articles(options.articles, options.labels)
-        # Training has a benchmark of its own. A tenth of the articles gives a model of nearly every label.
-        library.add(islice(made, options.articles // 10))
+        # Training has a benchmark of its own. A few articles a label give a model of nearly every label.
+        library.add(islice(made, 2 * options.labels))
         themecrawl.train(library)
         library.add(made)
         store_bookmarks(library, bookmarks(options.bookmarks))

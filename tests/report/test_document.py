@@ -33,7 +33,9 @@ def test_the_demo_report_has_every_part_with_the_true_figures(tmp_path):
     low, high = evaluation.intervals["micro_f1"]
     assert f"{evaluation.micro_f1:.2f} {low:.2f}–{high:.2f}" in section(page, "scores")
     assert "river" in section(page, "labels")
-    assert evaluation.mistakes[0].title in section(page, "mistakes")
+    assert [cell.text for cell in page.select("#mistakes .even td:first-child")] == [
+        m.title for m in evaluation.mistakes
+    ]
     assert not page.select("script, link, img, [src], [href^='/']")
     assert "sourdough" not in page.markup  # Bookmarks are private.
 
