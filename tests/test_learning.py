@@ -146,6 +146,18 @@ def test_predict_reads_text_pages_corpora_and_standard_input(dated, cli, tmp_pat
     assert [(line["labels"], len(line["ranking"])) for line in lines] == [(["Sport > Tennis"], 4)] * 5
 
 
+def test_worker_processes_answer_alike_and_in_order(dated, monkeypatch):
+    train(dated)
+    texts, _ = corpus(25, seed=2)
+    alone = [(one.id, one.labels) for one in predict(dated, texts)]
+    monkeypatch.setattr("themecrawl.predicting.CHUNK", 4)
+    monkeypatch.setenv("THEMECRAWL_WORKERS", "1")
+    assert [(one.id, one.labels) for one in predict(dated, texts)] == alone
+    started = predict(dated, texts)
+    train(dated, "2.1")
+    assert [(one.id, one.labels) for one in started] == alone
+
+
 def test_each_binary_task_is_written_as_arff(dated, tmp_path):
     sport, tennis = (dated.tree().lookup(name).id for name in ("Sport", "Tennis"))
     names = [path.stem for path in themecrawl.export_tasks(dated, tmp_path / "tasks")]

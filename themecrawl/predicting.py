@@ -3,12 +3,16 @@
 import os
 import re
 import threading
+from collections import deque
 from collections.abc import Iterable, Iterator
+from functools import lru_cache, partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from themecrawl.classify.learning.model import CHUNK, Model, Prediction
+from themecrawl.classify.indexing.documents import Text
+from themecrawl.classify.learning.examples import Verdicts
+from themecrawl.classify.learning.model import CHUNK, Model, Prediction, read_documents
 from themecrawl.ingest.addresses import is_web
 from themecrawl.ingest.errors import NotAnArticle, ThemecrawlError
 from themecrawl.ingest.formats.files import LONGEST_RECORD, extension, reading, reading_text
@@ -21,8 +25,11 @@ if TYPE_CHECKING:
 
 Place: TypeAlias = "Library | str | os.PathLike[str]"
 """A library or its folder. Predicting needs no database, and starts sooner without."""
-Source: TypeAlias = str | Path | Article | Resource
+Item: TypeAlias = str | Article | Resource
+Source: TypeAlias = Item | Path
 
+_WORTH_PROCESSES = 4
+"""Batches."""
 _MARKUP = re.compile(rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:!doctype html|!--|\?xml|html|head|body|meta|article|div|h1|p>)")
 
 
@@ -44,7 +51,7 @@ def predict(
         raise ThemecrawlError("The number of labels to rank cannot be negative. Give 0 for all of them.")
     given = [sources] if isinstance(sources, Source) else sources
     items = chain.from_iterable(_items(source, layout) for source in given)
-    return _predictions(load_model(library), items, top, explain, on_progress)
+    return _predictions(model_path(library), load_model(library), items, top, explain, on_progress)
 
 
 def model_path(library: Place) -> Path:
@@ -79,15 +86,48 @@ class CurrentModel:
 
 
 def _predictions(
-    model: Model, items: Iterator[str | Article | Resource], top: int, explain: bool, on_progress: OnProgress
+    path: Path, model: Model, items: Iterator[Item], top: int, explain: bool, on_progress: OnProgress
 ) -> Iterator[Prediction]:
     done = 0
-    while batch := list(islice(items, CHUNK)):
-        yield from model.classify(batch, top, explain, first=done + 1)
+    for batch, verdicts in _judged(path, model, iter(lambda: list(islice(items, CHUNK)), [])):
+        yield from model.present(batch, verdicts, top, model.read(batch) if explain else None, first=done + 1)
         on_progress(done := done + len(batch), None)
 
 
-def _items(source: Source, layout: "Layout | None") -> Iterable[str | Article | Resource]:
+def _judged(path: Path, model: Model, batches: Iterator[list[Item]]) -> Iterator[tuple[list[Item], Verdicts]]:
+    """A long input is shared among worker processes, each of which maps the model's file."""
+    opening = list(islice(batches, _WORTH_PROCESSES))
+    if len(opening) < _WORTH_PROCESSES or model.settings.embeddings:
+        yield from ((batch, model.judge(batch)) for batch in chain(opening, batches))
+        return
+    from themecrawl.ingest.workers import executor, ordered_map
+
+    def send(batch: list[Item]) -> list[Text]:
+        under_way.append(batch)
+        return [*map(Text.of, batch)]
+
+    under_way: deque[list[Item]] = deque()
+    with executor(preload=(__name__,)) as pool:
+        work = partial(_judge_in_worker, path, model.history["id"])
+        for verdicts in ordered_map(pool, work, map(send, chain(opening, batches))):
+            batch = under_way.popleft()
+            yield batch, verdicts or model.judge(batch)
+
+
+def _judge_in_worker(path: Path, model_id: str, texts: list[Text]) -> Verdicts | None:
+    """None if a newer model has taken the file's place: one answer never mixes two models."""
+    model = _worker_model(path, model_id)
+    if model.history["id"] != model_id:
+        return None
+    return model.classifier.judge(read_documents(texts, model.language, None))
+
+
+@lru_cache(1)
+def _worker_model(path: Path, model_id: str) -> Model:
+    return Model.load(path)
+
+
+def _items(source: Source, layout: "Layout | None") -> Iterable[Item]:
     if isinstance(source, Path):
         return _read(source, layout)
     if isinstance(source, str) and len(source.split(maxsplit=1)) == 1 and is_web(source):

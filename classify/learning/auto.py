@@ -15,6 +15,9 @@ from themecrawl.classify.learning.examples import Verdicts, sigmoid
 from themecrawl.classify.learning.features import Design, Features, normalised
 from themecrawl.classify.learning.keywords import Keywords
 
+_CACHED_ROWS = 128
+"""The signs of this many documents fit the processor's cache."""
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Names:
@@ -56,8 +59,10 @@ class AutoClassifier:
         design = self.features.design(documents)
         targets = design.times(self.coefficients)
         likeness = self.names.likeness(design, len(self.features.stems))
-        columns, signs = self.relations.describe(targets, likeness, self.keywords)
-        beliefs = self.calibration(signs)
+        parts = [slice(start, start + _CACHED_ROWS) for start in range(0, max(len(design), 1), _CACHED_ROWS)]
+        described = (self.relations.describe(targets[rows], likeness.take(rows), self.keywords) for rows in parts)
+        weighed = ((columns, self.calibration(signs)) for columns, signs in described)
+        columns, beliefs = map(np.concatenate, zip(*weighed, strict=True))
         # The labels that were no candidates follow, in the order of their ridge scores.
         scores = beliefs.min(axis=1, keepdims=True) * sigmoid(10 * targets[:, : len(self.thresholds)])
         np.put_along_axis(scores, columns, beliefs, axis=1)

@@ -21,6 +21,9 @@ class Likeness:
     stems: Sparse
     """Documents by the stems that training saw."""
 
+    def take(self, rows: slice) -> "Likeness":
+        return Likeness(self.words[rows], self.spelling[rows], self.meaning[rows], self.stems[rows])
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Relations:

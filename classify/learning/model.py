@@ -79,11 +79,20 @@ class Model:
         if not items:
             return []
         documents = self.read(items)
-        verdicts = self.classifier.judge(documents)
+        return self.present(items, self.classifier.judge(documents), top, documents if explain else None, first)
+
+    def present(
+        self,
+        items: Sequence[str | Article | Resource],
+        verdicts: Verdicts,
+        top: int,
+        explained: Documents | None,
+        first: int,
+    ) -> list[Prediction]:
         order = np.argsort(-verdicts.scores, axis=1, kind="stable")
         shown, names = order[:, : top or None], np.array(self.labels, object)
         scores = np.take_along_axis(verdicts.scores, shown, axis=1).round(6).tolist()
-        words = self._explain(documents, shown) if explain else [[()] * shown.shape[1]] * len(items)
+        words = self._explain(explained, shown) if explained else [[()] * shown.shape[1]] * len(items)
         chosen = np.take_along_axis(verdicts.chosen, order, axis=1)
         return [
             Prediction(
