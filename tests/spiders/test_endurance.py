@@ -60,7 +60,7 @@ def test_a_full_disk_stops_the_crawl_and_loses_nothing(library, site):
 
     def fill_up(connection, *_):
         [(pages,)] = connection.execute("PRAGMA page_count")
-        connection.execute(f"PRAGMA max_page_count = {pages + 6}")
+        connection.execute(f"PRAGMA max_page_count = {pages + 1}")
 
     library.close()
     event.listen(library.database.engine, "connect", fill_up)

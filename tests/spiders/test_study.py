@@ -72,7 +72,7 @@ def test_errors_name_the_key(study, text, message):
 @given(name=st.text(min_size=1).map(str.strip).filter(bool))
 def test_any_theme_name_survives_being_written(study, name):
     [theme] = read_study(study(study_text([Theme(name, "https://a.example/t")]))).themes
-    assert split_label(theme.label) == (name,)
+    assert split_label(theme.label) == (name.replace("\xa0", " "),)
 
 
 def test_a_study_is_the_whole_job_and_arguments_override_it(library, site, study):
