@@ -59,6 +59,8 @@ class Declared:
         """A property as texts: a thing, or a reference to one, stands for its name."""
         texts = []
         for item in _listed(value)[:_MAX_THINGS]:
+            if isinstance(item, dict) and "properties" in item:
+                item = item["properties"]  # How extruct gives a microdata item that has no type.
             if isinstance(item, dict):
                 known = (thing for thing in self.things if thing.get("@id", 0) == item.get("@id") and "name" in thing)
                 item = item.get("name") or item.get("@value") or next(known, {}).get("name")
