@@ -42,7 +42,7 @@ def read_article(page: Page, registry: Registry | None = None, model: BodyModel 
         # A single paragraph looks like a lead, but is the whole story.
         content, body, described["summary"], has_lead = (Paragraph(summary),), Body(source="lead"), "", False
     next_url, single_page_url = continuation(page)
-    links = {
+    links: dict[str, Any] = {
         "next_url": reading.next_link(page, next_url),
         "single_page_url": reading.single_page_url or single_page_url,
     }

@@ -31,7 +31,8 @@ class Forest:
         """One for each row of the table."""
         starts = range(0, len(table), _ROWS_AT_ONCE)
         odds = np.concatenate([self._log_odds(table[start : start + _ROWS_AT_ONCE]) for start in starts])
-        return 1 / (1 + np.exp(-odds))
+        chances: Floats = 1 / (1 + np.exp(-odds))
+        return chances
 
     def _log_odds(self, table: Table) -> Floats:
         goes_right = table.T.take(self.features, axis=0) > self.thresholds[..., None]

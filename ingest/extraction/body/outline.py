@@ -88,7 +88,7 @@ class Outline:
             np.searchsorted(self.starts[chain], self.order, side="right"),
             np.searchsorted(-self.ends[chain], -self.order),
         )
-        return self.total(values)[chain[depth - 1]]
+        return self.total(values).take(chain[depth - 1])
 
     def blocks_of(self, element: HtmlElement | None) -> range:
         """The blocks that show an element's text."""
@@ -130,4 +130,5 @@ class Outline:
 
 def _numbered(values: Sequence[Hashable]) -> Indices:
     """Equal values get the same small number."""
-    return np.fromiter(map({}.setdefault, values, count(1)), np.intp)
+    known: dict[Hashable, int] = {}
+    return np.fromiter(map(known.setdefault, values, count(1)), np.intp)
