@@ -28,7 +28,8 @@ from themecrawl.ingest.records import Bookmark, Collection, storable
 
 _LOOK_AGAIN_SECONDS = 1
 """New bookmarks are noticed at once; edits and deletions by other processes, within this time."""
-_MOST_UNSAVED = 20
+_MOST_UNSAVED = 5
+"""Learning this many again at each start is quicker than saving them."""
 _SCHEME = re.compile(r"[a-zA-Z][\w+.-]*:(?!\d+(?:/|$))")
 _NUMBER = select(resources.c.id).filter_by(collection=Collection.BOOKMARKS, identity=bindparam("identity"))
 _NEWEST_AND_NUMBER = select(NEWEST_ENTRY.scalar_subquery(), _NUMBER.scalar_subquery())
@@ -79,7 +80,8 @@ class Suggester:
     def close(self) -> None:
         """Spares the next start some work. Without it nothing is lost."""
         with self._lock:
-            if self._learned.unsaved > _MOST_UNSAVED:
+            if self._learned.unsaved:
+                self._learned.catch_up()
                 self._learned.save()
 
     def suggest(self, url: str, title: str = "", description: str = "", user: str = "") -> Advice:

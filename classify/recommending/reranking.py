@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import ClassVar, Self
 
@@ -17,6 +18,12 @@ ADAPTING_POSTS = 400
 """`fit` adapts the network to the end of a history. Earlier posts serve as evidence only."""
 
 
+@cache
+def _priors() -> State:
+    with np.load(PRIORS) as priors:
+        return dict(priors)
+
+
 class Reranker(ABC):
     """Not thread-safe."""
 
@@ -29,13 +36,9 @@ class Reranker(ABC):
 
     def restore(self, state: State) -> Self:
         """Go on from where `state` was taken."""
-        self.network = Network(part("network", state) or self._prior(), exclusive=self.exclusive)
+        self.network = Network(part("network", state) or part(self.kind, _priors()), exclusive=self.exclusive)
         self._restore_evidence(part("evidence", state))
         return self
-
-    def _prior(self) -> State:
-        with np.load(PRIORS) as priors:
-            return part(self.kind, priors)
 
     def state(self) -> State:
         """All that was learned, as arrays of numbers for `numpy.savez`."""
