@@ -2,8 +2,22 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from alembic import command
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
 
 from themecrawl import Library, ThemecrawlError
+from themecrawl.ingest.library.migrations import configuration
+from themecrawl.ingest.library.schema import REVISION, metadata
+
+
+def test_the_revisions_build_the_tables_of_a_new_library(any_library):
+    with any_library.database.writing() as connection:
+        metadata.drop_all(connection)
+        command.stamp(configuration(connection), "base")
+        command.upgrade(configuration(connection), "head")
+        context = MigrationContext.configure(connection)
+        assert (context.get_current_revision(), compare_metadata(context, metadata)) == (REVISION, [])
 
 
 def test_a_newer_release_s_library_is_refused_untouched(tmp_path):
