@@ -46,7 +46,9 @@ def few_shots(corpus: Path, shots: int, target: Path) -> Path:
 def trials(corpus: Path, scratch: Path, options: argparse.Namespace) -> Iterator[Row]:
     """Only the labels seen in training count, and only the test documents that have one."""
     train = few_shots(corpus, options.shots, scratch / "few.jsonl.gz") if options.shots else corpus / "train.jsonl.gz"
-    test, library = corpus / "test.jsonl.gz", scratch / corpus.name
+    test, library = scratch / "test.jsonl.gz", scratch / corpus.name
+    with gzip.open(corpus / "test.jsonl.gz") as whole:
+        test.write_bytes(gzip.compress(b"".join(whole.readlines()[:: options.every]), 1))
     labels = sorted({label for row in records(train) for label in row["labels"]})
     truth = np.array([[label in row["labels"] for label in labels] for row in records(test)])
     counted = truth.any(axis=1)
@@ -56,7 +58,10 @@ def trials(corpus: Path, scratch: Path, options: argparse.Namespace) -> Iterator
             f"{value:.3f}" for value in astuple(measure(truth[counted], chosen[counted], scores[counted]).summary())
         ]
 
-    for peer, python in {"LinearSVC": sys.executable, "LibMultiLabel": options.libmultilabel}.items():
+    for peer, python in {
+        "LinearSVC": options.linearsvc and sys.executable,
+        "LibMultiLabel": options.libmultilabel,
+    }.items():
         if python:
             cost = measuring.measure(python, PEERS, peer, train, test, scratch / "scores.npy")
             scores = np.load(scratch / "scores.npy")
@@ -109,7 +114,9 @@ def main() -> None:
     parser.add_argument("--approach", action="append", help="with any options, as in '3 --decide-by-path'")
     parser.add_argument("--embeddings", action="append", default=[], metavar="MODEL")
     parser.add_argument("--shots", type=int, help="train on this many documents a label")
-    parser.add_argument("--libmultilabel", metavar="PYTHON", help="an interpreter that has it installed")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="test on every Nth document only")
+    parser.add_argument("--linearsvc", action="store_true")
+    parser.add_argument("--libmultilabel", metavar="PYTHON", help="an interpreter that has it, with SciPy 1.13")
     parser.add_argument("--predict", action="store_true", help="also time predict, on the first corpus")
     options = parser.parse_args()
     corpora = [options.corpora / "texts" / name for name in options.corpus or ("reuters21578", "blurbs_de", "gnad")]

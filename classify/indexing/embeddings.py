@@ -37,9 +37,12 @@ class Embedder:
         except ImportError:
             raise ThemecrawlError("Embeddings need ONNX Runtime. Install themecrawl's embeddings extra.") from None
         graph, vocabulary = _file(name, "onnx/model.onnx", "model.onnx"), _file(name, "tokenizer.json")
+        # Threads that spin while they wait are ruinous on a busy machine.
+        options = onnxruntime.SessionOptions()
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         try:
             tokenizer = Tokenizer.from_file(vocabulary)
-            self._session = onnxruntime.InferenceSession(graph, providers=["CPUExecutionProvider"])
+            self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         except Exception as error:  # Neither library has an exception class of its own to catch.
             raise ThemecrawlError(f"Cannot load the embedding model {name}: {error}") from None
         tokenizer.truncation, tokenizer.padding = Truncation(_TOKENS), Padding()
