@@ -30,8 +30,8 @@ from themecrawl.ingest.extraction.titles import site_keys, title_candidates
 
 FOLDS = 5
 MIN_SITES = 4
-PENALTY = 1.0
-CLASS_NAME_PENALTY = 4.0
+PENALTY = 3.0
+CLASS_NAME_PENALTY = 10.0
 """Words from class names carry over to other sites less well than the other features."""
 
 
