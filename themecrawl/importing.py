@@ -150,7 +150,7 @@ def _format(path: Path, layout: Layout) -> Format | None:
     if kind in (None, Format.TABLE, Format.JSON_LINES) and not is_corpus:
         from themecrawl.ingest.formats.bookmarks.reading import recognise
 
-        if recognise(path):
+        if recognise(path, layout.encoding):
             return Format.BOOKMARKS
     if path.is_dir():
         raise ThemecrawlError(f"{path} is a folder. Name the files in it, as in {path / '*.jsonl'}.")
@@ -246,5 +246,5 @@ class _Job:
 
         if self.split or self.label:
             raise ThemecrawlError(f"{path} holds bookmarks, which take no --split or --label. Import it without.")
-        found = import_bookmarks(self.library, path, on_progress=self.on_progress)
+        found = import_bookmarks(self.library, path, encoding=self.layout.encoding, on_progress=self.on_progress)
         return ImportedFile(path, found.format, Collection.BOOKMARKS, found.read, found.new, found.changed)
