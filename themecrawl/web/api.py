@@ -3,7 +3,8 @@
 from datetime import date
 from typing import Annotated, Self
 
-from fastapi import APIRouter, Query
+import orjson
+from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from themecrawl.classify.indexing.search import SearchResults, search
@@ -94,10 +95,12 @@ def predict(desk: OpenDesk, document: Document) -> Prediction:
     return model.classify([text], top=document.top, explain=document.explain)[0]
 
 
-@router.post("/suggest", operation_id="suggest")
-def suggest(desk: OpenDesk, link: Link) -> Advice:
+@router.post("/suggest", operation_id="suggest", response_model=Advice)
+def suggest(desk: OpenDesk, link: Link) -> Response:
     """Rank folders and tags for a bookmark. Nothing is saved."""
-    return desk.suggester.suggest(link.url, link.title, link.note, link.user)
+    advice = desk.suggester.suggest(link.url, link.title, link.note, link.user)
+    # Given the record itself, FastAPI would validate it on a second trip to a thread.
+    return Response(orjson.dumps(advice), media_type="application/json")
 
 
 @router.post("/add", operation_id="add")
