@@ -1,6 +1,6 @@
 """Cuts a page's text into blocks, the runs of text between line-breaking elements, in one walk of its tree."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import NamedTuple
@@ -68,13 +68,19 @@ class Layout:
         return Paragraph(legible(block.text), kind)
 
 
+def one_line(text: str) -> str:
+    """The text with single spaces. Most texts have them already, which is quicker to see than to bring about."""
+    text = text.strip()
+    return text if text.isprintable() and "  " not in text else " ".join(text.split())
+
+
 def legible(text: str) -> str:
     """The text without soft hyphens and other characters that nobody sees."""
     if text.isprintable():
         return text
     for character in _INVISIBLE:
         text = text.replace(character, "")
-    return " ".join(storable(text).split())
+    return one_line(storable(text))
 
 
 def cut_into_blocks(tree: HtmlElement) -> Layout:
@@ -104,24 +110,28 @@ class _Cutter:
         self.linked = self.bold = self.italic = self.images = 0
 
     def cut(self, tree: HtmlElement) -> Layout:
-        stack: list[tuple[HtmlElement, int, Iterator[HtmlElement]]] = []
-        siblings, pieces = iter([tree]), self.pieces
-        while (element := next(siblings, None)) is not None or stack:
-            if element is None:
-                element, role, siblings = stack.pop()
+        """Steps from element to element, as an iterator over each one's children would double the cost."""
+        stack: list[tuple[HtmlElement, int]] = []
+        pieces = self.pieces
+        following: HtmlElement | None = tree
+        while following is not None or stack:
+            if following is None:
+                element, role = stack.pop()
             else:
+                element = following
                 if (role := _ROLES.get(element.tag, _INLINE)) > _UNSEEN:
                     role = self._special(element, role)
                 if role != _UNSEEN:
                     self._open(element, role)
                     if len(element):
-                        stack.append((element, role, siblings))
-                        siblings = iter(element)
+                        stack.append((element, role))
+                        following = element[0]
                         continue
             if role < _INLINE:
                 self._close(element, role)
             if (text := element.tail) and (pieces or not text.isspace()):
                 self._add(text, None)
+            following = element.getnext() if stack else None
         return self.layout
 
     def _open(self, element: HtmlElement, role: int) -> None:
@@ -192,7 +202,7 @@ class _Cutter:
             layout.parents.append(numbers[-1] if numbers else 0)
             numbers.append(len(layout.boxes))
             layout.boxes.append(element)
-        text = " ".join("".join(self.pieces).split())
+        text = one_line("".join(self.pieces))
         layout.blocks.append(
             Block(text, numbers[-1], self.linked, self.bold, self.italic, self.images, self.links, self.opener)
         )

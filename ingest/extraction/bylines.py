@@ -43,7 +43,7 @@ _NO_NAME = re.compile(
     r"|website)\W*$",
     re.IGNORECASE,
 )
-_NAMED = re.compile(r"author|autor|auteur|byline|by-line|writer|creator|contributor|signature|vcard", re.IGNORECASE)
+_NAMED = re.compile(r"author|autor|auteur|byline|by-line|writer|creator|contributor|signature|vcard")
 _PROFILE = re.compile(r"/(?:authors?|autor(?:en|in|es)?|auteurs?|by|profile?s?|people|staff|writers?|contributors?)/")
 _COMMENTS = re.compile(r"comment|kommentar|related|sidebar|teaser|recent", re.IGNORECASE)
 _MAX_BYLINE = 200
@@ -153,16 +153,20 @@ def _credits(block: Block, box: HtmlElement, outer: HtmlElement, introduced: boo
         yield from _byline(links[:1], "byline", label, "credited link")
     if introduced:
         yield from _byline([block.text], "byline", "introduced")
-    inner = [element for element in islice(box.iterdescendants("span", "a"), 12) if _NAMED.search(naming(element))]
+    inner = [element for element in islice(box.iterdescendants("span", "a"), 12) if _is_named(element)]
     inner = [element for element in inner if not any(other.getparent() is element for other in inner)]
     if texts := [text for text in map(text_of, inner) if text and text in block.text]:
         yield from _byline(texts, "author element", "inline", *hints("inline", inner[0]))
-    elif _NAMED.search(naming(box)):
+    elif _is_named(box):
         yield from _byline([block.text], "author element", "named box")
-    elif _NAMED.search(naming(outer)) and outer.tag not in ("body", "article") and len(block.text) < 60:
+    elif _is_named(outer) and outer.tag not in ("body", "article") and len(block.text) < 60:
         yield from _byline([block.text], "author element", "named outer", *hints("outer", outer))
     elif near and len(block.text) < 30 and block.text.istitle() and 0 < block.text.count(" ") < 3:
         yield from _byline([block.text], "visible text")
+
+
+def _is_named(element: HtmlElement) -> bool:
+    return _NAMED.search(naming(element).lower()) is not None
 
 
 def _shape(names: tuple[str, ...]) -> set[str]:

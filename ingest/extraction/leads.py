@@ -118,10 +118,10 @@ def _marks(page: Page, place: int, headline: int) -> float | None:
     own = [element for element in (box, *islice(box.iterancestors(), 3)) if element not in above_headline]
     if block.opener is not None and len(block.opener.text or "") > 0.8 * len(block.text):
         own.insert(0, block.opener)
-    names = [_name(element) for element in own]
-    named = next((number for number, name in enumerate(names) if _LEAD.search(name)), None)
     if any(element.tag in ("figcaption", "figure", "aside", "li") for element in own[:3]):
         return None
+    names = [_name(element) for element in own]
+    named = next((number for number, name in enumerate(names) if _LEAD.search(name)), None)
     if any(_NO_LEAD.search(name) for name in names[: 2 if named is None else named + 1]):
         return None
     marks = 0.0

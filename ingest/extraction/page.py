@@ -11,7 +11,7 @@ from w3lib.encoding import html_to_unicode
 
 from themecrawl.ingest.addresses import is_web
 from themecrawl.ingest.errors import NotAnArticle, Refusal
-from themecrawl.ingest.extraction.blocks import Layout, cut_into_blocks
+from themecrawl.ingest.extraction.blocks import Layout, cut_into_blocks, one_line
 
 MAX_SIZE = 16_000_000
 MAX_TAGS = 500_000
@@ -63,7 +63,7 @@ class Page:
 
 def text_of(node: HtmlElement | str) -> str:
     """A node's text on one line."""
-    return " ".join((node if isinstance(node, str) else node.text_content()).split())
+    return one_line(node if isinstance(node, str) else node.text_content())
 
 
 def _as_utf8(markup: bytes | str, content_type: str | None) -> bytes:
@@ -104,6 +104,7 @@ def _is_excessive(markup: bytes) -> bool:
     return any(_ATTRIBUTE_FLOOD.match(markup, start) for start in starts if start >= 0)
 
 
+@lru_cache(maxsize=64)
 def _joined(base: str, href: str) -> str | None:
     try:
         url = urljoin(base, href.strip())

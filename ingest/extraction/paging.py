@@ -134,7 +134,7 @@ def _links_near(page: Page, homes: Sequence[Address]) -> Iterator[tuple[HtmlElem
         names.update(re.findall(r"\d{6,}", home.path.rpartition("/")[2]))
     own = "/" + page.url.lower().partition("#")[0].split("/", 3)[-1]
     for link in page.tree.iter("a", "link"):
-        href = link.get("href", "#").lower()
+        href = link.get(b"href", "#").lower()
         if href.startswith(("/", "http", "#")):
             for name in names:
                 if name in href:
@@ -173,12 +173,13 @@ def _is_single_page(link: HtmlElement, url: str, there: Address, homes: Sequence
 
 
 def _continues(page: Page, link: HtmlElement, step: Step | None) -> bool:
-    words, number = pagers.wording(link), pagers.shown_number(link)
+    words = pagers.wording(link)
     if step is None or step.marker == "+":
         # Some sites give each page a name of its own; the link still holds the article's name or number.
         return words is Wording.NEXT_PAGE
     if step.new > MAX_ARTICLE_PAGES or words in (Wording.BACK, Wording.ANOTHER_THING, Wording.OLDER):
         return False
+    number = pagers.shown_number(link)
     if not step.by_one:
         from_zero = step.old is None and step.new == 1 and step.named
         return from_zero and (words in (Wording.NEXT_PAGE, Wording.NEXT) or number == 2)

@@ -49,7 +49,7 @@ def band(name: str, value: float, *limits: float) -> str:
 def naming(element: HtmlElement) -> str:
     """What an element's author called it."""
     get = element.get
-    return f"{get('class', '')} {get('id', '')} {get('itemprop', '')} {get('data-testid', '')}"[:300]
+    return f"{get(b'class', '')} {get(b'id', '')} {get(b'itemprop', '')} {get(b'data-testid', '')}"[:300]
 
 
 def hints(prefix: str, element: HtmlElement) -> tuple[str, ...]:
@@ -64,7 +64,7 @@ def _words(prefix: str, names: str) -> tuple[str, ...]:
 
 def letters(text: str) -> str:
     """The form in which texts compare equal whatever their case, spacing and punctuation."""
-    return _NOT_A_LETTER.sub("", text).casefold()
+    return _NOT_A_LETTER.sub("", text.replace(" ", "")).casefold()  # Each match is dear, and most would be spaces.
 
 
 @cache

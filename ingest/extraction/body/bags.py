@@ -1,10 +1,10 @@
 """Class names and words as bags of hashes, which a linear model scores without storing any of them."""
 
 import re
-from collections.abc import Sequence
+from array import array
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain
 from string import ascii_uppercase, digits, punctuation
 from zlib import crc32
 
@@ -49,28 +49,33 @@ class Bags:
 def name_bags(outline: Outline) -> Bags:
     """The tag, class, id and role of each box, followed by those of each block's opening element."""
     boxes = [
-        _names(f"{tag} {classes} {box.get('id', '')} {box.get('itemprop') or box.get('role', '')}"[:200])
+        f"{tag} {classes} {box.get(b'id', '')} {box.get(b'itemprop') or box.get(b'role', '')}"[:200]
         for box, tag, classes in zip(outline.layout.boxes, outline.tags, outline.classes, strict=True)
     ]
     openers = [
-        () if block.opener is None else _names(f"{block.opener.tag!s} {block.opener.get('class', '')}"[:200])
+        "" if block.opener is None else f"{block.opener.tag!s} {block.opener.get(b'class', '')}"[:200]
         for block in outline.layout.blocks
     ]
-    bags = boxes + openers
-    return Bags(np.fromiter(chain.from_iterable(bags), np.intp) % BUCKETS, _sizes(bags))
+    return _bags(map(_names, boxes + openers))
 
 
 def word_bags(outline: Outline) -> Bags:
     """The words at the beginning and end of each block, where boilerplate gives itself away."""
     edges = (text if len(text) < 130 else text[:90] + b" " + text[-40:] for text in outline.encoded)
-    bags = [text.translate(_PLAIN).split() for text in edges]
-    return Bags(np.fromiter(map(crc32, chain.from_iterable(bags)), np.intp) % BUCKETS, _sizes(bags))
+    return _bags(_hashes(text.translate(_PLAIN).split()) for text in edges)
 
 
-def _sizes(bags: Sequence[Sequence[object]]) -> Indices:
-    return np.fromiter(map(len, bags), np.intp)
+def _bags(rows: Iterable[bytes]) -> Bags:
+    """Each row is a run of 32-bit hashes, so that joining them makes the array."""
+    packed = list(rows)
+    hashes = np.frombuffer(b"".join(packed), np.uint32)
+    return Bags((hashes % BUCKETS).astype(np.intp), np.fromiter(map(len, packed), np.intp) // hashes.itemsize)
+
+
+def _hashes(words: Iterable[bytes]) -> bytes:
+    return array("I", map(crc32, words)).tobytes()
 
 
 @lru_cache(maxsize=8192)
-def _names(attributes: str) -> tuple[int, ...]:
-    return tuple(set(map(crc32, map(bytes.lower, _NAME.findall(attributes.encode())))))
+def _names(attributes: str) -> bytes:
+    return _hashes(set(map(bytes.lower, _NAME.findall(attributes.encode()))))

@@ -1,6 +1,5 @@
 """What the model knows about each block. A change here calls for `python -m training.body`."""
 
-from collections import Counter
 from collections.abc import Mapping
 from string import ascii_uppercase, digits
 from typing import Any
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 
 from themecrawl.ingest.extraction.blocks import Block
 from themecrawl.ingest.extraction.body.forest import Table
-from themecrawl.ingest.extraction.body.outline import Flags, Floats, Indices, Outline
+from themecrawl.ingest.extraction.body.outline import Flags, Floats, Indices, Outline, first_places
 from themecrawl.ingest.extraction.metadata import Metadata
 
 Columns = dict[str, NDArray[Any]]
@@ -18,8 +17,9 @@ Columns = dict[str, NDArray[Any]]
 # Ordered from running text to furniture, so that one threshold can part them.
 _TAGS = "p blockquote pre h2 h3 h4 h5 h6 li dd dt tr td article section main div body ul ol figure figcaption h1 aside"
 _TAG_CODES = {tag: code for code, tag in enumerate(_TAGS.split())}
+_OTHER_TAG = len(_TAG_CODES)
 _LANDMARKS = ("article", "main", "aside", "figure", "li")
-_LANDMARK_ROWS = {tag: row for row, tag in enumerate(_LANDMARKS)}
+_LANDMARK_CODES = np.array([_TAG_CODES[tag] for tag in _LANDMARKS])
 _ENDINGS = {
     mark: code for code, marks in enumerate((".。।։", "\"”“’»«」'", "!?！？؟", ":：", ")）", "…]")) for mark in marks
 }
@@ -30,7 +30,7 @@ _MARKS = b".,;!?"
 
 def table_of(columns: Mapping[str, NDArray[Any]]) -> Table:
     """A row for each block."""
-    return np.array(list(columns.values()), np.float32).T.copy()
+    return np.array(list(columns.values()), np.float32).T
 
 
 def headline_of(outline: Outline, metadata: Metadata) -> int:
@@ -89,15 +89,16 @@ def context_features(outline: Outline, rough: Floats) -> Columns:
         columns[f"path {kind} share"] = path_mass / whole
         columns[f"path {kind} rough"] = (path_mass - mass + 1) / (np.bincount(path, size)[path] - size + 2)
     core = int(np.argmax(np.bincount(outline.paths[2], mass)[outline.paths[2]] * rough))
+    with_core, running = outline.shared_with(core), mass.cumsum()
     likely = rough > 0.5 * rough.max()
     before, after = _latest(likely), len(mass) - 1 - _latest(likely[::-1])[::-1]
     home = int(np.flatnonzero(box_mass > 0.75 * whole)[-1])
-    rejected = np.cumsum(size - mass)
+    rejected = (size - mass).cumsum()
     return columns | {
-        "mass before": (np.cumsum(mass) - mass) / whole,
-        "mass after": 1 - np.cumsum(mass) / whole,
-        "purity with core": outline.shared_with(core, mass) / outline.shared_with(core, size),
-        "share with core": outline.shared_with(core, mass) / whole,
+        "mass before": (running - mass) / whole,
+        "mass after": 1 - running / whole,
+        "purity with core": box_mass[with_core] / box_size[with_core],
+        "share with core": box_mass[with_core] / whole,
         "depth to core": outline.depths[outline.box] - outline.depths[outline.box[core]],
         "rejected since core": rejected - rejected[core],
         "blocks since likely": outline.order - before,
@@ -115,10 +116,9 @@ def context_features(outline: Outline, rough: Floats) -> Columns:
 
 def _wording(outline: Outline) -> Columns:
     texts, encoded, size = outline.texts, outline.encoded, outline.size
-    repeats = Counter(texts)
-    firsts = dict(zip(reversed(texts), range(len(texts) - 1, -1, -1), strict=True))
+    firsts = first_places(texts)
     characters = np.frombuffer(b"".join(encoded), np.uint8)
-    starts = (np.cumsum(size) - size).astype(np.intp)
+    starts = (size.cumsum() - size).astype(np.intp)
     counts = np.add.reduceat(_CHARACTER_KINDS.take(characters), starts).view(np.uint16).reshape(-1, 4)
     return {
         "size": size,
@@ -129,8 +129,8 @@ def _wording(outline: Outline) -> Columns:
         "spaces": counts[:, 3] / size,
         "ending": np.array([5 if text.endswith("...") else _ENDINGS.get(text[-1], 6) for text in texts]),
         "unlinked": size * (1 - outline.linked),
-        "repeats": np.array([repeats[text] for text in texts]),
-        "is repeat": np.array([firsts[text] for text in texts]) < outline.order,
+        "repeats": np.bincount(firsts)[firsts],
+        "is repeat": firsts < outline.order,
     }
 
 
@@ -148,10 +148,8 @@ _CHARACTER_KINDS = _character_kinds()
 def _markup(outline: Outline) -> Columns:
     blocks, box = outline.layout.blocks, outline.box
     *_, bold, italic, images, links, openers = zip(*blocks, strict=True)
-    codes = np.array([_TAG_CODES.get(tag, len(_TAG_CODES)) for tag in outline.tags])
-    marks = np.zeros((len(codes), len(_LANDMARKS) + 1))
-    marks[np.arange(len(codes)), [_LANDMARK_ROWS.get(tag, -1) for tag in outline.tags]] = 1
-    inside = outline.inherited(marks)[box].T
+    codes = np.array([_TAG_CODES.get(tag, _OTHER_TAG) for tag in outline.tags])
+    inside = outline.inherited(codes[:, None] == _LANDMARK_CODES)[box].T
     return {
         "tag": codes[box],
         "parent tag": codes[outline.parent[box]],
@@ -164,7 +162,7 @@ def _markup(outline: Outline) -> Columns:
         "has opener": np.array([opener is not None for opener in openers]),
         "closing link": np.array([_closing_link(block) for block in blocks]),
         "wrappers": outline.depths[box] - outline.depths[outline.groups[0]],
-        **{f"in {name}": column for name, column in zip(_LANDMARKS, inside, strict=False)},
+        **{f"in {name}": column for name, column in zip(_LANDMARKS, inside, strict=True)},
     }
 
 
@@ -180,7 +178,7 @@ def _surroundings(outline: Outline, prose: Floats, columns: Columns) -> Columns:
     box_prose, box_size = outline.total(prose), outline.total(size)
     box_links, box_count = outline.total(size * outline.linked), outline.ends - outline.starts
     box_images = outline.total(columns["images"])
-    found: Columns = {"prose before": (np.cumsum(prose) - prose) / whole, "page prose": np.full(len(size), whole)}
+    found: Columns = {"prose before": (prose.cumsum() - prose) / whole, "page prose": np.full(len(size), whole)}
     for level, group in enumerate(outline.groups):
         found[f"group {level} prose"] = box_prose[group] / whole
         found[f"group {level} density"] = box_prose[group] / box_size[group]
@@ -199,26 +197,27 @@ def _surroundings(outline: Outline, prose: Floats, columns: Columns) -> Columns:
         "before in group": outline.order - outline.starts[group],
         "after in group": outline.ends[group] - outline.order,
         "after densest": outline.order - densest,
-        "size with densest": outline.shared_with(densest, size) / box_size[group[densest]],
+        "size with densest": box_size[outline.shared_with(densest)] / box_size[group[densest]],
     }
 
 
 def _declarations(outline: Outline, metadata: Metadata, prose: Floats) -> Columns:
     """How each block stands to the headline, the summary and the text that the page declares."""
     headline, size, whole = headline_of(outline, metadata), outline.size, prose.sum() + 1
-    running, unknown = np.cumsum(prose), np.full(len(size), -1e6)
-    links = np.cumsum(outline.linked > 0.7)
+    running, unknown = prose.cumsum(), np.full(len(size), -1e6)
+    links = (outline.linked > 0.7).cumsum()
     summary = metadata.summary
     echoes = np.array([len(text) > 40 and text[:40] in summary for text in outline.texts]) - (0 if summary else 1)
     columns: Columns = {"in summary": echoes, "group has summary": outline.total(echoes)[outline.groups[0]]}
     if headline < 0:
         return columns | {f"headline {n}": unknown for n in range(5)}
+    with_headline = outline.shared_with(headline)
     measures = (
         outline.order - headline,
         running - prose - running[headline],
         links - links[headline],
-        outline.shared_with(headline, prose) / whole,
-        outline.shared_with(headline, size) / size.sum(),
+        outline.total(prose)[with_headline] / whole,
+        outline.total(size)[with_headline] / size.sum(),
     )
     return columns | {f"headline {n}": measure for n, measure in enumerate(measures)}
 

@@ -36,7 +36,9 @@ class Forest:
 
     def _log_odds(self, table: Table) -> Floats:
         goes_right = table.T.take(self.features, axis=0) > self.thresholds[..., None]
-        gone = np.bitwise_or.reduce(goes_right * self.ruled_out[..., None]).T
+        masks = goes_right.astype(np.uint32)
+        masks *= self.ruled_out[..., None]
+        gone = np.bitwise_or.reduce(masks).T
         leaf = np.bitwise_count(gone & ~(gone + 1))
         trees, width = self.leaves.shape
         total: Floats = self.leaves.take(leaf + np.arange(0, trees * width, width)).sum(axis=1, dtype=float)

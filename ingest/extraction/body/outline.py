@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Sequence
 from functools import cached_property
 from itertools import count
+from typing import TypeVar
 
 import numpy as np
 from lxml.html import HtmlElement
@@ -14,6 +15,7 @@ from themecrawl.ingest.extraction.page import text_of
 Indices = NDArray[np.intp]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
+Scalar = TypeVar("Scalar", bound=np.generic)
 
 _MIXER = 1_000_003  # Combines numbers into one hash, which may overflow.
 
@@ -26,7 +28,8 @@ class Outline:
         self.texts = [block.text for block in layout.blocks]
         self.encoded = [text.encode() for text in self.texts]
         self.tags = [str(box.tag) for box in layout.boxes]
-        self.classes = [box.get("class", "") for box in layout.boxes]
+        # lxml finds an attribute sooner if its name is bytes.
+        self.classes = [box.get(b"class", "") for box in layout.boxes]
         self.box: Indices = np.array([block.box for block in layout.blocks])
         self.parent: Indices = np.array(layout.parents)
         self.order = np.arange(len(self.texts))
@@ -52,13 +55,15 @@ class Outline:
     @cached_property
     def paths(self) -> tuple[Indices, Indices, Indices]:
         """Numbers that blocks share if they have the same tags from the root, the same style, or the same parent."""
-        tags, classes = _numbered(self.tags), _numbered(self.classes)
+        tags, classes = first_places(self.tags) + 1, first_places(self.classes) + 1
         routes = tags
         for ancestor in self._ancestors:
             routes = routes + _MIXER * (routes ^ routes[ancestor] * 31)
         box, parent = self.box, self.parent[self.box]
         look = (tags[box] * _MIXER + classes[box]) * _MIXER
-        route, style, family = (_numbered(key.tolist()) for key in (routes[box], look + classes[parent], look + parent))
+        route, style, family = (
+            first_places(key.tolist()) for key in (routes[box], look + classes[parent], look + parent)
+        )
         return route, style, family
 
     @cached_property
@@ -72,23 +77,22 @@ class Outline:
     def total(self, values: Floats | Flags) -> Floats:
         """For each box, the sum over its blocks."""
         running = np.zeros(len(values) + 1)
-        np.cumsum(values, out=running[1:])
+        values.cumsum(out=running[1:])
         return running[self.ends] - running[self.starts]
 
-    def inherited(self, values: Floats) -> Floats:
+    def inherited(self, values: NDArray[Scalar]) -> NDArray[Scalar]:
         """For each box, the maximum over itself and the boxes around it."""
         for ancestor in self._ancestors:
             values = np.maximum(values, values.take(ancestor, axis=0))
         return values
 
-    def shared_with(self, block: int, values: Floats) -> Floats:
-        """For each block, the sum over the smallest box that holds it together with the given one."""
+    def shared_with(self, block: int) -> Indices:
+        """For each block, the smallest box that holds it together with the given one."""
         chain = np.flatnonzero((self.starts <= block) & (block < self.ends))
         depth = np.minimum(
-            np.searchsorted(self.starts[chain], self.order, side="right"),
-            np.searchsorted(-self.ends[chain], -self.order),
+            self.starts[chain].searchsorted(self.order, side="right"), (-self.ends[chain]).searchsorted(-self.order)
         )
-        return self.total(values).take(chain[depth - 1])
+        return chain.take(depth - 1)
 
     def blocks_of(self, element: HtmlElement | None) -> range:
         """The blocks that show an element's text."""
@@ -117,7 +121,7 @@ class Outline:
 
     def _spans(self) -> tuple[Indices, Indices]:
         # Boxes are numbered as their first text is met.
-        starts = np.searchsorted(np.maximum.accumulate(self.box), np.arange(len(self.tags)))
+        starts = np.maximum.accumulate(self.box).searchsorted(np.arange(len(self.tags)))
         ends = [0] * len(self.tags)
         for number, block in enumerate(self.layout.blocks, 1):
             ends[block.box] = number
@@ -128,7 +132,7 @@ class Outline:
         return starts, np.array(ends)
 
 
-def _numbered(values: Sequence[Hashable]) -> Indices:
-    """Equal values get the same small number."""
+def first_places(values: Sequence[Hashable]) -> Indices:
+    """Where each value first occurs, so that equal values get the same small number."""
     known: dict[Hashable, int] = {}
-    return np.fromiter(map(known.setdefault, values, count(1)), np.intp)
+    return np.fromiter(map(known.setdefault, values, count()), np.intp)
