@@ -14,7 +14,7 @@ import orjson
 from lxml import etree
 from lxml.html import HtmlElement
 
-from themecrawl.ingest.extraction.blocks import legible
+from themecrawl.ingest.extraction.blocks import legible, one_line
 from themecrawl.ingest.extraction.page import Page, text_of
 
 Thing = Mapping[str, Any]
@@ -26,6 +26,10 @@ _MAX_REPARSED = 1_000_000
 _ARTICLE = re.compile(r"article|posting$|^report$|^review$|^recipe$|^blog$")
 _TAG = re.compile(r"</?(?:p|br|b|i|em|strong|span|a|div|h\d)\b[^<>]*>")
 _WRAPPING = re.compile(r"^\s*(?://\s*|/\*\s*)?<!\[CDATA\[(?:\s*\*/)?|(?://|/\*)? ?\]\]>(?: ?\*/)?\s*$|;\s*$")
+# Both match strings as well, to leave what is inside them alone.
+_STRING = r'("(?:[^"\\]++|\\.)*+"?)'
+_COMMENT = re.compile(rf"{_STRING}|//.*|/\*(?s:.*?)(?:\*/|\Z)|<!--.*?(?:-->|(?m:$))")
+_TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*+[]}}])")
 _SCOPES = etree.XPath("//@itemtype")
 _PROPERTIES = frozenset(
     {"headline", "name", "description", "datePublished", "dateCreated", "dateModified", "author", "creator"}
@@ -106,7 +110,7 @@ def plain(text: str) -> str:
     text = text[:_MAX_TEXT]
     if "&" in text:
         text = html.unescape(html.unescape(text))
-    return legible(" ".join((_TAG.sub(" ", text) if "<" in text else text).split()))
+    return legible(one_line(_TAG.sub(" ", text) if "<" in text else text))
 
 
 def _listed(value: object) -> list[Any]:
@@ -130,13 +134,10 @@ def _json_ld(script: HtmlElement) -> object:
         return orjson.loads(text)
     with suppress(ValueError, RecursionError):
         return json.loads(_WRAPPING.sub("", text.strip()), strict=False)
-    if '"headline"' not in text or not re.search(r",\s*[]}]|^ *(?://|/\*|<!--)|\s// ", text[:100_000], re.MULTILINE):
+    if '"headline"' not in text:
         return None
-    # extruct forgives comments and trailing commas, but takes as long to import as a hundred pages take to read.
-    from extruct.jsonld import JsonLdExtractor
-
-    with suppress(Exception):
-        return JsonLdExtractor().extract_items(script)
+    with suppress(ValueError, RecursionError):
+        return json.loads(_TRAILING_COMMA.sub(r"\1", _COMMENT.sub(r"\1", text)), strict=False)
     return None
 
 

@@ -140,6 +140,11 @@ def test_sloppy_json_ld_is_read(form):
     assert read(script(block)).published == date(2024, 3, 1)
 
 
+def test_mending_json_ld_leaves_its_strings_alone():
+    block = '<!-- by hand -->\n{"@type": "Article", "headline": "Wind", "description": "/* a */ b//c, ]", // last\n}'
+    assert read(script(block)).summary == "/* a */ b//c, ]"
+
+
 def test_a_graph_with_references():
     graph = [
         {"@type": "Article", "url": "https://news.example/other", "datePublished": "2020-01-01"},
