@@ -1,6 +1,6 @@
 """Trains the model that tells a listing from an article, and reports how it does on sites that it has not seen.
 
-python -m training.listings ARTICLES LISTINGS...
+python -m training.listings FOLDS ARTICLES LISTINGS...
 """
 
 import argparse
@@ -18,14 +18,14 @@ from benchmarks.corpus import has_body, saved_pages
 from benchmarks.measuring import print_table
 from themecrawl.ingest.addresses import site_of
 from themecrawl.ingest.extraction.body.listing_model import WEIGHTS, listing_signs, log_odds
-from themecrawl.ingest.extraction.body.model import shipped_model
+from themecrawl.ingest.extraction.body.model import BodyModel
 from themecrawl.ingest.extraction.body.verdict import Verdict
 from themecrawl.ingest.extraction.metadata import read_metadata
 from themecrawl.ingest.extraction.page import Page
 from training.body.examples import FOLDS, fold_of
 from training.body.variants import plain_listing, plain_page
 
-_MARGIN = 1.0
+_MARGIN = 1.25
 """In log odds. Refusing an article loses it, while a listing that slips through is one odd resource."""
 
 
@@ -40,12 +40,15 @@ class Sample:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folds", type=Path, help="as training.body wrote them")
     parser.add_argument("articles", type=Path, help="gold.jsonl and pages/<id>.html.gz")
     parser.add_argument("listings", type=Path, nargs="+", help="the same layout; each folder weighs alike")
     parser.add_argument("--output", type=Path, default=WEIGHTS)
     options = parser.parse_args()
-    samples = [*_real(options.articles, False), *_made_up(options.articles)]
-    samples += (sample for folder in options.listings for sample in _real(folder, True))
+    # The body model is too sure of the sites that it was trained on, so each page is judged by one that wasn't.
+    bodies = [BodyModel.load(options.folds / f"{fold}.npz") for fold in range(FOLDS)]
+    samples = [*_real(options.articles, False, bodies), *_made_up(options.articles, bodies)]
+    samples += (sample for folder in options.listings for sample in _real(folder, True, bodies))
     options.output.write_text(json.dumps(_fit(samples), indent=1) + "\n")
     models = [_fit([sample for sample in samples if fold_of(sample.site) != fold]) for fold in range(FOLDS)]
     pages = Counter(sample.group for sample in samples)
@@ -53,29 +56,33 @@ def main() -> None:
     print_table(("Pages", "Count", "Refused on unseen sites"), ((name, n, refused[name]) for name, n in pages.items()))
 
 
-def _real(folder: Path, is_listing: bool) -> Iterator[Sample]:
+def _real(folder: Path, is_listing: bool, bodies: Sequence[BodyModel]) -> Iterator[Sample]:
     """Each page with its address and without, since a saved page often comes with none."""
     corpus = [(gold, markup) for gold, markup in saved_pages(folder) if is_listing or has_body(gold)]
     weight = 50 / len(corpus) if is_listing else 1
     for gold, markup in corpus:
         site = gold.get("site") or site_of(gold["url"])
-        yield Sample(site, folder.name, _signs(Page(markup, gold["url"])), is_listing, weight)
-        yield Sample(site, f"{folder.name}, no address", _signs(Page(markup)), is_listing, weight / 2)
+        body = bodies[fold_of(site)]
+        yield Sample(site, folder.name, _signs(Page(markup, gold["url"]), body), is_listing, weight)
+        yield Sample(site, f"{folder.name}, no address", _signs(Page(markup), body), is_listing, weight / 2)
 
 
-def _made_up(folder: Path) -> Iterator[Sample]:
+def _made_up(folder: Path, bodies: Sequence[BodyModel]) -> Iterator[Sample]:
     for gold, _ in saved_pages(folder):
         random, texts = Random(gold["id"]), [line for line in gold.get("text", "").splitlines() if len(line) > 80]
         if len(texts) > 7:
             url = random.choice([gold["url"], "https://news.example/energy", "https://news.example/", ""])
+            body = bodies[fold_of(gold["site"])]
             article, _ = plain_page(texts[::2], texts[1::2], random)
-            yield Sample(gold["site"], "plain articles", _signs(Page(article, url)), False, 0.3)
-            yield Sample(gold["site"], "plain listings", _signs(Page(plain_listing(texts, random), url)), True, 0.15)
+            yield Sample(gold["site"], "plain articles", _signs(Page(article, url), body), False, 0.3)
+            yield Sample(
+                gold["site"], "plain listings", _signs(Page(plain_listing(texts, random), url), body), True, 0.15
+            )
 
 
-def _signs(page: Page) -> dict[str, float] | None:
+def _signs(page: Page, body: BodyModel) -> dict[str, float] | None:
     metadata = read_metadata(page)
-    return listing_signs(page, metadata, Verdict.on(page, metadata, shipped_model())) if page.layout.blocks else None
+    return listing_signs(page, metadata, Verdict.on(page, metadata, body)) if page.layout.blocks else None
 
 
 def _fit(samples: Sequence[Sample]) -> dict[str, float]:

@@ -124,7 +124,9 @@ def _shape(url: str) -> str:
 def _place(anchor: HtmlElement) -> str:
     """Equal for the entries of one list, and of its like."""
     around = list(anchor.iterancestors())
-    return " ".join(f"{element.tag!s}.{element.get('class', '') * (depth == 1)}" for depth, element in enumerate(around))
+    return " ".join(
+        f"{element.tag!s}.{element.get('class', '') * (depth == 1)}" for depth, element in enumerate(around)
+    )
 
 
 def _is_furniture(anchor: HtmlElement) -> bool:

@@ -40,7 +40,8 @@ def check(library: Library, *, repair: bool = False, on_progress: OnProgress = u
     # Listed before the database is read, so that a running crawl's newest files do not look surplus.
     on_disk = {file.relative_to(library.path).as_posix() for file in library.path.glob("xml/*/*.*")}
     with library.reading() as connection:
-        paths = dict(connection.execute(select(*resources.c["id", "xml_path"]).where(resources.c.xml_path != "")).all())
+        filed = select(resources.c.id, resources.c.xml_path).where(resources.c.xml_path.is_not(None))
+        paths: dict[int, str] = dict(connection.execute(filed).all())
         if damage := [*_database_faults(connection)]:
             return Checkup(len(paths), tuple(damage))
     missing, differing = [], []

@@ -1,6 +1,6 @@
 """Trains the body model, and reports how it does on sites that it has not seen.
 
-python -m training.body FOLDER
+python -m training.body FOLDER [--folds FOLDS]
 """
 
 import argparse
@@ -22,9 +22,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="gold.jsonl and pages/<id>.html.gz")
     parser.add_argument("--output", type=Path, default=WEIGHTS)
+    parser.add_argument("--folds", type=Path, help="a folder for each fold's model, which training.listings needs")
     options = parser.parse_args()
     models = fit(list(examples_from(saved_pages(options.folder))))
     models[-1].save(options.output)
+    if options.folds:
+        options.folds.mkdir(parents=True, exist_ok=True)
+        for fold, model in enumerate(models[:-1]):
+            model.save(options.folds / f"{fold}.npz")
     scores = defaultdict(list)
     for gold, markup in saved_pages(options.folder):
         if has_body(gold):

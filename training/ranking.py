@@ -1,6 +1,6 @@
 """Learns the weights that choose a title, a date and a byline, and cross-validates them by site.
 
-usage: python -m benchmarks.train_ranking FOLDER     a folder with gold.jsonl and pages/<id>.html.gz
+usage: python -m training.ranking FOLDER     a folder with gold.jsonl and pages/<id>.html.gz
 """
 
 import html
