@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from themecrawl.classify.arrays import Array, Sparse
+from themecrawl.classify.blas import one_core
 from themecrawl.classify.indexing.documents import Documents
 from themecrawl.classify.learning.calibration import Calibration
 from themecrawl.classify.learning.candidates import Likeness, Relations
@@ -55,6 +56,7 @@ class AutoClassifier:
     implies: Array
     """For each label, the parent that came with it in every training document; else -1."""
 
+    @one_core()
     def judge(self, documents: Documents) -> Verdicts:
         design = self.features.design(documents)
         targets = design.times(self.coefficients)

@@ -6,6 +6,7 @@ from itertools import compress
 
 import numpy as np
 
+from themecrawl.classify.blas import one_core
 from themecrawl.classify.recommending.arrays import Array, Column, State
 from themecrawl.classify.recommending.catch_alls import is_catch_all
 from themecrawl.classify.recommending.folder_evidence import Evidence, weigh_up
@@ -70,6 +71,7 @@ class FolderRecommender(Reranker):
         self._allowed.extend([not self.catch_all(label) for label in self._tree.labels[len(self._allowed) :]])
         return weigh_up(self._tree, post, self._allowed.values, as_if_new) if self._allowed.values.any() else None
 
+    @one_core()
     def recommend(self, post: Post, *, as_if_new: bool = False) -> list[Suggestion]:
         """The best folders, best first. With `as_if_new`, where this address is filed already plays no part."""
         if not (evidence := self._evidence(post, as_if_new)):

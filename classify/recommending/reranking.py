@@ -8,6 +8,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
+from themecrawl.classify.blas import one_core
 from themecrawl.classify.recommending.arrays import State, part, within
 from themecrawl.classify.recommending.history import History
 from themecrawl.classify.recommending.network import Example, Network
@@ -57,6 +58,7 @@ class Reranker(ABC):
         for post in labelled[-ADAPTING_POSTS:]:
             self.learn(post)
 
+    @one_core()
     def learn(self, post: Post) -> None:
         """Take in one more post."""
         seconds = self.history.latest(post, 1)[1]

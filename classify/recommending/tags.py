@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from themecrawl.classify.blas import one_core
 from themecrawl.classify.recommending.arrays import Array, State
 from themecrawl.classify.recommending.history import History
 from themecrawl.classify.recommending.measures import TOP
@@ -43,6 +44,7 @@ class TagRecommender(Reranker):
         evidence, chosen = weigh_up(self._known, post), set(map(tag_key, post.labels))
         return Example(evidence.features, np.array([key in chosen for key in evidence.keys])) if evidence.keys else None
 
+    @one_core()
     def recommend(self, post: Post) -> list[Suggestion]:
         evidence = weigh_up(self._known, post)
         if not evidence.keys:
