@@ -151,7 +151,7 @@ def test_worker_processes_answer_alike_and_in_order(dated, monkeypatch):
     texts, _ = corpus(25, seed=2)
     alone = [(one.id, one.labels) for one in predict(dated, texts)]
     monkeypatch.setattr("themecrawl.predicting.CHUNK", 4)
-    monkeypatch.setenv("THEMECRAWL_WORKERS", "1")
+    monkeypatch.setenv("THEMECRAWL_WORKERS", "2")
     assert [(one.id, one.labels) for one in predict(dated, texts)] == alone
     started = predict(dated, texts)
     train(dated, "2.1")

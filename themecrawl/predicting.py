@@ -5,7 +5,9 @@ import re
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
-from functools import lru_cache, partial
+from concurrent.futures import Future
+from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -18,6 +20,7 @@ from themecrawl.ingest.errors import NotAnArticle, ThemecrawlError
 from themecrawl.ingest.formats.files import LONGEST_RECORD, extension, reading, reading_text
 from themecrawl.ingest.progress import OnProgress, unwatched
 from themecrawl.ingest.records import Article, Paragraph, Resource
+from themecrawl.ingest.workers import cores, executor
 
 if TYPE_CHECKING:
     from themecrawl.ingest.formats.layout import Layout
@@ -31,6 +34,14 @@ Source: TypeAlias = Item | Path
 _WORTH_PROCESSES = 4
 """Batches."""
 _MARKUP = re.compile(rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:!doctype html|!--|\?xml|html|head|body|meta|article|div|h1|p>)")
+
+
+@dataclass(slots=True)
+class _Share:
+    batch: list[Item]
+    sent: Future[Verdicts | None]
+    verdicts: Verdicts | None = None
+    """Set if the batch was taken back and judged here."""
 
 
 def predict(
@@ -95,23 +106,31 @@ def _predictions(
 
 
 def _judged(path: Path, model: Model, batches: Iterator[list[Item]]) -> Iterator[tuple[list[Item], Verdicts]]:
-    """A long input is shared among worker processes, each of which maps the model's file."""
+    """A long input is shared with a worker process on each further core, which maps the model's file."""
     opening = list(islice(batches, _WORTH_PROCESSES))
-    if len(opening) < _WORTH_PROCESSES or model.settings.embeddings:
+    if len(opening) < _WORTH_PROCESSES or model.settings.embeddings or cores() < 2:
         yield from ((batch, model.judge(batch)) for batch in chain(opening, batches))
         return
-    from themecrawl.ingest.workers import executor, ordered_map
+    under_way: deque[_Share] = deque()
+    with executor(workers=cores() - 1, preload=(__name__,)) as pool:
+        for batch in chain(opening, batches):
+            sent = pool.submit(_judge_in_worker, path, model.history["id"], [*map(Text.of, batch)])
+            under_way.append(_Share(batch, sent))
+            if len(under_way) > 2 * cores():
+                yield _oldest(under_way, model)
+        while under_way:
+            yield _oldest(under_way, model)
 
-    def send(batch: list[Item]) -> list[Text]:
-        under_way.append(batch)
-        return [*map(Text.of, batch)]
 
-    under_way: deque[list[Item]] = deque()
-    with executor(preload=(__name__,)) as pool:
-        work = partial(_judge_in_worker, path, model.history["id"])
-        for verdicts in ordered_map(pool, work, map(send, chain(opening, batches))):
-            batch = under_way.popleft()
-            yield batch, verdicts or model.judge(batch)
+def _oldest(under_way: deque[_Share], model: Model) -> tuple[list[Item], Verdicts]:
+    """Rather than wait for it, this process takes back batches that no worker has begun."""
+    for share in under_way:
+        if under_way[0].sent.done():
+            break
+        if not share.verdicts and share.sent.cancel():
+            share.verdicts = model.judge(share.batch)
+    share = under_way.popleft()
+    return share.batch, share.verdicts or share.sent.result() or model.judge(share.batch)
 
 
 def _judge_in_worker(path: Path, model_id: str, texts: list[Text]) -> Verdicts | None:

@@ -1,6 +1,6 @@
 """Texts as counts of stems."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol, Self
@@ -136,8 +136,9 @@ def sparse_pair(counts: Array, prominence: Array, columns: Array, starts: Array,
 
 def _spellings(lexicons: Iterable[_Columns], width: int) -> list[str]:
     """The shortest word for each stem."""
-    found = defaultdict(list)
+    found = [""] * width
     for lexicon in lexicons:
         for word, column in lexicon.items():
-            found[column].append(word)
-    return [min(found[column], key=len) for column in range(width)]
+            if column >= 0 and (not found[column] or len(word) < len(found[column])):
+                found[column] = word
+    return found

@@ -1,6 +1,6 @@
 """Each language's stop words, and the language that a text's stop words point to."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 
@@ -43,14 +43,14 @@ def detect_language(words: Sequence[str]) -> str | None:
         if len(distinct & stop_words(language)) >= max(4, len(distinct) // 6):
             return language
     votes: defaultdict[str, float] = defaultdict(float)
-    found: Counter[str] = Counter()
-    for word in sorted(distinct & _speakers().keys()):
-        speakers = _speakers()[word]
-        found.update(speakers)
+    found = [_speakers()[word] for word in sorted(distinct & _speakers().keys())]
+    for speakers in found:
+        vote = len(speakers) ** -0.5
         for language in speakers:
-            votes[language] += len(speakers) ** -0.5
+            votes[language] += vote
     best = max(votes, key=votes.__getitem__, default="")
-    return best if found[best] >= max(3, len(distinct) // (12 if best in _FUNCTION_WORDS else 6)) else None
+    voters = sum(best in speakers for speakers in found)
+    return best if voters >= max(3, len(distinct) // (12 if best in _FUNCTION_WORDS else 6)) else None
 
 
 @cache

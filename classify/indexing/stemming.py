@@ -1,12 +1,10 @@
 """From words to stems, with nltk's Snowball."""
 
-import sys
-import threading
 from collections.abc import Callable
 from functools import cache, lru_cache
-from typing import Any
 
 from themecrawl.classify.indexing.languages import detect_language, language_code, stop_words
+from themecrawl.classify.indexing.snowball import snowball_stemmer
 from themecrawl.classify.indexing.words import is_unspaced, words
 
 STEMMED = ""
@@ -30,7 +28,6 @@ _SNOWBALL = {
     "ru": "russian",
     "sv": "swedish",
 }
-_IMPORTING = threading.Lock()
 
 
 def stems(text: str, language: str | None = None) -> list[str]:
@@ -44,10 +41,8 @@ def stemmer(language: str) -> Callable[[str], str]:
     """Gives a word's stem, or "" for a word that is not indexed. A language that Snowball lacks keeps its words."""
     if language == STEMMED:
         return lambda word: word if len(word) <= LONGEST_WORD else ""
-    stopped, snowball = stop_words(language), None
-    if language in _SNOWBALL:
-        with _IMPORTING:
-            snowball = _snowball_class()(_SNOWBALL[language])
+    stopped = stop_words(language)
+    snowball = snowball_stemmer(_SNOWBALL[language]) if language in _SNOWBALL else None
 
     @lru_cache(2**18)
     def stem(word: str) -> str:
@@ -56,30 +51,3 @@ def stemmer(language: str) -> Callable[[str], str]:
         return snowball.stem(word) if snowball and word.isalpha() else word
 
     return stem
-
-
-class _Unavailable:
-    """An import hook that hides nltk's optional dependencies from one thread."""
-
-    def __init__(self) -> None:
-        self._thread = threading.get_ident()
-
-    def find_spec(self, name: str, *_: object) -> None:
-        if name in ("sklearn", "scipy.stats") and threading.get_ident() == self._thread:
-            raise ModuleNotFoundError(name)
-
-
-@cache
-def _snowball_class() -> Any:
-    """Importing nltk takes five times as long if it finds scikit-learn and scipy.stats, which no stemmer needs."""
-    hook, before = _Unavailable(), set(sys.modules)
-    sys.meta_path.insert(0, hook)
-    try:
-        from nltk.stem.snowball import SnowballStemmer
-    finally:
-        sys.meta_path = [finder for finder in sys.meta_path if finder is not hook]
-    # Whoever imports nltk next gets the whole of it.
-    for name in set(sys.modules) - before:
-        if name.partition(".")[0] == "nltk":
-            del sys.modules[name]
-    return SnowballStemmer

@@ -9,6 +9,8 @@ from themecrawl.classify.arrays import Array, Sparse
 
 _MOST = 60_000
 """Float16 holds no larger count."""
+_WIDENED = np.arange(2**15, dtype=np.uint16).view(np.float16).astype(np.float32)
+"""Each count by its bits. Looking it up is quicker than converting it."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -34,7 +36,7 @@ class Keywords:
         """
         sizes = np.diff(stems.indptr)
         places = np.repeat(columns, sizes, axis=0) + self.together.shape[1] * stems.indices[:, None].astype(np.intp)
-        together = self.together.ravel().take(places).astype(np.float32)
+        together = _WIDENED.take(self.together.ravel().view(np.uint16).take(places))
         holders, labelled = self.holders[stems.indices, None], frequency[columns]
         if own is not None:
             together -= np.repeat(own, sizes, axis=0)
