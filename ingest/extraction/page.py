@@ -16,7 +16,6 @@ from themecrawl.ingest.extraction.blocks import Layout, cut_into_blocks, one_lin
 MAX_SIZE = 16_000_000
 MAX_TAGS = 500_000
 
-_DECLARATION = 4096
 _STRIDE = 20_000
 _ATTRIBUTE_FLOOD = re.compile(rb"""<(?=[a-zA-Z])(?:(?:[^\s<>"']++|"[^"]*+"|'[^']*+')++\s++){5000}""")
 
@@ -34,12 +33,9 @@ class Page:
         if len(markup) > MAX_SIZE:
             raise NotAnArticle(Refusal.TOO_LARGE, url)
         self.url, self.content_type = url, content_type
-        self.utf8 = _as_utf8(markup, content_type)
+        self.markup = markup if isinstance(markup, str) else html_to_unicode(content_type, markup, url=url or None)[1]
+        self.utf8 = self.markup.encode(errors="replace")
         self.tree = _parsed(self.utf8, url)
-
-    @cached_property
-    def markup(self) -> str:
-        return self.utf8.decode("utf-8-sig", "replace")
 
     @cached_property
     def layout(self) -> Layout:
@@ -64,15 +60,6 @@ class Page:
 def text_of(node: HtmlElement | str) -> str:
     """A node's text on one line."""
     return one_line(node if isinstance(node, str) else node.text_content())
-
-
-def _as_utf8(markup: bytes | str, content_type: str | None) -> bytes:
-    if isinstance(markup, bytes):
-        # Most pages are in UTF-8 already, and their beginning says so.
-        if html_to_unicode(content_type, markup[:_DECLARATION])[0] in ("utf-8", "utf8"):
-            return markup
-        markup = html_to_unicode(content_type, markup)[1]
-    return markup.encode(errors="replace")
 
 
 def _parsed(markup: bytes, url: str) -> HtmlElement:
