@@ -1,6 +1,7 @@
 """When two web addresses name the same thing."""
 
 import re
+from functools import lru_cache
 from urllib.parse import quote, urlsplit
 
 _TRACKING = re.compile(
@@ -29,6 +30,7 @@ def without_tracking(url: str) -> str:
     return f"{address}?{'&'.join(kept)}" if kept else address
 
 
+@lru_cache(maxsize=256)
 def site_of(url: str) -> str:
     """The host without "www.", with its port if that is unusual; empty for anything but a web address."""
     if not is_web(url):

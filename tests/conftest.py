@@ -11,6 +11,9 @@ from themecrawl import Library
 
 ROOT = Path(__file__).parent.parent
 
+# Test processes run side by side, and idle BLAS threads would spin on each other's cores.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 

@@ -64,7 +64,7 @@ class Library:
         return f"Library({str(self.path)!r})"
 
     def close(self) -> None:
-        self.database.engine.dispose()
+        self.database.close()
 
     @property
     def models(self) -> Path:

@@ -44,6 +44,7 @@ class Database:
     def __init__(self, location: Path | str) -> None:
         url = URL.create("sqlite", database=str(location)) if isinstance(location, Path) else _postgres_url(location)
         self.name = str(location) if isinstance(location, Path) else url.render_as_string(hide_password=True)
+        self.location = location
         self.is_sqlite = isinstance(location, Path)
         self._open = threading.local()
         try:
@@ -59,6 +60,9 @@ class Database:
             raise ThemecrawlError("PostgreSQL needs a driver. Install themecrawl with its postgres extra.") from None
         if self.is_sqlite:
             event.listen(self.engine, "connect", _configure_sqlite)
+
+    def close(self) -> None:
+        self.engine.dispose()
 
     @property
     def is_writing(self) -> bool:

@@ -105,7 +105,7 @@ def load_resources(connection: Connection, numbers: Sequence[int], tree: Tree) -
     """One batch of resources, in the order asked for. Numbers that the tree's collection lacks are left out."""
     labels, tagged = defaultdict(list), defaultdict(list)
     filed = select(assignments.c.resource_id, assignments.c.folder_id).where(assignments.c.resource_id.in_(numbers))
-    for number, folder_id in connection.execute(filed):
+    for number, folder_id in connection.execute(filed).all():
         if folder := tree.get(folder_id):
             labels[number].append(folder.label)
     for number, tag, _ in connection.execute(select(tags).where(tags.c.resource_id.in_(numbers)).order_by("position")):
@@ -113,7 +113,7 @@ def load_resources(connection: Connection, numbers: Sequence[int], tree: Tree) -
     whole = select(resources, contents).join(contents).where(resources.c.id.in_(numbers))
     found = {
         row.id: _resource(row, labels[row.id], tagged[row.id])
-        for row in connection.execute(whole)
+        for row in connection.execute(whole).all()
         if row.collection == tree.collection
     }
     return [found[number] for number in numbers if number in found]

@@ -1,11 +1,13 @@
 """Each article's XML file, kept in step with the database."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 
 from lxml import etree
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from themecrawl.ingest.library.database import BATCH, Database, batches, upsert
 from themecrawl.ingest.library.rows import load_resources
@@ -14,6 +16,11 @@ from themecrawl.ingest.library.tree import Tree
 from themecrawl.ingest.records import Collection, Kind, Resource
 
 XSD = files("themecrawl.ingest.library") / "resource.xsd"
+
+Stale = list[tuple[int, str]]
+"""Resources' numbers, each with the path of its file."""
+
+_WORTH_WORKERS = 10_000
 
 
 def xml_path(identity: str) -> str:
@@ -55,22 +62,48 @@ def mark_stale(connection: Connection, numbers: Iterable[int]) -> None:
 
 
 def write_stale_files(database: Database, folder: Path) -> None:
-    oldest = select(stale_files).order_by(stale_files.c.resource_id)
-    while True:
-        with database.reading() as connection:
-            if not connection.execute(oldest.limit(1)).first():
-                return
-        # Under the write lock, so that no change slips in between writing a file and striking it off.
-        with database.writing() as connection:
-            paths = {row.resource_id: folder / row.xml_path for row in connection.execute(oldest.limit(BATCH))}
-            current = load_resources(connection, list(paths), Tree(connection, Collection.ARTICLES))
-            for number in paths.keys() - {resource.number for resource in current}:
-                paths[number].unlink(missing_ok=True)
-            for parent in {paths[resource.number].parent for resource in current}:
-                parent.mkdir(parents=True, exist_ok=True)
-            for resource in current:
-                # A draft that a kill leaves behind is overwritten when the same file is tried again.
-                draft = paths[resource.number].with_suffix(".part")
-                draft.write_bytes(to_xml(resource))
-                draft.replace(paths[resource.number])
-            connection.execute(stale_files.delete().where(stale_files.c.resource_id.in_(paths)))
+    """Catch up with the database. After a large import, every core helps."""
+    with database.reading() as connection:
+        backlog = connection.execute(select(func.count()).select_from(stale_files)).scalar_one()
+    if backlog < _WORTH_WORKERS:
+        rewrite = partial(_rewrite, database, folder)
+        while backlog and _strike_off(database, BATCH, rewrite):
+            pass
+        return
+    from themecrawl.ingest.workers import executor
+
+    with executor() as pool:
+        task = partial(_rewrite_in_worker, database.location, folder)
+        while _strike_off(database, 4 * BATCH, lambda stale: list(pool.map(task, batches(stale, BATCH // 2)))):
+            pass
+
+
+def _strike_off(database: Database, count: int, rewrite: Callable[[Stale], object]) -> bool:
+    """Rewrite the oldest stale files, and tell whether there may be more."""
+    oldest = select(stale_files).order_by(stale_files.c.resource_id).limit(count)
+    # Under the write lock, so that no change slips in between writing a file and striking it off.
+    with database.writing() as connection:
+        if stale := [(number, path) for number, path in connection.execute(oldest).all()]:
+            rewrite(stale)
+            connection.execute(stale_files.delete().where(stale_files.c.resource_id <= stale[-1][0]))
+    return len(stale) == count
+
+
+def _rewrite(database: Database, folder: Path, stale: Stale) -> None:
+    paths = {number: folder / path for number, path in stale}
+    with database.reading() as connection:
+        current = load_resources(connection, list(paths), Tree(connection, Collection.ARTICLES))
+    for number in paths.keys() - {resource.number for resource in current}:
+        paths[number].unlink(missing_ok=True)
+    for parent in {paths[resource.number].parent for resource in current}:
+        parent.mkdir(parents=True, exist_ok=True)
+    for resource in current:
+        # A draft that a kill leaves behind is overwritten when the same file is tried again.
+        draft = paths[resource.number].with_suffix(".part")
+        draft.write_bytes(to_xml(resource))
+        draft.replace(paths[resource.number])
+
+
+def _rewrite_in_worker(location: Path | str, folder: Path, stale: Stale) -> None:
+    with closing(Database(location)) as database:
+        _rewrite(database, folder, stale)

@@ -127,6 +127,13 @@ def test_files_left_unwritten_are_made_up_by_the_next_writer(any_library):
     assert len(files(any_library)) == 1
 
 
+def test_workers_write_the_files_of_a_large_import(any_library, monkeypatch):
+    monkeypatch.setattr("themecrawl.ingest.library.xml._WORTH_WORKERS", 5)
+    monkeypatch.setattr("themecrawl.ingest.library.xml.BATCH", 2)
+    any_library.add(story(n, "A") for n in range(20))
+    assert {file.findtext("title") for file in files(any_library)} == {f"Story {n}" for n in range(20)}
+
+
 def test_concurrent_writers_share_one_folder(any_library):
     with ThreadPoolExecutor(4) as threads:
         list(threads.map(lambda n: any_library.add([story(n % 6, "Politics > Energy")]), range(12)))
