@@ -277,3 +277,11 @@ def test_the_manuals_examples_work(library, cli, tmp_path, monkeypatch):
     for block in manual.blocks("docs/bookmarks.md", "python"):
         exec(block, {})
     assert library.get("https://bakery.example/rye").labels == ("Food > Bread",)
+
+
+def test_a_suggestion_that_may_not_wait_is_never_out_of_date(library):
+    with Suggester(library) as suggester, Suggester(library) as other:
+        other.add("https://bakery.example/rye", "A rye loaf", folders=["Baking"])
+        with pytest.raises(BlockingIOError):
+            suggester.suggest("https://bakery.example/oat", "An oat loaf", wait=False)
+        assert suggester.suggest("https://bakery.example/oat", "An oat loaf").folders[0].label == "Baking"

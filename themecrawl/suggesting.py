@@ -10,6 +10,7 @@ from typing import Self
 
 from sqlalchemy import bindparam, select
 
+from themecrawl.classify.blas import one_core
 from themecrawl.classify.recommending.learned import Learned
 from themecrawl.classify.recommending.posts import Post, Suggestion
 from themecrawl.ingest.addresses import is_web
@@ -84,13 +85,21 @@ class Suggester:
                 self._learned.catch_up()
                 self._learned.save()
 
-    def suggest(self, url: str, title: str = "", description: str = "", user: str = "") -> Advice:
-        """A known address is judged with its stored title, note and text, unless others are given."""
+    def suggest(self, url: str, title: str = "", description: str = "", user: str = "", *, wait: bool = True) -> Advice:
+        """A known address is judged with its stored title, note and text, unless others are given.
+
+        With `wait=False` it raises BlockingIOError rather than wait for another thread or catch up with the library.
+        """
         url, title, user = _address(url), fields.text(title), fields.text(user)
-        with self._lock:
-            known = self._look_up(url, user)
+        if not self._lock.acquire(blocking=wait):
+            raise BlockingIOError
+        try:
+            known = self._look_up(url, user, wait)
             post = Post(user, url, title or known.title, description or known.note, datetime.now(UTC), text=known.text)
-            folders, tags = self._learned.folders.recommend(post), self._learned.tags.recommend(post)
+            with one_core():
+                folders, tags = self._learned.folders.recommend(post), self._learned.tags.recommend(post)
+        finally:
+            self._lock.release()
         unsure = not any(folder.preselected for folder in folders)
         return Advice(url, post.title, tuple(folders), tuple(tags), unsure, known.folders, known.tags)
 
@@ -128,11 +137,13 @@ class Suggester:
             saved = self._look_up(url, user)
         return Added(number, saved.url, saved.title, saved.folders, saved.tags, is_new)
 
-    def _look_up(self, url: str, user: str) -> Saved:
+    def _look_up(self, url: str, user: str, wait: bool = True) -> Saved:
         """The user's bookmark of this address, or a blank one, once the recommenders are up to date."""
         with self._library.reading() as connection:
             newest, number = connection.execute(_NEWEST_AND_NUMBER, {"identity": address_identity(url)}).one()
         if newest != self._newest_entry or time.monotonic() > self._look_again:
+            if not wait:
+                raise BlockingIOError
             self._learned.catch_up()
             self._newest_entry, self._look_again = newest, time.monotonic() + _LOOK_AGAIN_SECONDS
         bookmarks = saved_bookmarks(self._library, self._learned.tree, [number] if number else [])

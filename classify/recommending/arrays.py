@@ -82,10 +82,11 @@ class Rows:
 
     def gather(self, rows: Array) -> tuple[Array, Array]:
         """The items of these rows, and for each the position of its row among them."""
-        lengths = self.lengths(rows)
+        ends = self.starts.values[1:][rows]
+        lengths = ends - self.starts.values[rows]
         positions = np.arange(len(rows)).repeat(lengths)
-        shifts = self.starts.values[rows] - (lengths.cumsum() - lengths)
-        return self.items.values[np.arange(len(positions)) + shifts.repeat(lengths)].astype(np.intp), positions
+        shifts = ends - lengths.cumsum()
+        return self.items.values.take(np.arange(len(positions)) + shifts.take(positions)).astype(np.intp), positions
 
     def state(self) -> State:
         return {"items": self.items.values, "starts": self.starts.values}

@@ -67,7 +67,7 @@ class History:
             self._timelines[user].append(number)
 
     def __len__(self) -> int:
-        return len(self.users)
+        return len(self.users.values)
 
     def add(self, post: Post | None, terms: Iterable[str], labels: Sequence[int]) -> Array:
         """Append a post, or terms that nobody posted. Returns the terms' numbers."""

@@ -123,7 +123,7 @@ def weigh_up(known: TagHistory, post: Post) -> Evidence:
 def _pairs(history: History, terms: list[int], user: int) -> list[_Pairs]:
     """Those of the user, and those of everybody else."""
     posts, positions = history.postings(terms, _SCANNED if len(history.user_numbers) > 1 else _POSTINGS)
-    is_own = history.users.values[posts] == user
+    is_own = history.users.values.take(posts) == user
     return [_newest_pairs(history, posts[chosen], positions[chosen], len(terms)) for chosen in (is_own, ~is_own)]
 
 

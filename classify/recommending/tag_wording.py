@@ -41,7 +41,7 @@ def named_shares(known: TagHistory, wording: Wording) -> Array:
     names = known.names
     terms = {names.vocabulary[term] for term in wording.terms if term in names.vocabulary}
     tags = names.postings(terms, _SAME_WORD)[0]
-    return np.bincount(tags, 1 / names.terms.lengths(tags), len(known.keys) + 1).astype(float)
+    return np.bincount(tags, 1 / names.terms.lengths(tags), len(known.keys) + 1).astype(float, copy=False)
 
 
 def from_wording(known: TagHistory, wording: Wording, keys: list[str], phrases: Phrases) -> Array:

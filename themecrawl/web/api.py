@@ -96,10 +96,10 @@ def predict(desk: OpenDesk, document: Document) -> Prediction:
 
 
 @router.post("/suggest", operation_id="suggest", response_model=Advice)
-def suggest(desk: OpenDesk, link: Link) -> Response:
+async def suggest(desk: OpenDesk, link: Link) -> Response:
     """Rank folders and tags for a bookmark. Nothing is saved."""
-    advice = desk.suggester.suggest(link.url, link.title, link.note, link.user)
-    # Given the record itself, FastAPI would validate it on a second trip to a thread.
+    advice = await desk.suggest(link.url, link.title, link.note, link.user)
+    # Given the record itself, FastAPI would spend time validating it.
     return Response(orjson.dumps(advice), media_type="application/json")
 
 

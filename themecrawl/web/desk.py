@@ -1,18 +1,20 @@
 """What the server keeps open between requests."""
 
+import asyncio
 import threading
 from contextlib import suppress
 from functools import partial
 from typing import Annotated
 
 from fastapi import Depends, Request
+from fastapi.concurrency import run_in_threadpool
 
 from themecrawl.classify.indexing.search import search
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.library import Library
 from themecrawl.predicting import CurrentModel
 from themecrawl.report.document import report_body
-from themecrawl.suggesting import Suggester
+from themecrawl.suggesting import Advice, Suggester
 from themecrawl.web.browsing import count_articles
 from themecrawl.web.freshness import Changes, Kept
 
@@ -25,9 +27,19 @@ class Desk:
         self._changes = Changes(library)
         self.counts = Kept(partial(count_articles, library), self._changes)
         self.report = Kept(partial(report_body, library), self._changes)
+        self._suggesting = asyncio.Lock()
         self._is_closing = False
         self._warming = threading.Thread(target=self._warm_up, daemon=True)
         self._warming.start()
+
+    async def suggest(self, url: str, title: str, note: str, user: str) -> Advice:
+        """A trip to a thread would add a tenth to the cost, so only a suggestion that has to wait makes it."""
+        ask = partial(self.suggester.suggest, url, title, note, user)
+        async with self._suggesting:
+            try:
+                return ask(wait=False)
+            except BlockingIOError:
+                return await run_in_threadpool(ask)
 
     def _warm_up(self) -> None:
         """Load now what the first visitor would wait for. A part that is missing says so when it is asked for."""
