@@ -1,7 +1,7 @@
 """What speaks for each tag: the post's own words, what went with them before, and the user's habits."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -103,7 +103,7 @@ def weigh_up(known: TagHistory, post: Post) -> Evidence:
     own, others = (_from_terms(pairs, columns, len(tags), kinds, rarity) for pairs in (own_pairs, other_pairs))
     uses, first, last = np.array([habits.uses.get(key, _NEVER) for key in keys]).reshape(-1, 3).T
     contested = np.vstack([own.word, own.second_word, own.all_terms, own.word_lately, own.proven_word, votes[:, tags]])
-    groups = [
+    groups: list[Any] = [
         own,
         [others.word, others.second_word, others.all_terms, others.pair, others.site, others.address],
         votes[:, tags],

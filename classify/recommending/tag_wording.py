@@ -48,12 +48,12 @@ def from_wording(known: TagHistory, wording: Wording, keys: list[str], phrases: 
     """Where and how each candidate stands in the post, and how often standing there made it a tag."""
     title = wording.post.title[:MAX_CHARACTERS]
     texts = (in_title := tag_key(title), "".join(wording.address), site_of(wording.post.url), wording.keywords)
-    whereabouts = [np.log1p(list(map(len, keys))), *([key in text for key in keys] for text in texts)]
+    whereabouts = np.array([[key in text for key in keys] for text in texts])
     looks, counts = np.zeros((len(keys), 8)), np.zeros((len(keys), 6))
     if rows := [row for row, key in enumerate(keys) if key in phrases]:
         looks[rows] = [_looks(keys[row], phrases[keys[row]], title, in_title) for row in rows]
         counts[rows] = [_counts(known, keys[row], phrases[keys[row]]) for row in rows]
-    return np.vstack([whereabouts, looks.T, np.log1p(counts.T)])
+    return np.vstack([np.log1p(list(map(len, keys))), whereabouts, looks.T, np.log1p(counts.T)])
 
 
 def _looks(key: str, phrase: list[str], title: str, in_title: str) -> tuple[float, ...]:
