@@ -81,7 +81,7 @@ def _generic_body(page: Page, reading: Reading, metadata: Metadata, model: BodyM
         verdict = Verdict.on(page, metadata, model)
         # Behind a paywall that the plugin knows, the teasers around a stub do not make it a listing.
         refusal = None if reading.paywalled else refusal_of(page, metadata, verdict)
-        body = body if refusal else read_body(page, metadata, verdict)
+        body = body if refusal else read_body(metadata, verdict)
     if 3 * _length(body) < len(metadata.article_body) and (declared := declared_body(page, metadata)).content:
         body = declared if 3 * _length(body) < _length(declared) and not reading.paywalled else body
     if refusal and _length(body) < 500:

@@ -1,13 +1,14 @@
 """A page, parsed once for every extractor."""
 
 import re
+from codecs import BOM_UTF8
 from functools import cached_property, lru_cache
 from urllib.parse import urljoin
 
 from cssselect import HTMLTranslator
 from lxml import etree
 from lxml.html import HtmlElement
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_encoding, html_to_unicode
 
 from themecrawl.ingest.addresses import is_web
 from themecrawl.ingest.errors import NotAnArticle, Refusal
@@ -33,9 +34,19 @@ class Page:
         if len(markup) > MAX_SIZE:
             raise NotAnArticle(Refusal.TOO_LARGE, url)
         self.url, self.content_type = url, content_type
-        self.markup = markup if isinstance(markup, str) else html_to_unicode(content_type, markup, url=url or None)[1]
-        self.utf8 = self.markup.encode(errors="replace")
+        self._source = markup
+        # Most pages are in the parser's encoding already, and never need to be decoded as a whole.
+        if isinstance(markup, bytes) and html_encoding(content_type, markup, url=url or None) == "utf-8":
+            self.utf8 = markup.removeprefix(BOM_UTF8)
+        else:
+            self.utf8 = self.markup.encode(errors="replace")
         self.tree = _parsed(self.utf8, url)
+
+    @cached_property
+    def markup(self) -> str:
+        if isinstance(self._source, str):
+            return self._source
+        return html_to_unicode(self.content_type, self._source, url=self.url or None)[1]
 
     @cached_property
     def layout(self) -> Layout:

@@ -64,7 +64,8 @@ def _example(page: Page, gold: Gold, is_real: bool) -> Example | None:
     if "text" in gold:
         labels = from_text(outline, gold)
     else:
-        labels = from_snippets(outline, gold, second_opinion.blocks_in(second_opinion.trafilatura_text(page), outline))
+        votes = second_opinion.blocks_in(second_opinion.trafilatura_text(page.markup), outline)
+        labels = from_snippets(outline, gold, votes)
     if labels is None:
         return None
     plain = plain_features(outline, read_metadata(page))

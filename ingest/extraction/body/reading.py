@@ -33,12 +33,11 @@ class Body:
     source: str = ""
 
 
-def read_body(page: Page, metadata: Metadata, verdict: Verdict) -> Body:
+def read_body(metadata: Metadata, verdict: Verdict) -> Body:
     """The chosen blocks, without the headline, the lead and theme boxes."""
     outline, source = verdict.outline, "block model"
     if verdict.confidence < UNSURE and len(outline.texts) < _MOST_BLOCKS_TO_ASK_ABOUT:
-        votes = second_opinion.blocks_in(second_opinion.trafilatura_text(page), outline)
-        verdict, source = verdict.joined_by(votes), "block model and trafilatura"
+        verdict, source = verdict.joined_by(second_opinion.votes_on(verdict)), "block model and trafilatura"
     chosen = _completed(outline, verdict.chosen)
     for element in (metadata.headline, *metadata.lead):
         chosen[outline.blocks_of(element)] = False

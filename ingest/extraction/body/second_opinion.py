@@ -1,20 +1,44 @@
 """Asks trafilatura about the pages that the model is unsure of."""
 
 import warnings
+from copy import deepcopy
 
 import numpy as np
+from lxml import etree
+from lxml.html import HtmlElement
 
 from themecrawl.ingest.extraction.body.outline import Flags, Outline
-from themecrawl.ingest.extraction.page import Page
+from themecrawl.ingest.extraction.body.verdict import Verdict
 from themecrawl.ingest.extraction.ranking import letters
 
+_PLAUSIBLE = 0.05
+_NO_TEXT = (
+    "head",
+    "script",
+    "style",
+    "svg",
+    "nav",
+    "footer",
+    "aside",
+    "noscript",
+    "iframe",
+    "img",
+    "picture",
+    "select",
+)
 
-def trafilatura_text(page: Page) -> str:
+
+def votes_on(verdict: Verdict) -> Flags:
+    """The blocks that trafilatura takes for the body. It may be generous, as it sees only the plausible ones."""
+    return blocks_in(trafilatura_text(_plausible_part(verdict), favor_recall=True), verdict.outline)
+
+
+def trafilatura_text(markup: str | HtmlElement, favor_recall: bool = False) -> str:
     # Its downloader, which we do not use, complains on import if there is no SOCKS support.
     with warnings.catch_warnings(action="ignore"):
         import trafilatura
 
-    return trafilatura.extract(page.markup, include_comments=False, fast=True) or ""
+    return trafilatura.extract(markup, include_comments=False, fast=True, favor_recall=favor_recall) or ""
 
 
 def blocks_in(text: str, outline: Outline) -> Flags:
@@ -23,3 +47,16 @@ def blocks_in(text: str, outline: Outline) -> Flags:
     whole, exact = "".join(lines), set(lines)
     keys = map(letters, outline.texts)
     return np.array([key in exact if len(key) < 30 else key[:40] in whole or key[-40:] in whole for key in keys])
+
+
+def _plausible_part(verdict: Verdict) -> HtmlElement:
+    """A copy of the page without the boxes that the model rules out, which halves trafilatura's time."""
+    outline, boxes = verdict.outline, verdict.outline.layout.boxes
+    plausible = outline.total(verdict.chances > _PLAUSIBLE * verdict.chances.max()) > 0
+    ruled_out = ~plausible & plausible[outline.parent] & (outline.ends - outline.starts > 2)
+    unwanted = {boxes[box] for box in np.flatnonzero(ruled_out)}
+    tree = deepcopy(boxes[0])
+    for twin in [twin for element, twin in zip(boxes[0].iter(), tree.iter(), strict=True) if element in unwanted]:
+        twin.clear(keep_tail=True)
+    etree.strip_elements(tree, *_NO_TEXT, with_tail=False)
+    return tree
