@@ -1,4 +1,4 @@
-"""Times every command that works on a library, on generated ones: a usual size, and ten times that.
+"""Times the commands that need no model, on generated libraries: a usual size, and ten times that.
 
 python -m benchmarks.commands [--articles 200000] [--labels 2000]
 """
@@ -30,26 +30,18 @@ unknown_pairs(library, library.numbers(), [folder.label for folder in library.tr
 
 def steps(scratch: Path, articles: int, labels: int) -> Iterator[Step]:
     library, query = scratch / "library", " ".join(vocabulary()[5:2000:700])
-    train = write_stories(scratch / "train.jsonl", articles, labels)
-    test = write_stories(scratch / "test.jsonl", articles // 20, labels, seed=1)
-    (text := scratch / "story.txt").write_text(" ".join(vocabulary()[:5000:25]))
+    corpus = write_stories(scratch / "corpus.jsonl", articles, labels)
 
     yield "`--help`", quickest(THEMECRAWL, "--help")
-    yield "`import`, with the XML files", run(library, "import", train, "--split", "train")
-    yield "`import` of a test part, a twentieth more", run(library, "import", test, "--split", "test")
-    yield "the same again", run(library, "import", test, "--split", "test")
+    yield "`import`, with the XML files", run(library, "import", corpus)
     yield "`status`", quickest(THEMECRAWL, "status", "--library", library)
     yield "`index`", run(library, "index")
     yield "`search`, the first", run(library, "search", query)
     yield "`search`", run(library, "search", query)
-    yield "`train`", run(library, "train")
-    yield "`evaluate`, finding near-duplicates", run(library, "evaluate")
-    yield "`predict`, one text", quickest(THEMECRAWL, "predict", text, "--library", library)
-    yield "`predict`, the test part", run(library, "predict", test, "--json")
     yield "`report`", run(library, "report", scratch / "report.html")
     for extension in ("jsonl", "csv", "parquet"):
         yield f"`export` to .{extension}", run(library, "export", scratch / f"out.{extension}")
-    yield "`export --release`", run(library, "export", "--release", scratch / "release")
+    yield "`export --release`, finding near-duplicates", run(library, "export", "--release", scratch / "release")
     yield "`check`", run(library, "check")
     pretend_crawl(library)
     yield "the mask of unknown labels", measure(sys.executable, "-c", MASK, library)

@@ -26,6 +26,13 @@ def rcv1_shape(folder: Path, tree: Tree, scale: float) -> Iterator[Row]:
     yield from _searches(library)
 
 
+def many_labels(folder: Path, labels: int, scale: float) -> Iterator[Row]:
+    library, count = folder / "many", int(200_000 * scale)
+    file = write_stories(folder / "many.jsonl", count, labels)
+    yield _step(f"import {count:,} stories, {labels:,} labels", library, "import", file, "--split", "train")
+    yield _step("train auto, with indexing", library, "train")
+
+
 def _step(name: str, library: Path, *arguments: object) -> Row:
     cost = run(library, *arguments, "--json")
     return name, cost.seconds, cost.megabytes, json.loads(cost.output).get("micro_f1", "")
@@ -45,11 +52,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpora", type=Path, help="for RCV1's real tree, texts/rcv1-topics/hierarchy.tsv")
     parser.add_argument("--scale", type=float, default=1.0)
+    parser.add_argument("--labels", type=int, help="instead, train on 200,000 stories with this many labels")
     options = parser.parse_args()
     tree = read_tree(options.corpora / "texts/rcv1-topics/hierarchy.tsv") if options.corpora else even_tree(103)
     header = ("Step", "Seconds", "MB", "Micro-F1")
     with tempfile.TemporaryDirectory() as folder:
-        print_table(header, rcv1_shape(Path(folder), tree, options.scale))
+        if options.labels:
+            print_table(header, many_labels(Path(folder), options.labels, options.scale))
+        else:
+            print_table(header, rcv1_shape(Path(folder), tree, options.scale))
 
 
 if __name__ == "__main__":
