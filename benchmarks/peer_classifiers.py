@@ -31,7 +31,8 @@ def main(peer: str, train: str, test: str = "", target: str = "") -> None:
         from libmultilabel.linear import train_thresholding
 
         np.random.seed(0)
-        scores = train_thresholding(Y.astype(float), X, options="", verbose=False).predict_values
+        # Without a bias term, which is off by default, its macro-F1 is far lower.
+        scores = train_thresholding(Y.astype(float), X, options="-B 1", verbose=False).predict_values
     if test:
         np.save(target, scores(vectoriser.transform(read(test)[0])))
 
