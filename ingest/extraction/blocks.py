@@ -12,13 +12,13 @@ from themecrawl.ingest.records import Kind, Paragraph, storable
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 
 # An element's role. Those before _INLINE have an effect when they end; those after _UNSEEN depend on their place.
-_BOX, _LINK, _BOLD, _ITALIC, _INLINE, _UNSEEN, _BREAK, _CELL, _IMAGE, _FURNITURE = range(10)
+_BOX, _LINK, _BOLD, _ITALIC, _INLINE, _UNSEEN, _BREAK, _CELL, _IMAGE, _FURNITURE, _LIST = range(11)
 _ROLES: dict[object, int] = {
     tag: role
     for role, tags in {
         _BOX: "address article aside blockquote body caption center dd details dialog dir div dl dt fieldset "
         "figcaption figure form h1 h2 h3 h4 h5 h6 head header hgroup hr html legend li main menu noscript ol p pre "
-        "section summary table tbody tfoot thead tr ul",
+        "section summary table tbody tfoot thead tr",
         _LINK: "a",
         _BOLD: "b strong",
         _ITALIC: "em i small",
@@ -28,11 +28,13 @@ _ROLES: dict[object, int] = {
         _UNSEEN: "annotation audio canvas datalist iframe input link meta noembed noframes object rp rt script select "
         "source style svg textarea title video",
         _FURNITURE: "button footer nav template",
+        _LIST: "ul",
     }.items()
     for tag in tags.split()
 }
 _KINDS = dict.fromkeys(HEADINGS, Kind.HEADING) | {"blockquote": Kind.QUOTE, "li": Kind.ITEM, "dd": Kind.ITEM}
 _INVISIBLE = "\xad\u200b\u2060\ufeff"
+_FEWEST_ENTRIES, _LONGEST_ENTRY = 4, 25
 
 
 class Block(NamedTuple):
@@ -93,6 +95,21 @@ def _around(elements: Iterable[HtmlElement]) -> set[HtmlElement]:
     for element in elements:
         found.update(takewhile(lambda ancestor: ancestor not in found, element.iterancestors()))
     return found
+
+
+def _is_menu(items: HtmlElement) -> bool:
+    """Whether a list outside the article holds short links. They would make up a fifth of all blocks."""
+    count = len(items)
+    if count < _FEWEST_ENTRIES or next(items.iterancestors("article", "main"), None) is not None:
+        return False
+    return all(_is_entry(items[place]) for place in (0, count // 2, -1)) and next(items.iter("p"), None) is None
+
+
+def _is_entry(item: HtmlElement) -> bool:
+    link = next(item.iter("a"), None)
+    if link is None or (item.text or "").strip() or (link.tail or "").strip():
+        return False
+    return len(link.text_content().strip().encode()) <= _LONGEST_ENTRY
 
 
 class _Cutter:
@@ -168,6 +185,11 @@ class _Cutter:
                 return _BOX
             if element.tag == "button" and self.open_boxes[-1].tag in HEADINGS and not self.pieces:
                 return _INLINE
+        elif role == _LIST:
+            if not _is_menu(element) or element in self.around_article:
+                return _BOX
+            if self.pieces:
+                self._end_block()
         elif role == _CELL:
             # A row of plain cells is one block; a cell with structure of its own lays out the page.
             if next(element.iter("br", "div", "p", "table"), None) is not None:

@@ -17,6 +17,8 @@ from themecrawl.ingest.extraction.blocks import Layout, cut_into_blocks, one_lin
 MAX_SIZE = 16_000_000
 MAX_TAGS = 500_000
 
+# Most addresses are so plain that joining and checking them would change nothing.
+_COMPLETE = re.compile(r"https?://[a-z0-9-]+(?:\.[a-z0-9-]+)+(?:/[\w%-][\w%.,-]*)*/?", re.ASCII)
 _STRIDE = 20_000
 _ATTRIBUTE_FLOOD = re.compile(rb"""<(?=[a-zA-Z])(?:(?:[^\s<>"']++|"[^"]*+"|'[^']*+')++\s++){5000}""")
 
@@ -60,7 +62,9 @@ class Page:
 
     def absolute(self, href: str | None) -> str | None:
         """The web address that a link leads to, if it leads to one."""
-        return _joined(self.base_url, href) if href else None
+        if not href:
+            return None
+        return href if _COMPLETE.fullmatch(href) else _joined(self.base_url, href)
 
     def select(self, selector: str) -> list[HtmlElement | str]:
         """The matches of a CSS selector, or of an XPath expression if it starts like one."""

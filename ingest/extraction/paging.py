@@ -40,6 +40,7 @@ _NAMED_TEASERS = re.compile(
     r"related|teaser|recommend|sidebar|widget|more-|load-?more|infinite|views?-|latest", re.IGNORECASE
 )
 _NAMED_WIDGET = re.compile(r"calendar|kalender|carousel|slider|slick|swiper|gallery|datepicker", re.IGNORECASE)
+_CANONICAL = etree.XPath("string(head/link[@rel='canonical'][1]/@href)", smart_strings=False)
 _SCRIPTED = etree.XPath("//*[@onclick or @data-href or @data-url or @data-next or @data-next-url]")
 _SCRIPT_TARGET = re.compile(r"""(?:location(?:\.href)? ?= ?|(?:assign|replace|open)\( ?)['"]([^'"]+)""")
 _QUOTED_ADDRESS = re.compile(r"""['"]((?:https?:|\\?/|\?)[^'"\s]+)['"]""")
@@ -114,8 +115,7 @@ def _pager_has_ended(page: Page, here: Address) -> bool:
 
 def _own_addresses(page: Page) -> list[Address]:
     """The page's address, and its canonical one unless that is the first page's or the single-page view's."""
-    canonical = page.tree.find("head/link[@rel='canonical']")
-    urls = (page.url, None if canonical is None else page.absolute(canonical.get("href")))
+    urls = (page.url, page.absolute(_CANONICAL(page.tree)))
     homes = [address_parts(url) for url in dict.fromkeys(urls) if url and is_web(url)]
     if len(homes) == 2 and (
         pagers.step_between(homes[1], homes[0]) or not homes[1].path or _SINGLE_ADDRESS.search(str(urls[1]))

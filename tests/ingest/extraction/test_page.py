@@ -37,6 +37,18 @@ def test_saved_pages_read_alike(encoding):
     assert texts("<p>Wind\r\nräder</p>".encode(encoding)) == ["Wind räder"]
 
 
+def test_a_broken_byte_costs_only_itself():
+    assert texts(b'<meta charset="utf-8"><p>Wind\xff r\xc3\xa4der</p>') == ["Wind\ufffd räder"]
+
+
+def test_a_list_of_short_links_is_a_menu_unless_the_article_holds_it():
+    names = ["Wind", "Sun", "Tide", "Coal"]
+    links = "<ul>" + "".join(f'<li><a href="/{name}">{name}</a></li>' for name in names) + "</ul>"
+    assert texts(f"<div>Before{links}After</div>") == ["Before", "After"]
+    assert texts(f"<article>{links}</article>") == names
+    assert texts(links.replace("</a>", "</a> power")) == [f"{name} power" for name in names]
+
+
 def test_the_response_header_names_the_encoding():
     assert texts("<p>Ветер</p>".encode("koi8-r"), "text/html; charset=koi8-r") == ["Ветер"]
 
