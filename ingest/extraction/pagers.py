@@ -1,7 +1,7 @@
 """What tells that a link leads to the next page: its address, its words and the pager around it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
@@ -134,7 +134,8 @@ def step_between(here: Address, there: Address) -> Step | None:
     return None
 
 
-def path_numbers(path: str) -> list[tuple[str, str, int]]:
+@lru_cache(maxsize=64)
+def path_numbers(path: str) -> Sequence[tuple[str, str, int]]:
     """Each number that may count pages, the last first: the path without it, its marker, and its value."""
     matches = list(_IN_PATH.finditer(path))[:-4:-1]
     return [(path[: match.start()] + path[match.end() :], match[1] or match[0][0], int(match[2])) for match in matches]

@@ -76,8 +76,8 @@ def continuation(page: Page) -> tuple[str | None, str | None]:
         elif step and step.by_one and (pagers.pages_comments(link, url) or _pages_something_else(link)):
             barred.add(without_tracking(url))
         elif (
-            not _is_first_page(there, homes[0])
-            and _continues(page, link, step)
+            _continues(page, link, step)
+            and not _is_first_page(there, homes[0])
             and not pagers.pages_comments(link, url)
         ):
             links[without_tracking(url)].append((link, step))

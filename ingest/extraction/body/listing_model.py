@@ -18,6 +18,8 @@ from themecrawl.ingest.extraction.page import Page
 WEIGHTS = Path(__file__).with_name("listing.json")
 
 _FEWEST_TEASERS = 3
+_LONG_STRETCH = 1500
+_COLLECTIONS = frozenset({"collectionpage", "searchresultspage"})
 _LISTING_ADDRESS = re.compile(
     r"/(?:tags?|them(?:a|en)|topics?|categor(?:y|ies)|kategorie|dossiers?|authors?|archive?s?|search|suche)(?:/[^/]*)?/?$"
     r"|/page/\d+/?$",
@@ -27,7 +29,7 @@ _ARTICLE_TYPE = re.compile("article|posting|recipe|review")
 
 
 def looks_like_listing(page: Page, metadata: Metadata, verdict: Verdict) -> bool:
-    if is_declared_article(metadata) and verdict.confidence > 0.9:
+    if verdict.confidence > 0.9 and (is_declared_article(metadata) or _is_long_story(page, metadata, verdict)):
         return False
     signs = listing_signs(page, metadata, verdict)
     if signs is None:
@@ -59,6 +61,22 @@ def listing_signs(page: Page, metadata: Metadata, verdict: Verdict) -> dict[str,
     )
 
 
+def _is_long_story(page: Page, metadata: Metadata, verdict: Verdict) -> bool:
+    """Whether one headline stands over a long text that no link interrupts, so that there is nothing to weigh."""
+    outline, headline = verdict.outline, headline_of(verdict.outline, metadata)
+    if outline.layout is not page.layout or headline < 0 or outline.linked[headline]:
+        return False
+    if metadata.types & _COLLECTIONS or _LISTING_ADDRESS.search(page.url.partition("?")[0]):
+        return False
+    return _longest_stretch(verdict, outline.linked > 0.15) > _LONG_STRETCH
+
+
+def _longest_stretch(verdict: Verdict, breaks: Flags) -> float:
+    """Text between two teasers is a blurb, however much of it there is in all."""
+    mass = verdict.chances * verdict.outline.size
+    return float(np.bincount(np.cumsum(breaks[: len(mass)]), mass).max())
+
+
 def _teasers(outline: Outline) -> Flags:
     """The links that are as long as a headline."""
     opens_with_link = [block.opener is not None and block.opener.tag == "a" for block in outline.layout.blocks]
@@ -73,7 +91,7 @@ def _declared(page: Page, metadata: Metadata) -> dict[str, float]:
     return {
         "declared article": is_declared_article(metadata),
         "shared as article": "article" in kinds,
-        "declared collection": bool(kinds & {"collectionpage", "searchresultspage"}),
+        "declared collection": bool(kinds & _COLLECTIONS),
         "dated": metadata.published is not None,
         "signed": bool(metadata.authors),
         "lead": bool(metadata.lead),
@@ -88,8 +106,7 @@ def _declared(page: Page, metadata: Metadata) -> dict[str, float]:
 def _of_body(verdict: Verdict, teasers: Flags) -> dict[str, float]:
     outline, chosen = verdict.outline, verdict.chosen
     mass = verdict.chances * outline.size
-    # Text between two teasers is a blurb, however much of it there is in all.
-    stretch = np.bincount(np.cumsum(teasers[: len(mass)]), mass).max()
+    stretch = _longest_stretch(verdict, teasers)
     endings = [outline.texts[block][-12:] for block in np.flatnonzero(chosen)]
     return {
         "best chance": float(verdict.chances.max()),

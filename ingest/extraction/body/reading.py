@@ -17,7 +17,7 @@ from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.extraction.visible import visible_text
 from themecrawl.ingest.records import Kind, Paragraph
 
-UNSURE = 0.8
+UNSURE = 0.78
 _APPEAL = re.compile(
     r"newsletter|subscribe\b|abonnier|abonnez|suscr[ií]b|follow (?:us|me|@|\w+ on)|folge[nt]? (?:sie )?uns|suivez-nous"
     r"|s[ií]g[au]\w*nos|click here|klicken sie|hier klicken|sign up|all rights reserved|©|whatsapp|affiliate link"
