@@ -17,6 +17,7 @@ from themecrawl.report.document import report_body
 from themecrawl.suggesting import Advice, Suggester
 from themecrawl.web.browsing import count_articles
 from themecrawl.web.freshness import Changes, Kept
+from themecrawl.web.rendering import compile_templates
 
 
 class Desk:
@@ -44,6 +45,7 @@ class Desk:
     def _warm_up(self) -> None:
         """Load now what the first visitor would wait for. A part that is missing says so when it is asked for."""
         self.counts.get(patience=0)
+        compile_templates()
         with suppress(ThemecrawlError):
             self.model.get().classify(["news"])
         with suppress(ThemecrawlError):

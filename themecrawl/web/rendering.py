@@ -18,6 +18,12 @@ _TEMPLATES = environment(ChoiceLoader([PackageLoader("themecrawl.web"), PackageL
 _TEMPLATES.globals["link"] = link
 
 
+def compile_templates() -> None:
+    """Spares each page's first visitor a tenth of a second."""
+    for name in _TEMPLATES.list_templates(["html"]):
+        _TEMPLATES.get_template(name)
+
+
 def render(template: str, status: int = 200, /, **values: object) -> HTMLResponse:
     # A page that the browser kept would show labels as they were before a correction.
     return HTMLResponse(
