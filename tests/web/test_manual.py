@@ -23,7 +23,11 @@ def running(arguments):
             yield json.loads(process.stdout.readline())["url"]
         finally:
             process.send_signal(signal.SIGINT)
-        assert "Traceback" not in process.communicate(timeout=60)[1]
+            try:
+                errors = process.communicate(timeout=60)[1]
+            finally:
+                process.kill()
+        assert "Traceback" not in errors
         assert process.returncode == 0
 
 
