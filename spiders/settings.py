@@ -4,15 +4,17 @@ import re
 from collections.abc import Mapping
 from difflib import get_close_matches
 from importlib.metadata import version
+from math import isfinite
 
 from scrapy.settings import Settings, default_settings
 
 from themecrawl.ingest.addresses import is_web
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.spiders.failures import Interrupted
-from themecrawl.spiders.middlewares import AGENT, IdentityMiddleware, ReservationMiddleware, RobotsMiddleware
+from themecrawl.spiders.middlewares import IdentityMiddleware, ReservationMiddleware, RobotsMiddleware
 from themecrawl.spiders.network import NetworkHandler
 from themecrawl.spiders.plan import Access
+from themecrawl.spiders.site_rules import AGENT
 
 _SCRAPYS = "scrapy.downloadermiddlewares"
 
@@ -39,6 +41,7 @@ _FIXED: dict[str, object] = {
     "JOBDIR": None,
     "ROBOTSTXT_OBEY": True,
     "ROBOTSTXT_USER_AGENT": AGENT,
+    "REDIRECT_ENABLED": True,
     "COOKIES_ENABLED": False,
     "RESPONSE_MAX_ACTIVE_SIZE": 0,  # The spiders bound the pages under way themselves.
     "SPIDER_MIDDLEWARES_BASE": {"scrapy.spidermiddlewares.referer.RefererMiddleware": 700},  # for redirects
@@ -76,6 +79,8 @@ def scrapy_settings(access: Access) -> Settings:
     settings = Settings(_ADJUSTABLE | chosen | _FIXED | handlers | {"USER_AGENT": _user_agent(chosen)})
     if (proxy := settings.get("PROXY")) and not is_web(str(proxy)):
         raise ThemecrawlError("PROXY must look like http://host:3128. SOCKS is not supported.")
+    if settings.getint("REDIRECT_MAX_TIMES") < 5:
+        raise ThemecrawlError("REDIRECT_MAX_TIMES must be 5 or more, or a robots.txt that has moved could be missed.")
     if "USER-AGENT" in map(str.upper, settings.getdict("DEFAULT_REQUEST_HEADERS")):
         raise ThemecrawlError("DEFAULT_REQUEST_HEADERS must not hold a User-Agent. Set USER_AGENT or CONTACT.")
     return settings
@@ -97,12 +102,18 @@ def _checked(name: str, value: object) -> object:
             case bool():
                 return given.getbool("VALUE")
             case int() | float():
-                return given.getfloat("VALUE")
+                return _amount(given.getfloat("VALUE"))
             case dict():
                 return given.getdict("VALUE")
     except (TypeError, ValueError):
         raise ThemecrawlError(f"{name} cannot be {value!r}. Its usual value is {usual!r}.") from None
     return value
+
+
+def _amount(number: float) -> float:
+    if not isfinite(number):
+        raise ValueError(number)
+    return number
 
 
 def _user_agent(chosen: Mapping[str, object]) -> str:

@@ -4,8 +4,6 @@ from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from sqlalchemy import select
 
 from tests.spiders.newsroom import crawl, labels, path_of, paths, redirect, story
@@ -13,7 +11,6 @@ from themecrawl import CrawlFailed, ThemecrawlError
 from themecrawl.ingest.library.schema.crawls import addresses, runs
 from themecrawl.spiders import pace
 from themecrawl.spiders.fetching import Failure, fetch_page, fetch_pages
-from themecrawl.spiders.middlewares import reservation_rules
 
 
 @pytest.fixture
@@ -59,6 +56,25 @@ def test_a_site_whose_robots_txt_fails_is_left_alone(library, site, waits):
     assert set(site.asked()) == {"/robots.txt"}
 
 
+@pytest.mark.parametrize("answer", [(401, {}, ""), (403, {}, ""), (204, {}, ""), redirect("/robots.txt")])
+def test_a_robots_txt_that_is_unavailable_forbids_nothing(site, answer):
+    site.pages |= {"/robots.txt": answer, "/a": "a"}
+    assert fetch_page(f"{site.url}/a", delay=0).body == b"a"
+
+
+def test_a_robots_txt_that_has_moved_to_another_host_holds_for_the_first(site, other_site):
+    site.pages |= {"/robots.txt": redirect(f"{other_site.url}/rules"), "/a": "a"}
+    other_site.pages["/rules"] = "User-agent: *\nDisallow: /a"
+    with pytest.raises(Failure, match="forbidden"):
+        fetch_page(f"{site.url}/a", delay=0)
+
+
+def test_a_robots_txt_too_large_to_fetch_only_postpones_the_site(library, site):
+    site.pages["/robots.txt"] = "#" * 20_000
+    with pytest.raises(CrawlFailed, match=r"too large \(robots.txt\)"):
+        crawl(library, site.theme("Energy", range(3)), settings={"DOWNLOAD_MAXSIZE": 10_000})
+
+
 @pytest.mark.parametrize("as_date", [False, True])
 def test_retry_after_is_waited_for(site, waits, as_date):
     asked = format_datetime(datetime.now(UTC) + timedelta(seconds=200), usegmt=True) if as_date else 200
@@ -99,6 +115,8 @@ def test_the_user_agent_is_honest_and_can_carry_a_contact(library, site):
         ("USER_AGENT", "Googlebot/2.1", "does not pose"),
         ("DEFAULT_REQUEST_HEADERS", '{"user-agent": "x"}', "must not hold"),
         ("ROBOTSTXT_OBEY", "False", "cannot be changed"),
+        ("REDIRECT_MAX_TIMES", "0", "5 or more"),
+        ("RETRY_TIMES", "inf", "cannot be 'inf'"),
         ("PROXY", "nonsense", "must look like"),
         ("DOWNLOAD_TIMOUT", "5", "Did you mean DOWNLOAD_TIMEOUT"),
         ("DOWNLOAD_TIMEOUT", "soon", "cannot be 'soon'"),
@@ -131,9 +149,19 @@ def test_reservations_hold_until_research_is_declared(library, site, cli):
         assert connection.scalars(select(runs.c.purpose).order_by(runs.c.id)).all() == [None, "research"]
 
 
-@given(st.binary() | st.text("*$/a.(", max_size=60).map(lambda text: json.dumps([{"location": text}]).encode()))
-def test_any_tdmrep_file_can_be_read_and_reserves_nothing_unasked(file):
-    assert not any(pattern.match("/" + "a" * 200) and reserved for pattern, reserved in reservation_rules(file))
+def test_the_tdmrep_file_is_read_first_and_only_a_valid_value_overrules_it(library, site):
+    theme = site.theme("Energy", range(4))
+    site.pages |= {
+        "/.well-known/tdmrep.json": '[{"location": "/news/", "tdm-reservation": 1}]',
+        path_of(0): (200, {"TDM-Reservation": "no"}, story(0)),
+        path_of(1): (203, {}, story(1)),
+        path_of(2): story(2, '<meta name="TDM-Reservation" content=" 0 ">'),
+        path_of(3): redirect("/free"),
+        "/free": story(3),
+    }
+    assert crawl(library, theme).refused == {"mining reserved": 2}
+    assert set(labels(library)) == {path_of(2), "/free"}
+    assert site.asked()[:2] == ["/robots.txt", "/.well-known/tdmrep.json"]
 
 
 def test_cookies_go_only_where_they_belong_and_are_never_stored(library, site, tmp_path):
