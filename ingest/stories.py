@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from themecrawl.ingest.addresses import address_key
 from themecrawl.ingest.extraction.article import read_article
+from themecrawl.ingest.extraction.declared import read_declared
 from themecrawl.ingest.extraction.identity import claimed_original, is_same_site, own_address
 from themecrawl.ingest.extraction.joining import join_pages
 from themecrawl.ingest.extraction.page import Page
@@ -15,6 +16,8 @@ from themecrawl.ingest.wrappers.registry import Registry
 
 MAX_PAGES = 100
 """Pages in one article."""
+
+_TRUNCATED = "truncated record"
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +33,7 @@ def read_page(raw: RawPage, registry: Registry, reserved: bool = False) -> Artic
     """What one page says. `reserved` is what its header or site says, which the page's own tag overrules."""
     page = Page(raw.body, raw.url, raw.content_type)
     article = read_article(page, registry)
-    if reserved and "0" not in page.select(f"//meta[@name='{HEADER}']/@content"):
+    if reserved and "0" not in dict(read_declared(page).tagged(HEADER)):
         return replace(article, mining_reserved=True)
     return article
 
@@ -73,3 +76,12 @@ def is_whole_view(first: Article, view: Article) -> bool:
     repeated = set(first.paragraphs) & set(view.paragraphs)
     is_longer = len(view.text) > len(first.text) or (not first.next_url and view.text == first.text)
     return bool(first.single_page_url) and is_longer and 2 * len(repeated) > len(set(first.paragraphs))
+
+
+def truncated(article: Article) -> Article:
+    """The article of a page that an archive holds only in part, which nothing in the page itself shows."""
+    return replace(article, cut_short=True, sources={**article.sources, "cut_short": _TRUNCATED})
+
+
+def is_truncated(article: Article) -> bool:
+    return article.sources.get("cut_short") == _TRUNCATED

@@ -13,7 +13,7 @@ from themecrawl.ingest.library.database import batches
 from themecrawl.ingest.library.rows import Packed, pack
 from themecrawl.ingest.records import Collection, Resource, Split
 from themecrawl.ingest.reservations import RESERVED, Purpose
-from themecrawl.ingest.stories import MAX_PAGES, read_page, sequel, whole
+from themecrawl.ingest.stories import MAX_PAGES, is_truncated, read_page, sequel, truncated, whole
 from themecrawl.ingest.wrappers.registry import Registry
 
 
@@ -68,7 +68,7 @@ class Unarchiver:
             return Find(refusal=RESERVED)
         url = noted if is_web(noted := str(note.get("article"))) else own_address(articles[0])
         resource = Resource(
-            replace(article, url=url, cut_short=article.cut_short or bundle[-1].truncated),
+            replace(truncated(article) if bundle[-1].truncated else article, url=url),
             labels=(*_texts(note.get("labels")), *filter(None, [self.label])),
             tags=_texts(note.get("tags")),
             split=self.split or next((split for split in Split if split == note.get("split")), None),
@@ -93,9 +93,10 @@ def join_sequels(library: Library, sequels: Mapping[int, str], new: set[int], re
         chain = [first]
         while (number := following.get(chain[-1])) and number not in chain and number not in merged:
             chain.append(number)
-        [resource] = library.load([first], Collection.ARTICLES)
+        [resource], [last] = (library.load([number], Collection.ARTICLES) for number in (first, chain[-1]))
         pages = tuple(page for number in chain for page in library.pages(number))
         joined = whole([read_page(page, registry, resource.article.mining_reserved) for page in pages])
+        joined = truncated(joined) if is_truncated(last.article) else joined
         library.add([replace(resource, article=replace(joined, url=resource.article.url), pages=pages)])
         merged.update(chain[1:])
     library.delete(merged)

@@ -31,6 +31,8 @@ R = TypeVar("R")
 
 ARCHIVED = "themecrawl_archived"
 """A key of Request.meta: when a replayed response was first fetched."""
+FOR_ROSTER = "themecrawl_for_roster"
+"""A key of Request.meta: a replay is to answer with the roster of the theme at this address, and not with its page."""
 
 _MAX_URL_LENGTH = 8000
 
@@ -138,7 +140,7 @@ class PoliteSpider(Spider, Generic[R]):
         try:
             response = await self.crawler.engine.download_async(Request(url, meta=meta))
         except IgnoreRequest as error:
-            if "redirect" in str(error):
+            if str(error) == "max redirections reached":
                 raise Missing(url, "too many redirects") from None
             raise Declined(url, Refusal.TOO_LARGE) from None
         except DecompressionError:

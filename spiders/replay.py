@@ -14,10 +14,12 @@ from scrapy.http import Response
 from w3lib.url import safe_url_string
 
 from themecrawl.ingest.addresses import address_key, without_tracking
-from themecrawl.ingest.formats.warc import Capture, read_captures
+from themecrawl.ingest.formats.warc import ROSTER, Capture, read_captures
 from themecrawl.ingest.reservations import HEADER
-from themecrawl.spiders.base import ARCHIVED, PoliteSpider
+from themecrawl.spiders.base import ARCHIVED, FOR_ROSTER, PoliteSpider
 from themecrawl.spiders.failures import Failure, Missing
+from themecrawl.spiders.guard import is_this_machine
+from themecrawl.spiders.network import LOCAL
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +43,7 @@ class ReplayHandler:
     def __init__(self, archives: Sequence[Path]) -> None:
         self._bodies = tempfile.TemporaryFile()  # noqa: SIM115  Scrapy calls `close`.
         self._shelf: dict[str, _Shelved] = {}
+        self._rosters: dict[str, _Shelved] = {}
         self._shelving = asyncio.create_task(asyncio.to_thread(self._shelve, archives))
 
     @classmethod
@@ -49,15 +52,18 @@ class ReplayHandler:
 
     async def download_request(self, request: Request) -> Response:
         await self._shelving
-        if not (found := next(filter(None, map(self._shelf.get, _keys(request.url))), None)):
+        shelf = self._rosters if request.meta.get(FOR_ROSTER) else self._shelf
+        if not (found := next(filter(None, map(shelf.get, _keys(request.url))), None)):
             raise Missing(request.url, "not in the archive")
         if (capture := found.capture).truncated:
             raise Failure(request.url, "truncated in the archive")
-        self._bodies.seek(found.offset)
-        body = zstandard.decompress(self._bodies.read(found.size))
+        # A later crawl goes on with the addresses found here, so an archived site's links must not count as local.
+        request.meta[LOCAL] = bool(request.meta.get(LOCAL)) and is_this_machine(request.url)
         headers = {"Content-Type": capture.page.content_type, "Location": capture.location}
         headers |= {HEADER: "1"} if capture.reserved else {}
         request.meta[ARCHIVED] = capture.page.fetched
+        self._bodies.seek(found.offset)
+        body = zstandard.decompress(self._bodies.read(found.size))
         return Response(request.url, capture.status, {name: text for name, text in headers.items() if text}, body)
 
     async def close(self) -> None:
@@ -68,8 +74,9 @@ class ReplayHandler:
             body = zstandard.compress(capture.page.body, 1)
             shelved = _Shelved(replace(capture, page=replace(capture.page, body=b"")), self._bodies.tell(), len(body))
             self._bodies.write(body)
+            shelf = self._rosters if capture.note == ROSTER else self._shelf
             for key in _keys(capture.page.url):
-                self._shelf[key] = max(shelved, self._shelf.get(key, shelved), key=lambda entry: entry.rank)
+                shelf[key] = max(shelved, shelf.get(key, shelved), key=lambda entry: entry.rank)
 
 
 def _keys(url: str) -> tuple[str, str]:

@@ -6,7 +6,9 @@ from dataclasses import replace
 
 from themecrawl.ingest.addresses import site_of
 from themecrawl.ingest.library.frontier import Address, Admits, removed_site_names
+from themecrawl.ingest.rosters import Roster
 from themecrawl.spiders.articles import ArticleSpider
+from themecrawl.spiders.base import FOR_ROSTER
 from themecrawl.spiders.failures import Failure
 from themecrawl.spiders.plan import DEPTH, Terms, ThemeSource, Workplace
 from themecrawl.spiders.reading import ThemePage, read_theme_page
@@ -59,6 +61,14 @@ class ThemeSpider(ArticleSpider):
             if walk.theme.since and walk.next_url:
                 await self.settled(walk.tail)
                 await self.in_library(walk.stop_if_too_old)
+        if self.access.replay and (roster := await self._roster(walk.theme.url)):
+            self.consider(await self.in_library(walk.enrol, roster), admits)
+
+    async def _roster(self, url: str) -> Roster | None:
+        try:
+            return Roster.read((await self.download(url, {FOR_ROSTER: True})).body)
+        except Failure:
+            return None
 
     async def _take_page(self, walk: Walk, url: str, local: bool) -> bool:
         page, local = await self._read(url, local)

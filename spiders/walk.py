@@ -6,7 +6,7 @@ a walk can be killed at any point.
 """
 
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 
 from sqlalchemy import Connection
 
@@ -14,8 +14,9 @@ from themecrawl.ingest.addresses import address_key
 from themecrawl.ingest.extraction.identity import is_same_site
 from themecrawl.ingest.labels import join_label
 from themecrawl.ingest.library import Library, frontier, trails
-from themecrawl.ingest.library.frontier import Address
+from themecrawl.ingest.library.frontier import Address, Link
 from themecrawl.ingest.library.trails import Trail
+from themecrawl.ingest.rosters import Roster
 from themecrawl.spiders.failures import Failure, Missing
 from themecrawl.spiders.plan import DEPTH, ThemeSource
 from themecrawl.spiders.reading import ThemePage
@@ -56,7 +57,7 @@ class Walk:
             self._trail = trails.find_trail(connection, theme.url, theme.label)
         self._is_refreshing = bool(self._trail and self._trail.pages)
         self._is_resuming = self._has_backfilled = False
-        self._label, self._failure, self._today = theme.label, "", date.min
+        self._label, self._failure, self._began = theme.label, "", datetime.now(UTC)
         self._pages = self._new_members = 0
         self._visited: set[str] = set()
         self._steps: list[_Step] = []
@@ -74,6 +75,11 @@ class Walk:
     def tail(self) -> tuple[int, ...]:
         """The members of the page before `next_url`."""
         return self._steps[-1].members[-_TAIL:] if self._is_refreshing else tuple(self.trail.tail)
+
+    @property
+    def _today(self) -> date:
+        """The day on which the first page was fetched, which in a replay is long past."""
+        return self._began.astimezone().date()
 
     def leftovers(self) -> list[Address]:
         """The members from earlier runs that are not stored."""
@@ -103,6 +109,23 @@ class Walk:
                 self._refresh(step, now)
             else:
                 self._backfill(step, self.trail.pages + 1)
+            trails.save_trail(connection, self.trail)
+        return members
+
+    def enrol(self, roster: Roster) -> list[Address]:
+        """End a replay with the members and the coverage that the archived theme had, wherever its pages led."""
+        if not self._pages:
+            return []
+        with self._library.writing() as connection:
+            members = frontier.enlist(connection, map(Link.to, roster.members), False, self.theme.admits)
+            unseen = [member for member in members if member.id not in self.members]
+            earlier = self._began - timedelta(seconds=1)
+            self._new_members += trails.note_members(connection, self.trail, unseen, earlier).count(earlier)
+            self.members |= {member.id: member.url for member in unseen}
+            since = max(roster.covered_from or self._today, self.theme.since or date.min)
+            is_whole = roster.exhausted and not self.theme.since
+            self._trail, self._failure = replace(self.trail, tail=(), covered_from=since, exhausted=is_whole), ""
+            self._stop(AT_END if is_whole else NO_FURTHER)
             trails.save_trail(connection, self.trail)
         return members
 
@@ -143,7 +166,7 @@ class Walk:
         return ThemeReport(self.theme.url, self._label, *counts, stopped, failed=bool(self._failure))
 
     def _begin(self, connection: Connection, page: ThemePage) -> bool:
-        self._today = page.copies[0]["fetched"].astimezone().date()
+        self._began = page.copies[0]["fetched"]
         if not self._trail:
             if not (label := self.theme.label or join_label([(page.listing.theme or "").strip()])):
                 raise Failure(self.theme.url, "the theme has no name: give it a label")
@@ -160,7 +183,8 @@ class Walk:
         here = {address_key(page.listing.url), address_key(self.next_url or "")}
         self._visited |= here
         repeats = bool(ids) and any(set(ids) <= set(step.members) for step in self._steps[:1] + self._steps[-1:])
-        is_last = not (page.is_feed or repeats) and (not link or address_key(link) in here)
+        is_window = page.is_feed or (page.may_load_more and address_key(self.theme.url) in here)
+        is_last = not (is_window or repeats) and (not link or address_key(link) in here)
         leads_on = link and not repeats and address_key(link) not in self._visited
         successor = link if link and leads_on and is_same_site(link, page.listing.url) else None
         # Two at the bottom, because one could be a pinned teaser.

@@ -26,6 +26,8 @@ from themecrawl.ingest.library.selection import EVERYTHING, Selection
 from themecrawl.ingest.progress import OnProgress, unwatched
 from themecrawl.ingest.records import Collection, RawPage, Resource, Split
 from themecrawl.ingest.reservations import declared
+from themecrawl.ingest.rosters import roster_captures
+from themecrawl.ingest.stories import is_truncated
 from themecrawl.ingest.unarchiving import Find, Unarchiver, bundles, join_sequels
 from themecrawl.ingest.workers import executor, ordered_map
 from themecrawl.ingest.wrappers.registry import Registry
@@ -104,6 +106,7 @@ def export_warc(
         Archive(file, gzip).introduce(f"themecrawl/{version('themecrawl')}")
         for batch in batches(theme_pages(library) if is_all else (), _BATCH):
             file.write(encode(capture for url, page in batch for capture in _theme_captures(url, page)))
+        file.write(encode(roster_captures(library) if is_all else ()))
         for count, records in ordered_map(pool, partial(_records, encode), _stored(library, numbers, collection)):
             file.write(records)
             on_progress(done := done + count, len(numbers))
@@ -135,7 +138,9 @@ def _article_captures(resource: Resource, packed: PackedPages, aliases: list[str
     pages, article = unpacked(packed), resource.article
     yield from (_redirect(url, pages[0]) for url in aliases if url not in {page.url for page in pages})
     note = {"article": article.url, "labels": resource.labels, "tags": resource.tags, "split": resource.split}
-    yield from (Capture(page, reserved=article.mining_reserved, note=note) for page in pages)
+    for page in pages:
+        is_partial = page is pages[-1] and is_truncated(article)
+        yield Capture(page, reserved=article.mining_reserved, truncated=is_partial, note=note)
 
 
 def _theme_captures(requested_url: str, page: RawPage) -> Iterator[Capture]:

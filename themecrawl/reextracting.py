@@ -14,7 +14,7 @@ from themecrawl.ingest.library.rows import Packed, pack
 from themecrawl.ingest.library.selection import EVERYTHING, Selection
 from themecrawl.ingest.progress import OnProgress, unwatched
 from themecrawl.ingest.records import Article, Collection, RawPage, Resource
-from themecrawl.ingest.stories import is_whole_view, read_page, whole
+from themecrawl.ingest.stories import is_truncated, is_whole_view, read_page, truncated, whole
 from themecrawl.ingest.workers import executor, ordered_map
 from themecrawl.ingest.wrappers.registry import Registry
 from themecrawl.registry import Plugins
@@ -101,6 +101,7 @@ def _redo(resource: Resource, pages: Sequence[RawPage], registry: Registry) -> _
         return _Result(old.url, refusal=f"extraction failed ({type(error).__name__})")
     # A reservation may have come in a header, which is not stored.
     new = replace(new, url=old.url, mining_reserved=old.mining_reserved or new.mining_reserved)
+    new = truncated(new) if is_truncated(old) else new
     before, after = (pack(replace(resource, article=article, labels=(), tags=())) for article in (old, new))
     if before.descriptor["record_digest"] == after.descriptor["record_digest"]:
         return _Result(old.url)

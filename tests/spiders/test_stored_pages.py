@@ -3,14 +3,14 @@
 from datetime import UTC, datetime
 
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
+from sqlalchemy import select
 from warcio.archiveiterator import ArchiveIterator
 
-from tests.spiders.newsroom import crawl, labels, next_page, paragraphs, path_of, paths, redirect, story
-from themecrawl import CrawlFailed, Library, Selection, ThemecrawlError, Wrapper, export, reextract, remove
+from tests.spiders.newsroom import crawl, labels, listing, next_page, paragraphs, path_of, paths, redirect, story
+from themecrawl import CrawlFailed, Library, Selection, ThemecrawlError, Wrapper, export, reextract, remove, status
 from themecrawl.archives import import_warc
-from themecrawl.ingest.formats.warc import Archive, Capture, read_captures
+from themecrawl.ingest.formats.warc import Archive, Capture
+from themecrawl.ingest.library.schema.crawls import addresses
 from themecrawl.ingest.records import RawPage
 
 MOVED = "/news/moved-here-20002.html"
@@ -112,6 +112,43 @@ def test_an_export_imports_and_replays_to_the_same_library(library, site, themes
     assert archive.read_bytes().startswith(b"\x1f\x8b") == name.endswith(".gz")
 
 
+@pytest.mark.parametrize(
+    ("weeks", "depth"), [([range(20), range(26)], 50), ([range(8), range(10)], 50), ([range(8), range(30, 50)], 2)]
+)
+def test_a_refreshed_library_replays_whole_and_claims_no_more_coverage(any_library, site, tmp_path, weeks, depth):
+    for stories in weeks:
+        crawl(any_library, theme := site.theme("Energy", stories), depth=depth)
+    source = any_library
+    with Library(tmp_path / "replayed") as replayed, Library(tmp_path / "twice") as twice:
+        for copy in (replayed, twice):
+            export(source, archive := tmp_path / "all.warc.gz")
+            source = copy
+            assert not crawl(copy, theme, replay=archive, depth=depth).themes[0].failed
+            assert contents(copy) == contents(any_library)
+            [own], [original] = status(copy).coverage, status(any_library).coverage
+            assert (own.since, own.exhausted) == (original.since, original.exhausted)
+
+
+def test_the_links_of_an_archived_site_do_not_count_as_local(library, tmp_path):
+    archive = archive_of(tmp_path / "a.warc", capture("/theme", listing("Energy", paths(1, 2, 3))))
+    with pytest.raises(CrawlFailed, match="not in the archive"):
+        crawl(library, "https://a.example/theme", replay=archive)
+    with library.reading() as connection:
+        assert connection.scalars(select(addresses.c.local)).all() == [False] * 3
+
+
+@pytest.mark.parametrize("is_later_page", [False, True])
+def test_a_truncated_record_stays_cut_short(library, tmp_path, is_later_page):
+    first, last = path_of(1), f"{path_of(1)}?page=2"
+    earlier = [capture(first, story(1, links=next_page(last)))] * is_later_page
+    import_warc(library, archive_of(tmp_path / "a.warc", *earlier, capture(last, story(2), truncated=True)))
+    assert reextract(library).changes == ()
+    export(library, archive := tmp_path / "again.warc")
+    with Library(tmp_path / "copy") as copy:
+        import_warc(copy, archive)
+        assert [resource.article.cut_short for resource in copy.resources()] == [True]
+
+
 def test_another_crawlers_archive_is_sorted_out(library, tmp_path):
     archive = archive_of(
         tmp_path / "foreign.warc.gz",
@@ -136,15 +173,3 @@ def test_a_damaged_archive_imports_nothing(library, tmp_path, name):
     with pytest.raises(ThemecrawlError, match="again"):
         import_warc(library, archive)
     assert library.count() == 0
-
-
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=150)
-@given(start=st.integers(0, 700), length=st.integers(0, 30), noise=st.binary(max_size=6))
-def test_any_damage_gives_captures_or_a_message(tmp_path, start, length, noise):
-    archive = archive_of(tmp_path / "a.warc", capture("/a", "a", note={"labels": ["A"]}), capture("/b", "b"))
-    whole = archive.read_bytes()
-    archive.write_bytes(whole[:start] + noise + whole[start + length :])
-    try:
-        assert len(list(read_captures(archive))) <= 2
-    except ThemecrawlError as error:
-        assert "a.warc" in str(error)  # noqa: PT017  Either outcome is right.

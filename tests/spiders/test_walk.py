@@ -136,6 +136,30 @@ def test_a_pager_that_repeats_itself_ends_without_claiming_the_end(library, site
     assert (len(site.asked("/theme")), trail(library).exhausted) == (2, False)
 
 
+@pytest.mark.parametrize(
+    ("stories", "ending", "is_whole"),
+    [
+        (6, "", True),
+        (6, "<button disabled>Next page</button>", True),
+        (6, "<button>Show more stories</button>", False),
+        (6, '<a href="#">Mehr Artikel laden</a>', False),
+        (6, '<div class="infinite-scroll"></div>', False),
+        (12, "", False),
+    ],
+)
+def test_a_single_page_that_a_script_may_extend_does_not_claim_the_past(library, site, stories, ending, is_whole):
+    theme = site.theme("Energy", range(10, 10 + stories), per_page=stories)
+    site.pages["/theme/energy/"] = site.pages["/theme/energy/"].replace("</main>", f"{ending}</main>")
+    for _ in range(2):
+        crawl(library, theme)
+        assert (trail(library).exhausted, trail(library).covered_from <= day_of(10)) == (is_whole, is_whole)
+
+
+def test_a_full_page_at_the_end_of_a_pager_is_the_last(library, site):
+    crawl(library, site.theme("Energy", range(20), per_page=10))
+    assert trail(library).exhausted
+
+
 def test_label_edits_and_corrections_outlast_a_crawl(library, site):
     crawl(library, site.theme("Energy", range(3)), site.theme("Trade", range(3, 6)))
     rename_label(library, "Energy", "Power")

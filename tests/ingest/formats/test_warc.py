@@ -1,0 +1,63 @@
+import gzip
+
+import brotli
+import pytest
+import zstandard
+
+from themecrawl import ThemecrawlError
+from themecrawl.ingest.formats import warc
+from themecrawl.ingest.formats.warc import read_captures
+
+BODY = b"<p>The harbour reopened.</p>"
+
+
+def record(body=BODY, http="", fields="", kind="response"):
+    block = f"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n{http}\r\n".encode() + body
+    head = f"WARC/1.1\r\nWARC-Type: {kind}\r\nWARC-Target-URI: https://a.example/1\r\n{fields}"
+    return f"{head}Content-Length: {len(block)}\r\n\r\n".encode() + block + b"\r\n\r\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content):
+        (path := tmp_path / "a.warc").write_bytes(content)
+        return list(read_captures(path))
+
+    return read
+
+
+@pytest.mark.parametrize("is_chunked", [False, True])
+@pytest.mark.parametrize(
+    ("encoding", "pack"),
+    [("gzip", gzip.compress), ("br", brotli.compress), ("zstd", zstandard.compress), ("gzip", bytes)],
+)
+def test_a_body_is_decoded(read, encoding, pack, is_chunked):
+    body, http = pack(BODY), f"Content-Encoding: {encoding}\r\n"
+    if is_chunked:
+        body, http = b"%x\r\n%s\r\n0\r\n\r\n" % (len(body), body), f"{http}Transfer-Encoding: chunked\r\n"
+    assert read(record(body, http))[0].page.body == BODY
+
+
+@pytest.mark.parametrize(("encoding", "pack"), [("gzip", gzip.compress), ("br", brotli.compress), ("identity", bytes)])
+def test_a_body_is_read_up_to_the_limit(read, monkeypatch, encoding, pack):
+    monkeypatch.setattr(warc, "MAX_BODY", 1000)
+    large, small = read(record(pack(BODY * 1000), f"Content-Encoding: {encoding}\r\n") + record())
+    assert (large.truncated, len(large.page.body), small.truncated) == (True, 1001, False)
+
+
+def test_a_first_segment_and_a_revisit_are_not_taken_for_whole_pages(read):
+    segment, revisit = read(record(fields="WARC-Segment-Number: 1\r\n") + record(b"", kind="revisit"))
+    assert (segment.truncated, revisit.status) == (True, 304)
+
+
+@pytest.mark.parametrize("content", [record().replace(b"Content-Length", b"Length"), b"one two three four 0\n"])
+def test_a_record_without_a_length_does_not_swallow_the_others(read, content):
+    with pytest.raises(ThemecrawlError, match="damaged"):
+        read(content + record())
+
+
+def test_endless_headers_are_refused_but_a_large_record_of_another_kind_is_passed_over(read):
+    filler = "x" * 2 * warc.MAX_HEADERS
+    assert len(read(record(filler.encode(), kind="metadata") + record())) == 1
+    with pytest.raises(ThemecrawlError, match="damaged"):
+        read(record() + record(http=f"Filler: {filler}\r\n"))
