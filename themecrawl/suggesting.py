@@ -146,7 +146,7 @@ class Suggester:
                 raise BlockingIOError
             self._learned.catch_up()
             self._newest_entry, self._look_again = newest, time.monotonic() + _LOOK_AGAIN_SECONDS
-        bookmarks = saved_bookmarks(self._library, self._learned.tree, [number] if number else [])
+        bookmarks = saved_bookmarks(self._library, self._learned.tree, [number]) if number else ()
         return next((saved for saved in bookmarks if saved.user == user), Saved(0, user, url))
 
 

@@ -32,7 +32,12 @@ def from_array(array: Array) -> Any:
 
 def best(scores: Array, count: int) -> Array:
     """The positions of the highest scores, in no order."""
-    return np.argpartition(-scores, count)[:count] if len(scores) > count else np.arange(len(scores))
+    return (-scores).argpartition(count)[:count] if len(scores) > count else np.arange(len(scores))
+
+
+def stacked(*groups: Array | Sequence[Array]) -> Array:
+    """Groups of features, with a column for each candidate, as one table with a row for each."""
+    return np.concatenate(groups, dtype=np.float32).T
 
 
 def maxima(groups: Array, values: Array, size: int) -> Array:
@@ -65,6 +70,7 @@ class Rows:
     def __init__(self, state: State | None = None) -> None:
         self.items = Column(state["items"] if state else (), np.int32)
         self.starts = Column(state["starts"] if state else [0], np.int64)
+        self._are_single = bool((np.diff(self.starts.values) == 1).all())
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -75,6 +81,7 @@ class Rows:
     def append(self, items: Sequence[int] | Array) -> None:
         self.items.extend(items)
         self.starts.extend([len(self.items)])
+        self._are_single &= len(items) == 1
 
     def lengths(self, rows: Array) -> Array:
         lengths: Array = self.starts.values[rows + 1] - self.starts.values[rows]
@@ -82,11 +89,14 @@ class Rows:
 
     def gather(self, rows: Array) -> tuple[Array, Array]:
         """The items of these rows, and for each the position of its row among them."""
+        if self._are_single:  # As most bookmarks' folders are.
+            return self.items.values[rows].astype(np.intp), np.arange(len(rows))
         ends = self.starts.values[1:][rows]
         lengths = ends - self.starts.values[rows]
         positions = np.arange(len(rows)).repeat(lengths)
-        shifts = ends - lengths.cumsum()
-        return self.items.values.take(np.arange(len(positions)) + shifts.take(positions)).astype(np.intp), positions
+        places = (ends - lengths.cumsum())[positions]
+        places += np.arange(len(positions))
+        return self.items.values[places].astype(np.intp), positions
 
     def state(self) -> State:
         return {"items": self.items.values, "starts": self.starts.values}

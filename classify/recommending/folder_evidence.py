@@ -1,10 +1,11 @@
 """What speaks for each folder: similar bookmarks, its name, the site, recent use, and its neighbours in the tree."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
-from themecrawl.classify.recommending.arrays import Array, best, maxima
+from themecrawl.classify.recommending.arrays import Array, best, maxima, stacked
 from themecrawl.classify.recommending.folder_history import FolderHistory
 from themecrawl.classify.recommending.folder_neighbours import Matches, from_neighbours, match
 from themecrawl.classify.recommending.history import ADDRESS, DOMAIN, GRAM, PAIR, SECTION, SITE, WORD
@@ -55,9 +56,9 @@ def weigh_up(tree: FolderHistory, post: Post, allowed: Array, as_if_new: bool) -
     is_word = matches.kinds == WORD
     by_word, from_terms = _from_terms(tree, matches, counts, totals, sizes[folders], is_word)
     from_places = _from_places(matches.kinds, counts, totals)
-    words = ["", *(matches.names[position] for position in np.flatnonzero(is_word))]
-    scores = [ridge, likeness, votes**0.5, fresh_votes**0.5, name_likeness, named, smoothed, shared_ridge, shared_votes]
-    contested = np.vstack([np.vstack(scores)[:, folders], from_terms])
+    words = ["", *compress(matches.names, is_word.tolist())]
+    scores = [ridge, likeness, votes**0.5, fresh_votes**0.5, name_likeness, named, smoothed]
+    contested = np.concatenate([np.concatenate([scores, shared_ridge, shared_votes])[:, folders], from_terms])
     groups = [
         contested,
         contested - contested.max(axis=1, keepdims=True, initial=0),
@@ -71,14 +72,14 @@ def weigh_up(tree: FolderHistory, post: Post, allowed: Array, as_if_new: bool) -
     ]
     return Evidence(
         folders,
-        np.vstack(groups).T.astype(np.float32),
+        stacked(*groups),
         holds_address=from_places[-1] > 0,
         site_share=from_places[0],
         from_site=np.expm1(from_places[1]),
         named=named[folders],
         posts_ago=posts_ago[folders],
         likeness=likeness[folders],
-        words=[words[position] for position in by_word.argmax(axis=0)],
+        words=[words[position] for position in by_word.argmax(axis=0).tolist()],
         word_strength=by_word.max(axis=0),
         wording=from_terms[2],
     )
@@ -115,8 +116,8 @@ def _from_terms(
     by_word, rarity = shares[is_word], tree.weights.values[matches.terms[is_word]]
     coverage = counts[is_word] / (sizes + 3)
     lift = np.log1p(counts[is_word] / (totals[is_word] + 1) * len(tree.history) / (sizes + 10))
-    ranked = np.sort(np.vstack([by_word, np.zeros((2, len(sizes)))]), axis=0)
-    return np.vstack([np.zeros(len(sizes)), by_word * counts[is_word] ** 0.25]), np.array(
+    ranked = np.sort(np.concatenate([by_word, np.zeros((2, len(sizes)))]), axis=0)
+    return np.concatenate([np.zeros((1, len(sizes))), by_word * counts[is_word] ** 0.25]), np.array(
         [
             ranked[-1],
             ranked[-2],

@@ -32,14 +32,13 @@ class Matches:
 
 def match(tree: FolderHistory, post: Post, overlooked: Array) -> Matches:
     history, all_names = tree.history, tree.terms(post)
-    names = [name for name in all_names if name in history.vocabulary]
-    numbers = [history.vocabulary[name] for name in names]
+    names, numbers = history.known(all_names)
     terms = np.array(numbers, np.intp)
     posts, positions = history.postings(numbers, _POSTINGS)
     if len(overlooked):
         kept = ~np.isin(posts, overlooked)
         posts, positions = posts[kept], positions[kept]
-    emphasis = np.array([all_names[name] for name in names])
+    emphasis = np.fromiter(map(all_names.get, names), float, len(names))
     squares = tree.weights.values[terms] ** 2 * emphasis
     length = np.sqrt(squares @ emphasis + 0.2 * (len(all_names) - len(names)) * history.rarity(1) ** 2 + 1)
     similarity = np.bincount(posts, squares[positions], len(history)) / (length * tree.lengths.values)
@@ -52,7 +51,7 @@ def from_neighbours(tree: FolderHistory, similarity: Array) -> tuple[Array, Arra
     near = best(similarity, _NEIGHBOURS)
     near = near[similarity[near] > 0]
     closeness = similarity[near]
-    shares = np.linalg.solve(_kernel(tree, near) + _RIDGE * np.eye(len(near)), closeness)
+    shares = np.linalg.solve(_kernel(tree, near), closeness)
     folders, positions = history.labels.gather(near)
     filed = (closeness * (history.users.values[near] != NOBODY))[positions]
     freshness = (len(history) - near[positions]) ** -0.5
@@ -65,17 +64,20 @@ def from_neighbours(tree: FolderHistory, similarity: Array) -> tuple[Array, Arra
 
 
 def _kernel(tree: FolderHistory, posts: Array) -> Array:
-    """The cosines among posts. Only terms that two of them share need a column."""
+    """The cosines among posts, with the ridge. Only terms that two of them share need a column."""
     terms, rows = tree.history.terms.gather(posts)
     weights = tree.weights.values[terms]
     weights /= np.sqrt(np.bincount(rows, weights**2, len(posts)) + 1)[rows]
     # One occurrence stands for all of its term, which groups them without sorting.
     occurrence = np.empty(len(tree.weights), np.intp)
     occurrence[terms] = np.arange(len(terms))
-    is_shared = np.bincount(groups := occurrence[terms]) > 1
-    kept = np.flatnonzero(is_shared[groups])
-    vectors = np.zeros((len(posts), np.count_nonzero(is_shared)), np.float32)
-    vectors[rows[kept], is_shared.cumsum()[groups[kept]] - 1] = weights[kept]
-    kernel: Array = vectors @ vectors.T
-    np.fill_diagonal(kernel, 1)
+    groups = occurrence[terms]
+    shared = (np.bincount(groups) > 1).nonzero()[0]
+    # All other terms fall into one more column, which is left out.
+    columns = np.full(len(terms), len(shared))
+    columns[shared] = np.arange(len(shared))
+    vectors = np.zeros((len(posts), len(shared) + 1), np.float32)
+    vectors.ravel()[rows * vectors.shape[1] + columns[groups]] = weights.astype(np.float32)
+    kernel: Array = vectors[:, :-1] @ vectors[:, :-1].T
+    kernel.ravel()[:: len(posts) + 1] = 1 + _RIDGE
     return kernel

@@ -92,6 +92,11 @@ class History:
             self._postings[term] = array("i", self._stored_postings[term].tobytes() if is_stored else b"")
         return self._postings[term]
 
+    def known(self, terms: Iterable[str]) -> tuple[list[str], list[int]]:
+        """The terms that some post has, and their numbers."""
+        names = [*filter(self.vocabulary.__contains__, terms)]
+        return names, [*map(self.vocabulary.__getitem__, names)]
+
     def postings(self, terms: Iterable[int], newest: int) -> tuple[Array, Array]:
         """The newest posts of each term, oldest first, and for each the position of its term."""
         lists = [(self._postings.get(term) or self._posting_list(term))[-newest:] for term in terms]
@@ -103,8 +108,7 @@ class History:
         return posts, positions
 
     def posts_of(self, url: str) -> Array:
-        terms = [self.vocabulary[term] for term in address_terms(url)[-1:] if term in self.vocabulary]
-        return self.postings(terms, len(self))[0]
+        return self.postings(self.known(address_terms(url)[-1:])[1], len(self))[0]
 
     def forget(self, url: str) -> Array:
         """From now on no search finds the posts of this address. Returns them."""

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from themecrawl.classify.recommending.arrays import Array, best, maxima
+from themecrawl.classify.recommending.arrays import Array, best, maxima, stacked
 from themecrawl.classify.recommending.history import (
     ADDRESS,
     DOMAIN,
@@ -80,9 +80,8 @@ class _Shares(NamedTuple):
 
 def weigh_up(known: TagHistory, post: Post) -> Evidence:
     history, habits, wording = known.history, known.habits.get(post.user) or Habits(), known.read(post)
-    names = [name for name in wording.terms if name in history.vocabulary]
-    terms, kinds = [history.vocabulary[name] for name in names], kinds_of(names)
-    rarity = history.rarity(history.frequencies.values[terms])
+    names, terms = history.known(wording.terms)
+    kinds, rarity = kinds_of(names), history.rarity(history.frequencies.values[terms])
     own_pairs, other_pairs = _pairs(history, terms, history.user_numbers.get(post.user, NOBODY))
     phrases, named = phrases_of(known, wording), named_shares(known, wording)
     recent, recency = _recency(known, post)
@@ -102,7 +101,7 @@ def weigh_up(known: TagHistory, post: Post) -> Evidence:
 
     own, others = (_from_terms(pairs, columns, len(tags), kinds, rarity) for pairs in (own_pairs, other_pairs))
     uses, first, last = np.array([habits.uses.get(key, _NEVER) for key in keys]).reshape(-1, 3).T
-    contested = np.vstack([own.word, own.second_word, own.all_terms, own.word_lately, own.proven_word, votes[:, tags]])
+    contested = np.array([own.word, own.second_word, own.all_terms, own.word_lately, own.proven_word, *votes[:, tags]])
     groups: list[Any] = [
         own,
         [others.word, others.second_word, others.all_terms, others.pair, others.site, others.address],
@@ -116,7 +115,7 @@ def weigh_up(known: TagHistory, post: Post) -> Evidence:
         from_wording(known, wording, keys, phrases),
         _of_the_user(habits, wording)[:, None].repeat(len(keys), 1),
     ]
-    features, on_address = np.vstack(groups).T.astype(np.float32), np.maximum(own.address, others.address)
+    features, on_address = stacked(*groups), np.maximum(own.address, others.address)
     return Evidence(keys, features, phrases, on_address, own.site, own.word, habits.posts - last)
 
 
@@ -143,7 +142,7 @@ def _recency(known: TagHistory, post: Post) -> tuple[Array, Array]:
     posts, seconds = known.history.latest(post, _LATEST)
     tags, ago = known.history.labels.gather(posts)
     by_time = [np.exp(-seconds / 600), 0.3 * np.exp(-seconds / 86_400), 10 / np.sqrt(seconds + 60)]
-    return tags, np.vstack([_FADING[:, : len(posts)], by_time]).take(ago, axis=1)
+    return tags, np.concatenate([_FADING[:, : len(posts)], by_time]).take(ago, axis=1)
 
 
 def _votes(known: TagHistory, posts: Array, shared: Array, rarity: Array) -> Array:
@@ -173,7 +172,7 @@ def _from_terms(pairs: _Pairs, columns: Array, width: int, kinds: Array, rarity:
     )
     shares, lately = counts / (totals + 1.5), fading_counts / (4 * (1 - 0.75**totals) + 1)
     rows = {kind: kinds == kind for kind in (WORD, PAIR, DOMAIN, SITE, SECTION, ADDRESS)}
-    ranked = np.sort(np.vstack([shares[rows[WORD]], np.zeros((2, width))]), axis=0)
+    ranked = np.sort(np.concatenate([shares[rows[WORD]], np.zeros((2, width))]), axis=0)
 
     def highest(values: Array, kind: str) -> Array:
         found: Array = values[rows[kind]].max(axis=0, initial=0)

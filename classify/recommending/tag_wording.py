@@ -39,8 +39,7 @@ def phrases_of(known: TagHistory, wording: Wording) -> Phrases:
 def named_shares(known: TagHistory, wording: Wording) -> Array:
     """For each tag, the share of its words that the post has, whatever their endings and order."""
     names = known.names
-    terms = {names.vocabulary[term] for term in wording.terms if term in names.vocabulary}
-    tags = names.postings(terms, _SAME_WORD)[0]
+    tags = names.postings(set(names.known(wording.terms)[1]), _SAME_WORD)[0]
     return np.bincount(tags, 1 / names.terms.lengths(tags), len(known.keys) + 1).astype(float, copy=False)
 
 
@@ -53,7 +52,7 @@ def from_wording(known: TagHistory, wording: Wording, keys: list[str], phrases: 
     if rows := [row for row, key in enumerate(keys) if key in phrases]:
         looks[rows] = [_looks(keys[row], phrases[keys[row]], title, in_title) for row in rows]
         counts[rows] = [_counts(known, keys[row], phrases[keys[row]]) for row in rows]
-    return np.vstack([np.log1p(list(map(len, keys))), whereabouts, looks.T, np.log1p(counts.T)])
+    return np.concatenate([[np.log1p(list(map(len, keys)))], whereabouts, looks.T, np.log1p(counts.T)])
 
 
 def _looks(key: str, phrase: list[str], title: str, in_title: str) -> tuple[float, ...]:
