@@ -1,15 +1,22 @@
-"""A library's counts and coverage."""
+"""A library's counts and coverage.
 
+The queries are plain SQL that both databases take, as importing SQLAlchemy would double the command's time.
+"""
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterable
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
-from sqlalchemy import Connection, func, select
+import themecrawl.ingest.library as libraries
+from themecrawl.ingest.labels import join_label
+from themecrawl.ingest.library.location import DATABASE_FILE, REVISION, library_folder
 
-from themecrawl.ingest.library import Library
-from themecrawl.ingest.library.schema.crawls import addresses, listings
-from themecrawl.ingest.library.schema.resources import assignments, folders, resources
-from themecrawl.ingest.library.tree import Tree
-from themecrawl.ingest.records import Collection
+_Ask = Callable[[str], Iterable[Any]]
+"""Runs a query, and gives its rows."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,56 +48,62 @@ class Status:
     coverage: tuple[Coverage, ...]
 
 
-def status(library: Library) -> Status:
-    """Count what the library holds, and what its crawls have covered, refused and left to do."""
-    is_article = resources.c.collection == Collection.ARTICLES
-    with library.reading() as connection:
-        by_site = select(resources.c.site, func.count()).where(is_article).group_by(resources.c.site)
-        sites = dict(connection.execute(by_site.order_by(func.count().desc(), resources.c.site)).all())
-        folder_counts = dict(
-            connection.execute(select(folders.c.collection, func.count()).group_by("collection")).all()
-        )
-        filed = (
-            select(func.count())
-            .select_from(folders.join(assignments))
-            .where(folders.c.collection == Collection.ARTICLES)
-        )
-        return Status(
-            articles=sum(sites.values()),
-            labels=folder_counts.get(Collection.ARTICLES, 0),
-            assignments=connection.execute(filed).scalar_one(),
-            first_day=connection.scalar(select(func.min(resources.c.day)).where(is_article)),
-            last_day=connection.scalar(select(func.max(resources.c.day)).where(is_article)),
-            sites={site: count for site, count in sites.items() if site},
-            bookmarks=connection.execute(
-                select(func.count()).where(resources.c.collection == Collection.BOOKMARKS)
-            ).scalar_one(),
-            bookmark_folders=folder_counts.get(Collection.BOOKMARKS, 0),
-            pending=sum(_reasons(connection, "pending").values()),
-            refused=_reasons(connection, "refused"),
-            failed=_reasons(connection, "failed"),
-            coverage=_coverage(connection),
-        )
+def status(library: "libraries.Library | str | os.PathLike[str]", database: str | None = None) -> Status:
+    """Count what a library holds, and what its crawls have covered, refused and left to do. Its folder is enough."""
+    if not isinstance(library, str | os.PathLike):
+        with library.reading() as connection:
+            return _counted(connection.exec_driver_sql)
+    if not database:
+        file = f"{(library_folder(library) / DATABASE_FILE).as_uri()}?mode=rw"
+        with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(file, uri=True)) as plain:
+            if plain.execute("SELECT version_num FROM alembic_version").fetchone() == (REVISION,):
+                return _counted(plain.execute)
+    # Opening migrates an older library, and explains one that is missing, damaged or newer.
+    with libraries.Library(library, database, create=False) as opened:
+        return status(opened)
 
 
-def _reasons(connection: Connection, state: str) -> dict[str, int]:
-    counts = select(addresses.c.reason, func.count()).where(addresses.c.state == state).group_by(addresses.c.reason)
-    return dict(connection.execute(counts.order_by(func.count().desc())).all())
+def _counted(ask: _Ask) -> Status:
+    def value(query: str) -> Any:
+        [(found,)] = ask(query)
+        return found
 
+    def tally(column: str, rows: str) -> dict[str, int]:
+        return dict(list(ask(f"SELECT {column}, count(*) FROM {rows} GROUP BY 1 ORDER BY 2 DESC, 1")))
 
-def _coverage(connection: Connection) -> tuple[Coverage, ...]:
-    if not (rows := connection.execute(select(listings).order_by(listings.c.site, listings.c.id)).all()):
-        return ()
-    labels = {folder.id: folder.label for folder in Tree(connection, Collection.ARTICLES)}
-    return tuple(
-        Coverage(
-            labels.get(row.folder_id),
-            row.site,
-            row.url,
-            row.covered_from,
-            row.covered_until,
-            row.exhausted,
-            row.stopped,
-        )
-        for row in rows
+    articles = "resources WHERE collection = 'articles'"
+    sites, folders = tally("site", articles), tally("collection", "folders")
+    return Status(
+        articles=sum(sites.values()),
+        labels=folders.get("articles", 0),
+        assignments=value(
+            "SELECT count(*) FROM assignments WHERE folder_id IN (SELECT id FROM folders WHERE collection = 'articles')"
+        ),
+        first_day=_day(value(f"SELECT min(day) FROM {articles}")),
+        last_day=_day(value(f"SELECT max(day) FROM {articles}")),
+        sites={site: count for site, count in sites.items() if site},
+        bookmarks=value("SELECT count(*) FROM resources WHERE collection = 'bookmarks'"),
+        bookmark_folders=folders.get("bookmarks", 0),
+        pending=value("SELECT count(*) FROM addresses WHERE state = 'pending'"),
+        refused=tally("reason", "addresses WHERE state = 'refused'"),
+        failed=tally("reason", "addresses WHERE state = 'failed'"),
+        coverage=_coverage(ask),
     )
+
+
+def _coverage(ask: _Ask) -> tuple[Coverage, ...]:
+    folders = {number: (parent, name) for number, parent, name in ask("SELECT id, parent_id, name FROM folders")}
+
+    def path(number: int | None) -> tuple[str, ...]:
+        return (*path(folders[number][0]), folders[number][1]) if number in folders else ()
+
+    columns = "folder_id, site, url, covered_from, covered_until, exhausted, stopped"
+    listings = ask(f"SELECT {columns} FROM listings ORDER BY site, id")
+    return tuple(
+        Coverage(join_label(path(folder)) or None, site, url, _day(since), _day(until), bool(exhausted), stopped)
+        for folder, site, url, since, until, exhausted, stopped in listings
+    )
+
+
+def _day(stored: date | str | None) -> date | None:
+    return date.fromisoformat(stored) if isinstance(stored, str) else stored

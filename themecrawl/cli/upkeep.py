@@ -18,8 +18,7 @@ def status(
     library: LibraryOption = DEFAULT_LIBRARY, database: DatabaseOption = None, as_json: JsonOption = False
 ) -> None:
     """Show what the library holds, and the dates that each theme covers."""
-    with themecrawl.Library(library, database, create=False) as opened:
-        found = themecrawl.status(opened)
+    found = themecrawl.status(library, database)
     if as_json:
         return show_json(found)
     days = f", from {found.first_day} to {found.last_day}" if found.first_day else ""

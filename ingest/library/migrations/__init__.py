@@ -7,7 +7,8 @@ from sqlalchemy import Column, Connection, MetaData, String, Table, inspect, sel
 
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.library.database import Database
-from themecrawl.ingest.library.schema import REVISION, metadata
+from themecrawl.ingest.library.location import REVISION
+from themecrawl.ingest.library.schema import metadata
 
 if TYPE_CHECKING:
     from alembic.config import Config

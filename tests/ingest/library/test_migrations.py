@@ -7,8 +7,9 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from themecrawl import Library, ThemecrawlError
+from themecrawl.ingest.library.location import REVISION
 from themecrawl.ingest.library.migrations import configuration
-from themecrawl.ingest.library.schema import REVISION, metadata
+from themecrawl.ingest.library.schema import metadata
 
 
 def test_the_revisions_build_the_tables_of_a_new_library(any_library):
