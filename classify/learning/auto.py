@@ -34,11 +34,10 @@ class Names:
         rows = normalised(design.weights @ design.expansion)
         return cls(rows.data, rows.indices, rows.indptr, design.dense[:, 1:])
 
-    def likeness(self, design: Design, stems: int) -> Likeness:
-        """The first `stems` features are whole stems."""
+    def likeness(self, design: Design) -> Likeness:
         names = csr_array((self.data, self.indices, self.indptr), (len(self.vectors), design.expansion.shape[1]))
         # The share of a name's weight that lies on the stems that a document holds.
-        words = (held := design.stems(stems)).sign() @ normalised(names[:, :stems]).power(2).T
+        words = (held := design.stems()).sign() @ normalised(names[:, : design.whole_stems]).power(2).T
         spelling = design.weights @ (design.expansion @ names.T)
         meaning = design.dense[:, 1:] @ self.vectors.T * 2.5
         return Likeness(words.toarray(), spelling.toarray(), meaning, held)
@@ -59,8 +58,8 @@ class AutoClassifier:
     @one_core()
     def judge(self, documents: Documents) -> Verdicts:
         design = self.features.design(documents)
-        targets = design.times(self.coefficients)
-        likeness = self.names.likeness(design, len(self.features.stems))
+        targets = design.times_stored(self.coefficients)
+        likeness = self.names.likeness(design)
         parts = [slice(start, start + _CACHED_ROWS) for start in range(0, max(len(design), 1), _CACHED_ROWS)]
         described = (self.relations.describe(targets[rows], likeness.take(rows), self.keywords) for rows in parts)
         weighed = ((columns, self.calibration(signs)) for columns, signs in described)

@@ -1,7 +1,7 @@
 """The features of `auto`: weighted stems, and the runs of characters within them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -30,27 +30,34 @@ class Design:
     """Stems by features."""
     dense: Array
     """A constant, and any embeddings."""
+    whole_stems: int
+    """So many of the features come first. The runs of characters follow."""
 
     def __len__(self) -> int:
         return len(self.dense)
 
-    def stems(self, count: int) -> Sparse:
-        """The first `count` features, which are whole stems."""
-        return self.weights @ self.expansion[:, :count]
+    def take(self, rows: Array | slice) -> Self:
+        return replace(self, weights=self.weights[rows], dense=self.dense[rows])
+
+    def stems(self) -> Sparse:
+        """Documents by the features that are whole stems."""
+        return self.weights @ self.expansion[:, : self.whole_stems]
 
     def times(self, coefficients: Array) -> Array:
+        sparse, dense = np.split(coefficients, [self.expansion.shape[1]])
+        scores = self.weights @ (self.expansion @ sparse)
+        scores += np.dot(self.dense, dense)
+        return np.asarray(scores)
+
+    def times_stored(self, coefficients: Array) -> Array:
         """Only the rows of `coefficients` that are needed are read, as they may be mapped from a large file."""
         used, columns = np.unique(self.expansion.indices, return_inverse=True)
         narrow = csr_array((self.expansion.data, columns, self.expansion.indptr), (self.expansion.shape[0], len(used)))
-        by_stem = narrow @ coefficients[used].astype(np.float32)
-        return np.asarray(self.weights @ by_stem + self.dense @ coefficients[self.expansion.shape[1] :].astype("f4"))
+        rows = np.append(used, np.arange(self.expansion.shape[1], len(coefficients)))
+        return replace(self, expansion=narrow).times(coefficients[rows].astype(np.float32))
 
     def transposed_times(self, columns: Array) -> Array:
         return np.concatenate((self.expansion.T @ (self.weights.T @ columns), self.dense.T @ columns))
-
-    def kernel_times(self, columns: Array) -> Array:
-        by_stem = self.expansion @ (self.expansion.T @ (self.weights.T @ columns))
-        return np.asarray(self.weights @ by_stem + self.dense @ (self.dense.T @ columns))
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +111,7 @@ class Features:
         values = np.full(len(known), self.stem_scale, np.float32)
         own = csr_array((values, (known, columns[known])), (len(columns), len(self.stems)))
         expansion = hstack((own, self._gram_weights(documents.stems)), format="csr")
-        return Design(normalised(weights, _LENGTH_POWER), expansion, self._dense(documents))
+        return Design(normalised(weights, _LENGTH_POWER), expansion, self._dense(documents), len(self.stems))
 
     def _gram_weights(self, stems: Sequence[str]) -> Sparse:
         owners, hashes = _grams(stems)

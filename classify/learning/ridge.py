@@ -1,21 +1,22 @@
 """Ridge regression for many labels at once, with each document's score from a fit without it.
 
-With A = kernel + penalty and dual coefficients α = A⁻¹y, leaving document i out gives the score yᵢ - αᵢ / (A⁻¹)ᵢᵢ.
-A small corpus gets α and that diagonal exactly; a large one gets α by conjugate gradients, and the diagonal by probing.
+Leaving a document out divides its residual by its slack: one minus the weight of its own target in its own score.
+A small corpus gets the fit and the slack exactly, from the inverse of kernel + penalty. A large one gets the fit by
+conjugate gradients, and the slack by probing.
 """
 
 from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from typing import Self
 
 import numpy as np
 from scipy.linalg import blas, lapack
-from threadpoolctl import threadpool_limits
 
 from themecrawl.classify.arrays import Array, Sparse
+from themecrawl.classify.blas import one_core
 from themecrawl.classify.learning.features import Design
+from themecrawl.classify.learning.normal_equations import NormalEquations, dots
 from themecrawl.ingest.progress import OnProgress
 from themecrawl.ingest.workers import cores, ordered_map
 
@@ -23,10 +24,10 @@ EXACT_UP_TO = 10_000
 """Documents. The exact solver needs four bytes for each pair of them."""
 PENALTY = 0.5
 
-_BLOCK = 64
-_PROBE_BLOCKS = 2
-_RANK = 384
-_TOLERANCE, _MOST_STEPS = 0.01, 200
+_BLOCK = 32
+"""Targets solved together. More would not fit the processor's cache."""
+_KERNEL_ROWS = 64
+_PROBE_BLOCKS, _LEAST_SLACK, _ROUGHLY = 4, 0.1, 0.1
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -50,23 +51,24 @@ def fit_ridge(
     masked = np.array([bool(unknown and unknown(target).any()) for target in range(width)])
     coefficients = np.empty((design.expansion.shape[1] + design.dense.shape[1], width), np.float16)
     held_out = np.empty((len(sample), width), np.float32)
-    waiting, diagonal = np.arange(width), None
+    waiting, slack = np.arange(width), None
     if len(design) <= EXACT_UP_TO:
         plain, waiting = np.flatnonzero(~masked), np.flatnonzero(masked)
-        exact, diagonal = pool.submit(_solve_exactly, design, targets[:, plain], sample).result()
+        exact, slack = pool.submit(_solve_exactly, design, targets[:, plain], sample).result()
         coefficients[:, plain], held_out[:, plain] = exact.coefficients, exact.held_out
     if len(waiting):
-        system = _System.of(design)
         blocks = np.array_split(waiting, -(-len(waiting) // _BLOCK))
         tasks = (
-            (targets[:, block], np.stack([*map(unknown, block)], axis=1) if unknown and masked[block].any() else None)
+            (targets[:, block], ~np.stack([*map(unknown, block)], axis=1) if unknown and masked[block].any() else None)
             for block in blocks
         )
-        with threadpool_limits(1):
-            if diagonal is None:
-                diagonal = np.mean([*pool.map(system.probe, range(_PROBE_BLOCKS))], axis=0)
+        with one_core():
+            system = NormalEquations.of(design, PENALTY)
+            if slack is None:
+                probes = pool.map(partial(_probe, system, sample), range(_PROBE_BLOCKS))
+                slack = np.mean([*probes], axis=0).clip(_LEAST_SLACK, 1)
             solved = ordered_map(
-                pool, partial(system.fit, diagonal, sample), tasks, getattr(pool, "width", cores()) + 1
+                pool, partial(_solve_block, system, sample, slack), tasks, getattr(pool, "width", cores()) + 1
             )
             for done, (block, ridge) in enumerate(zip(blocks, solved, strict=True), 1):
                 coefficients[:, block], held_out[:, block] = ridge.coefficients, ridge.held_out
@@ -81,7 +83,7 @@ def _solve_exactly(design: Design, targets: Sparse, sample: Array) -> tuple[Ridg
     wanted = targets.toarray()
     dual = blas.strmm(1, inverse, blas.strmm(1, inverse, wanted, lower=True), lower=True, trans_a=True)
     held_out = (wanted - dual / diagonal[:, None])[sample]
-    return Ridge(design.transposed_times(np.ascontiguousarray(dual)), held_out), diagonal
+    return Ridge(design.transposed_times(np.ascontiguousarray(dual)), held_out), PENALTY * diagonal[sample]
 
 
 def _lower_system(design: Design) -> Array:
@@ -90,86 +92,39 @@ def _lower_system(design: Design) -> Array:
     by_feature = design.expansion.T.tocsr()
 
     def fill(start: int) -> None:
-        block = slice(start, start + _BLOCK)
+        block = slice(start, start + _KERNEL_ROWS)
         related = (design.weights[block] @ design.expansion @ by_feature).toarray(order="F").T
         columns = design.weights[start:] @ related
-        columns[:_BLOCK] = np.tril(columns[:_BLOCK])
+        columns[:_KERNEL_ROWS] = np.tril(columns[:_KERNEL_ROWS])
         system[start:, block] += columns
 
     with ThreadPoolExecutor(max(cores(), 1)) as threads:
-        list(threads.map(fill, range(0, len(design), _BLOCK)))
+        list(threads.map(fill, range(0, len(design), _KERNEL_ROWS)))
     system[np.diag_indices_from(system)] += PENALTY
     return np.asarray(system)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class _System:
-    """Kernel + penalty, with a preconditioner that flattens the kernel's largest eigenvalues."""
-
-    design: Design
-    directions: Array
-    shrinkage: Array
-
-    @classmethod
-    def of(cls, design: Design) -> Self:
-        basis = np.random.default_rng(0).standard_normal((len(design), min(_RANK, len(design))), np.float32)
-        for _ in range(2):
-            basis = _orthonormal(design.kernel_times(basis) + PENALTY * basis)
-        values, rotation = np.linalg.eigh(basis.T @ design.kernel_times(basis))
-        values = values.clip(0) + PENALTY
-        return cls(design, basis @ rotation, 1 - values[0] / values)
-
-    def probe(self, seed: int) -> Array:
-        """An unbiased estimate of the inverse's diagonal."""
-        signs = _signs(seed, (len(self.design), _BLOCK))
-        return np.asarray((signs * self.solve(signs)).mean(axis=1))
-
-    def fit(self, diagonal: Array, sample: Array, task: tuple[Sparse, Array | None]) -> Ridge:
-        wanted, unknown = task[0].toarray(order="C"), task[1]
-        dual = self.solve(wanted, None if unknown is None else ~unknown)
-        held_out = wanted[sample] - dual[sample] / diagonal[sample, None]
-        if unknown is not None:
-            # Fewer documents make the diagonal smaller. A probe for each target tells by how much.
-            signs = _signs(0, wanted.shape) * ~unknown
-            ratio = _dots(signs, self.solve(signs, ~unknown)) / _dots(signs, self.solve(signs))
-            held_out = wanted[sample] - (wanted[sample] - held_out) / ratio.clip(0.3, 1)
-            held_out = np.where(unknown[sample], self.design.kernel_times(dual)[sample], held_out)
-        return Ridge(self.design.transposed_times(dual).astype(np.float16), held_out)
-
-    def solve(self, wanted: Array, known: Array | None = None) -> Array:
-        """Conjugate gradients for all columns at once, each on its `known` rows alone."""
-        solution, direction, residual = np.zeros_like(wanted), np.zeros_like(wanted), wanted.copy()
-        enough, previous = _TOLERANCE**2 * _dots(wanted, wanted), np.ones(wanted.shape[1], np.float32)
-        for _ in range(_MOST_STEPS):
-            guided = residual - self.directions @ (self.shrinkage[:, None] * (self.directions.T @ residual))
-            if known is not None:
-                guided *= known
-            alignment = _dots(residual, guided)
-            direction *= alignment / previous
-            direction += guided
-            image = self.design.kernel_times(direction) + PENALTY * direction
-            if known is not None:
-                image *= known
-            step, previous = alignment / _dots(direction, image), alignment
-            solution += step * direction
-            residual -= step * image
-            if (_dots(residual, residual) <= enough.clip(1e-12)).all():
-                break
-        return solution
+def _probe(system: NormalEquations, sample: Array, seed: int) -> Array:
+    """An unbiased estimate of each sampled document's slack."""
+    signs = _signs(seed, len(system.design), sample, _BLOCK)
+    return np.asarray(1 - (signs[sample] * system.design.take(sample).times(system.solve(signs))).mean(axis=1))
 
 
-def _orthonormal(columns: Array) -> Array:
-    """Through the Gram matrix, which for a tall matrix is many times quicker than QR."""
-    precise = columns.astype(np.float64)
-    values, rotation = np.linalg.eigh(precise.T @ precise)
-    kept = values > 1e-11 * values[-1]
-    return np.asarray(precise @ (rotation[:, kept] / np.sqrt(values[kept])), np.float32)
+def _solve_block(system: NormalEquations, sample: Array, slack: Array, task: tuple[Sparse, Array | None]) -> Ridge:
+    wanted, known, sampled = task[0].toarray(order="C"), task[1], system.design.take(sample)
+    coefficients = system.solve(wanted, known)
+    fitted, slack = sampled.times(coefficients), slack[:, None]
+    if known is not None:
+        # Among fewer documents each has less slack. A rough probe for each target tells by how much.
+        signs = _signs(0, len(wanted), sample, wanted.shape[1]) * known
+        left = signs[sample] - sampled.times(system.solve(signs, known, _ROUGHLY))
+        ratio = dots(signs[sample], left) / dots(signs[sample], slack * signs[sample])
+        slack = np.where(known[sample], slack * ratio.clip(0.3, 1), 1)
+    return Ridge(coefficients.astype(np.float16), wanted[sample] - (wanted[sample] - fitted) / slack)
 
 
-def _dots(left: Array, right: Array) -> Array:
-    """Of the columns. Never zero, so that a column that has converged can be divided by."""
-    return np.asarray(np.einsum("ij,ij->j", left, right).clip(1e-20))
-
-
-def _signs(seed: int, shape: tuple[int, ...]) -> Array:
-    return np.random.default_rng(seed).integers(0, 2, shape, np.int8).astype(np.float32) * 2 - 1
+def _signs(seed: int, documents: int, sample: Array, width: int) -> Array:
+    """Random in the sampled rows. Elsewhere they would only add noise."""
+    signs = np.zeros((documents, width), np.float32)
+    signs[sample] = np.random.default_rng(seed).integers(0, 2, (len(sample), width), np.int8) * 2 - 1
+    return signs

@@ -11,7 +11,7 @@ from themecrawl.classify.learning.auto import AutoClassifier, Names
 from themecrawl.classify.learning.calibration import Calibration
 from themecrawl.classify.learning.candidates import Relations, co_occurrence
 from themecrawl.classify.learning.examples import Examples
-from themecrawl.classify.learning.features import Design, Features
+from themecrawl.classify.learning.features import Features
 from themecrawl.classify.learning.hierarchy import Hierarchy
 from themecrawl.classify.learning.keywords import Keywords
 from themecrawl.classify.learning.model import read_documents
@@ -39,12 +39,12 @@ def fit_auto(examples: Examples, embeddings: str | None, pool: Executor, on_prog
 
     sample = np.sort(np.random.default_rng(0).permutation(len(design))[:_MOST_SAMPLED])
     ridge = fit_ridge(design, targets, unknown if examples.unknown else None, sample, pool, on_progress)
-    keywords = Keywords.learn(design.stems(len(features.stems)), truth)
+    keywords = Keywords.learn(design.stems(), truth)
 
     def candidates(start: int) -> tuple[Array, ...]:
         rows, held_out = sample[start : start + _CHUNK], ridge.held_out[start : start + _CHUNK]
-        part, own = Design(design.weights[rows], design.expansion, design.dense[rows]), truth[rows].toarray()
-        columns, signs = relations.describe(held_out, names.likeness(part, len(features.stems)), keywords, own)
+        part, own = design.take(rows), truth[rows].toarray()
+        columns, signs = relations.describe(held_out, names.likeness(part), keywords, own)
         known = ~examples.unknown.take(rows).toarray() | (own > 0) if examples.unknown else np.ones(own.shape, bool)
         return columns, signs, np.take_along_axis(own, columns, 1), np.take_along_axis(known, columns, 1)
 

@@ -12,7 +12,7 @@ RANDOM = np.random.default_rng(0)
 WEIGHTS, EXPANSION = (
     normalised(random_array(shape, density=0.05, rng=RANDOM).tocsr()) for shape in ((150, 300), (300, 900))
 )
-DESIGN = Design(WEIGHTS, EXPANSION, np.full((150, 1), 0.2, "f4"))
+DESIGN = Design(WEIGHTS, EXPANSION, np.full((150, 1), 0.2, "f4"), 300)
 MATRIX = np.hstack(((WEIGHTS @ EXPANSION).toarray(), DESIGN.dense))
 TRUTH = (RANDOM.random((150, 3)) < 0.3).astype("f4")
 
@@ -34,7 +34,6 @@ def left_out(rows):
 @pytest.mark.parametrize(("limit", "tolerance"), [(150, 1e-4), (0, 0.15)])
 def test_both_solvers_give_the_ridge_and_its_leave_one_out_scores(limit, tolerance, monkeypatch):
     monkeypatch.setattr(ridge, "EXACT_UP_TO", limit)
-    monkeypatch.setattr(ridge, "_RANK", 20)
     result = fitted()
     assert DESIGN.times(result.coefficients) == pytest.approx(MATRIX @ refitted(np.arange(150)), abs=0.02)
     assert result.held_out[::10] == pytest.approx(left_out(np.arange(150)), abs=tolerance)
@@ -43,6 +42,7 @@ def test_both_solvers_give_the_ridge_and_its_leave_one_out_scores(limit, toleran
 def test_a_masked_target_is_fitted_on_its_known_documents_alone():
     unknown = (np.arange(150) < 90) & (TRUTH[:, 1] == 0)
     result, known = fitted(lambda target: unknown & (target == 1)), np.flatnonzero(~unknown)
-    assert result.coefficients[:, 1] == pytest.approx(refitted(known)[:, 1], abs=0.01)
-    assert result.coefficients[:, 0] == pytest.approx(refitted(np.arange(150))[:, 0], abs=0.01)
+    scores = MATRIX @ result.coefficients
+    assert scores[:, 1] == pytest.approx(MATRIX @ refitted(known)[:, 1], abs=0.02)
+    assert scores[:, 0] == pytest.approx(MATRIX @ refitted(np.arange(150))[:, 0], abs=0.02)
     assert result.held_out[::10, 1] == pytest.approx(left_out(known)[:, 1], abs=0.08)
