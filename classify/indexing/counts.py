@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from themecrawl.classify.arrays import Sparse
-from themecrawl.classify.indexing.documents import Documents, sparse_pair
+from themecrawl.classify.indexing.documents import Documents
+from themecrawl.classify.indexing.packing import unpacked
 from themecrawl.classify.indexing.update import update_index
 from themecrawl.ingest.library import Library, tokens
 from themecrawl.ingest.records import Collection
@@ -16,10 +17,7 @@ def indexed_documents(library: Library, numbers: Sequence[int]) -> Documents:
     with library.reading() as connection:
         packed = tokens.load_counts(connection, [int(number) for number in numbers])
         stems, spellings = tokens.load_tokens(connection)
-    starts = np.cumsum([0, *map(len, packed)]) // tokens.COUNT.itemsize
-    entries = np.frombuffer(b"".join(packed), tokens.COUNT)
-    matrices = sparse_pair(entries["count"], entries["prominence"], entries["token"].copy(), starts, len(stems))
-    return Documents(stems, spellings, *matrices)
+    return Documents(stems, spellings, *unpacked(packed, len(stems)))
 
 
 def stem_counts(library: Library, numbers: Sequence[int]) -> tuple[list[str], Sparse]:

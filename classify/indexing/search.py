@@ -1,17 +1,15 @@
-"""Ranks resources for a query with BM25, from an inverted copy of the token index."""
+"""Ranks resources for a query with BM25."""
 
-import threading
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import astuple, dataclass, replace
 from datetime import date
-from typing import Any
+from itertools import chain
 
 import numpy as np
 from sqlalchemy import Text, cast, func, select
 
-from themecrawl.classify.arrays import Array, read_arrays, write_arrays
-from themecrawl.classify.indexing.counts import indexed_documents
+from themecrawl.classify.arrays import Array
+from themecrawl.classify.indexing.postings import Postings, current_postings
 from themecrawl.classify.indexing.stemming import stemmer
 from themecrawl.classify.indexing.update import update_index
 from themecrawl.classify.indexing.words import words
@@ -25,7 +23,6 @@ from themecrawl.ingest.records import Collection, Resource
 
 MOST_WORDS = 64
 _SATURATION, _LENGTH_EFFECT = 1.2, 0.75
-_INVERTING = threading.Lock()
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,19 +60,19 @@ def search(
         raise ThemecrawlError("The limit and the offset of a search cannot be negative.")
     collection = library.collection(selection.collection)
     update_index(library, collection, on_progress=on_progress)
-    postings = _postings(library, collection)
-    numbers, scores = postings["numbers"], np.zeros(len(postings["numbers"]))
+    postings = current_postings(library, collection)
+    numbers, scores = postings.numbers, np.zeros(len(postings.numbers))
     with library.reading() as connection:
         for word in sorted(asked):
             # A query is too short to show its language, so each word is read in all of the library's.
-            readings = {stemmer(language)(word) for language in postings["languages"]}
+            readings = {stemmer(language)(word) for language in postings.languages}
             scores += _word_scores(postings, tokens.token_ids(connection, readings))
     if selection.labels:
         scores *= np.isin(numbers, _filed_under(library, collection, selection.labels))
     if any(astuple(others := replace(selection, collection=None, labels=()))):
         scores *= np.isin(numbers, library.numbers(replace(others, collection=collection)))
     found = np.flatnonzero(scores)
-    page = found[np.argsort(-scores[found], kind="stable")[offset : offset + limit]]
+    page = found[np.lexsort((numbers[found], -scores[found]))[offset : offset + limit]]
     score_of = dict(zip(numbers[page].tolist(), scores[page].tolist(), strict=True))
     return SearchResults(
         len(found), tuple(_hit(one, score_of[one.number]) for one in library.load(score_of, collection))
@@ -91,48 +88,19 @@ def _filed_under(library: Library, collection: Collection, labels: Sequence[str]
         return np.fromstring(connection.scalar(joined.where(assignments.c.folder_id.in_(wanted))) or "", int, sep=" ")
 
 
-def _word_scores(postings: dict[str, Any], token_ids: list[int]) -> Array:
-    scores = np.zeros(len(postings["numbers"]), np.float32)
-    for token in token_ids:
-        if token + 1 < len(postings["starts"]):
-            span = slice(*postings["starts"][token : token + 2])
-            rows = postings["rows"][span]
-            scores[rows] = np.maximum(scores[rows], postings["weights"][span])
+def _word_scores(postings: Postings, token_ids: list[int]) -> Array:
+    scores = np.zeros(len(postings.numbers), np.float32)
+    total, all_words = (
+        np.count_nonzero(postings.is_current),
+        postings.lengths.sum(where=postings.is_current, dtype=float),
+    )
+    for rows, prominence in chain.from_iterable(map(postings.holders, token_ids)):
+        damping = _SATURATION * (
+            1 - _LENGTH_EFFECT + _LENGTH_EFFECT * postings.lengths[rows] * total / max(all_words, 1)
+        )
+        scores[rows] = np.maximum(scores[rows], prominence / (prominence + damping))
     holders = np.count_nonzero(scores)
-    return np.asarray(scores * np.log1p((len(scores) - holders + 0.5) / (holders + 0.5)))
-
-
-def _postings(library: Library, collection: Collection) -> dict[str, Any]:
-    """Kept in a file that is rebuilt whenever the index has changed."""
-    path = library.path / "cache" / f"{collection}.postings"
-    with _INVERTING:
-        with library.reading() as connection:
-            state = tokens.index_state(connection)
-        with suppress(OSError, ValueError):
-            if (stored := read_arrays(path)).get("state") == state:
-                return stored
-        postings = _invert(library, collection) | {"state": state}
-        with suppress(OSError):  # A library that cannot be written to can still be searched.
-            write_arrays(path, postings)
-        return postings
-
-
-def _invert(library: Library, collection: Collection) -> dict[str, Any]:
-    numbers = library.numbers(Selection(collection))
-    prominence = indexed_documents(library, numbers).prominence
-    lengths = prominence.sum(axis=1)
-    damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * lengths * len(numbers) / max(lengths.sum(), 1))
-    prominence.data /= prominence.data + np.repeat(damping, np.diff(prominence.indptr))
-    inverted = prominence.tocsc()
-    with library.reading() as connection:
-        languages = tokens.languages(connection)
-    return {
-        "languages": languages,
-        "numbers": np.array(numbers, np.int64),
-        "starts": inverted.indptr,
-        "rows": inverted.indices,
-        "weights": inverted.data.astype(np.float16),
-    }
+    return np.asarray(scores * np.log1p((total - holders + 0.5) / (holders + 0.5)))
 
 
 def _hit(resource: Resource, score: float) -> Hit:

@@ -3,11 +3,10 @@
 from collections import deque
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
 
-import numpy as np
-
-from themecrawl.classify.indexing.documents import Documents, count_stems, usual_language
+from themecrawl.classify.indexing.documents import count_stems, usual_language
+from themecrawl.classify.indexing.packing import packed
+from themecrawl.classify.indexing.postings import current_postings
 from themecrawl.ingest.library import Library, tokens
 from themecrawl.ingest.library.database import batches
 from themecrawl.ingest.progress import OnProgress, unwatched
@@ -30,10 +29,12 @@ def update_index(
     library: Library, collection: Collection | None = None, *, on_progress: OnProgress = unwatched
 ) -> Indexed:
     """Tokenise and stem the resources that are new or changed. An interrupted run keeps what it has done."""
+    collection = library.collection(collection)
     with library.reading() as connection:
-        waiting = tokens.unindexed(connection, library.collection(collection))
+        waiting = tokens.unindexed(connection, collection)
     if waiting:
         _index(library, waiting, on_progress)
+        current_postings(library, collection)  # so that the next search need not wait for them
     with library.reading() as connection:
         return Indexed(len(waiting), tokens.token_count(connection))
 
@@ -58,17 +59,10 @@ def _index(library: Library, numbers: list[int], on_progress: OnProgress) -> Non
             texts = under_way.popleft()
             with library.writing() as connection:
                 tokens.register(connection, dict(zip(documents.stems, documents.spellings, strict=True)), known)
-                tokens.store_counts(connection, zip(texts, languages, _packed(documents, known), strict=True))
+                tokens.store_counts(connection, zip(texts, languages, packed(documents, known), strict=True))
             on_progress(done := done + len(documents), len(numbers))
 
 
 def _texts(library: Library, numbers: list[int]) -> list[tokens.StoredText]:
     with library.reading() as connection:
         return tokens.stored_texts(connection, numbers)
-
-
-def _packed(documents: Documents, ids: dict[str, int]) -> list[bytes]:
-    entries = np.empty(documents.counts.nnz, tokens.COUNT)
-    entries["token"] = np.array([ids[stem] for stem in documents.stems], np.int32)[documents.counts.indices]
-    entries["count"], entries["prominence"] = documents.counts.data, documents.prominence.data
-    return [entries[start:end].tobytes() for start, end in pairwise(documents.counts.indptr.tolist())]

@@ -54,6 +54,19 @@ def test_search_follows_every_change(shelf):
     assert found(shelf, "gone") == ["2"]
 
 
+def test_a_small_change_leaves_the_bulk_alone_and_scores_as_a_rebuild_does(shelf):
+    shelf.add([resource(f"A harbour{' wall' * n}.", url=f"https://c.example/{n}") for n in range(100)])
+    update_index(shelf)
+    bulk = shelf.path / "cache" / "articles.postings"
+    before = bulk.read_bytes()
+    shelf.add([resource("A new harbour.", url="https://a.example/4"), resource("Gone.", url="https://b.example/2")])
+    shelf.delete(shelf.numbers()[5:6])
+    patched = search(shelf, "harbour walls", limit=200)
+    assert (patched.total, bulk.read_bytes()) == (100, before)
+    bulk.unlink()
+    assert search(shelf, "harbour walls", limit=200) == patched
+
+
 def test_an_empty_library_and_an_endless_query(library):
     assert search(library, "anything").total == 0
     with pytest.raises(ThemecrawlError, match="at most 64"):
