@@ -1,15 +1,23 @@
 """Times processes and prints tables."""
 
-import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 THEMECRAWL = Path(sys.executable).with_name("themecrawl")
+
+_STARTER = """
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[2], sys.argv[2:], os.environ), 0)
+with open(sys.argv[1], "w") as figures:
+    print(time.perf_counter() - start, usage.ru_maxrss, file=figures)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
+"""A process inherits the peak memory of the one that starts it, so a tiny one does."""
 
 
 @dataclass(frozen=True)
@@ -22,17 +30,13 @@ class Cost:
 
 def measure(*command: object) -> Cost:
     """Run a process to its end. If it fails, so does the benchmark."""
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        start = time.perf_counter()
-        process = subprocess.Popen([*map(str, command)], stdout=output, stderr=errors)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        output.seek(0)
-        errors.seek(0)
-        if process.returncode:
-            sys.exit(f"{errors.read()[-2000:]}\n{command} exited with {process.returncode}")
-        return Cost(seconds, usage.ru_maxrss / 1024, output.read())
+    with tempfile.NamedTemporaryFile("r") as figures:
+        starter = (sys.executable, "-S", "-c", _STARTER, figures.name)
+        done = subprocess.run([*starter, *map(str, command)], capture_output=True, text=True, check=False)
+        if done.returncode:
+            sys.exit(f"{done.stderr[-2000:]}\n{command} exited with {done.returncode}")
+        seconds, kilobytes = map(float, figures.read().split())
+    return Cost(seconds, kilobytes / 1024, done.stdout)
 
 
 def run(library: Path, *arguments: object) -> Cost:
