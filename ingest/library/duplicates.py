@@ -31,8 +31,10 @@ Signatures = NDArray[np.uint16]
 
 
 def duplicate_groups(library: Library, numbers: Sequence[int]) -> NDArray[np.int64]:
-    """For each resource, the position in `numbers` of the first one in its group."""
-    return group(_signatures(library, [int(number) for number in numbers]))
+    """For each resource, its group's number. It follows from the texts, so no split depends on what came first."""
+    signed = _signatures(library, [int(number) for number in numbers])
+    order = np.lexsort(signed[:, :16].T)
+    return group(signed[order])[np.argsort(order)]
 
 
 def overlap(groups: NDArray[np.int64], is_test: NDArray[np.bool_]) -> int:

@@ -39,11 +39,14 @@ def test_empty_texts_resemble_nothing():
 
 def test_signatures_are_kept_until_the_text_changes(any_library, monkeypatch):
     numbers = any_library.add([resource(1, story(1)), resource(2, story(2)), resource(3, story(1))]).numbers
-    assert duplicate_groups(any_library, numbers).tolist() == [0, 1, 0]
+    one, two, three = duplicate_groups(any_library, numbers).tolist()
+    assert one == three != two
+    assert duplicate_groups(any_library, numbers[1:] + numbers[:1]).tolist() == [two, three, one]
     signed = []
     monkeypatch.setattr(duplicates, "sign", lambda texts: signed.extend(texts) or sign(texts))
     any_library.add([resource(3, story(2))])
-    assert duplicate_groups(any_library, numbers[::-1]).tolist() == [0, 0, 2]
+    one, two, three = duplicate_groups(any_library, numbers).tolist()
+    assert one != two == three
     assert len(signed) == 1
     assert duplicate_groups(any_library, []).tolist() == []
 
