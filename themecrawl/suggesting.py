@@ -4,6 +4,7 @@ import re
 import threading
 import time
 from collections.abc import Iterable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Self
@@ -119,8 +120,10 @@ class Suggester:
         A folder is a path, made if need be, or the name of the only folder that has it.
         """
         url, typed, user = _address(url), fields.split_tags(_listed(tags)), fields.text(user)
-        with self._lock:
-            with self._library.writing() as connection:
+        with ExitStack() as held:
+            with self._library.database.writing() as connection:
+                # Only now, so that suggestions go on while this waits for another writer, such as a long import.
+                held.enter_context(self._lock)
                 known = self._look_up(url, user)
                 tree = self._library.tree(Collection.BOOKMARKS)
                 paths = [_path(tree, label) for label in _listed(folders) if label.strip()]

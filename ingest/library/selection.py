@@ -1,15 +1,15 @@
 """Which resources of a library are meant."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, bindparam, select
 
 from themecrawl.ingest.addresses import site_of
 from themecrawl.ingest.library.schema.resources import assignments, resources
-from themecrawl.ingest.library.tree import Tree
-from themecrawl.ingest.records import Collection, Split
+from themecrawl.ingest.library.tree import Folder, Tree
+from themecrawl.ingest.records import Collection, Split, storable
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,14 +30,13 @@ class Selection:
         found = [resources.c.collection == collection]
         if self.labels:
             tree = Tree(connection, collection)
-            wanted = {folder.id for label in self.labels for folder in tree.below(tree.lookup(label))}
-            found.append(
-                resources.c.id.in_(select(assignments.c.resource_id).where(assignments.c.folder_id.in_(wanted)))
-            )
+            filed = select(assignments.c.resource_id).where(filed_below(tree, map(tree.lookup, self.labels)))
+            found.append(resources.c.id.in_(filed))
         if self.sites:
-            found.append(resources.c.site.in_([site_of(site) or site_of(f"https://{site}") for site in self.sites]))
+            sites = (site_of(site) or site_of(f"https://{site}") for site in self.sites)
+            found.append(resources.c.site.in_([storable(site) for site in sites]))
         if self.languages:
-            found.append(resources.c.language.in_([language.lower() for language in self.languages]))
+            found.append(resources.c.language.in_([storable(language).lower() for language in self.languages]))
         if self.since:
             found.append(resources.c.day >= self.since)
         if self.until:
@@ -48,6 +47,12 @@ class Selection:
 
 
 EVERYTHING = Selection()
+
+
+def filed_below(tree: Tree, tops: Iterable[Folder]) -> ColumnElement[bool]:
+    """The assignments to these folders and all in them, which may be more than a statement can have parameters."""
+    ids = sorted({folder.id for top in tops for folder in tree.below(top)})
+    return assignments.c.folder_id.in_(bindparam(None, ids, literal_execute=True))
 
 
 def usual_collection(connection: Connection) -> Collection:

@@ -11,6 +11,7 @@ from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.rows import load_resources
 from themecrawl.ingest.library.schema.crawls import addresses, listings, memberships
 from themecrawl.ingest.library.schema.resources import assignments, folders, rejections, resources
+from themecrawl.ingest.library.selection import filed_below
 from themecrawl.ingest.library.storing import Origin
 from themecrawl.ingest.library.tree import Folder, Tree
 from themecrawl.ingest.records import Collection, Resource
@@ -94,7 +95,7 @@ def newest(library: Library, tree: Tree, folder: Folder | None, page: int) -> li
     """One page of a folder's resources and, if another follows, the first of that."""
     query = select(resources.c.id).filter_by(collection=tree.collection)
     if folder:
-        filed = select(assignments.c.resource_id).where(assignments.c.folder_id.in_([f.id for f in tree.below(folder)]))
+        filed = select(assignments.c.resource_id).where(filed_below(tree, [folder]))
         query = query.where(resources.c.id.in_(filed))
     query = query.order_by(resources.c.day.desc().nulls_last(), resources.c.id.desc())
     with library.reading() as connection:
