@@ -174,3 +174,9 @@ def test_bookmarks_are_told_by_their_content(library, save):
 def test_a_useless_file_is_refused_with_the_cause(library, save, name, content, message):
     with pytest.raises(ThemecrawlError, match=message):
         import_files(library, save(name, content))
+
+
+def test_an_address_may_lack_its_scheme(library, tmp_path):
+    (path := tmp_path / "a.csv").write_text("url,text\nwww.news.example/a-1,Wind.\nstory.txt,Sun.\n")
+    import_files(library, path)
+    assert [one.article.url for one in library.resources()] == ["https://www.news.example/a-1", ""]

@@ -10,10 +10,12 @@ from datetime import date, datetime
 
 import orjson
 
+from themecrawl.ingest.addresses import is_web
 from themecrawl.ingest.dates import is_ambiguous, parse_date
 from themecrawl.ingest.labels import fold
 
 _PARAGRAPH_BREAK = re.compile(r"\n\s+")
+_WITHOUT_SCHEME = re.compile(r"(?:[a-z0-9-]{1,63}\.){1,9}[a-z]{2,24}/\S+$")
 _MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "nat", "none", "null", "\\n"}
 
 
@@ -39,6 +41,13 @@ def language_of(value: object) -> str | None:
     """The code in "de" or "en-GB". Anything else is left to detection."""
     found = re.match(r"[a-z]{2,3}(?![^\W_])", fold(text_of(value))) if value else None
     return found[0] if found and found[0] not in _MISSING else None
+
+
+def address_of(value: object) -> str:
+    """A web address, whose "https://" may be left out; empty for anything else."""
+    text = text_of(value)
+    url = f"https://{text}" if _WITHOUT_SCHEME.match(text) else text
+    return url if url and is_web(url) else ""
 
 
 def paragraphs_of(value: object) -> list[str]:

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol
 
-from themecrawl.ingest.addresses import is_web
 from themecrawl.ingest.dates import day_comes_first
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.formats import cells
@@ -107,9 +106,8 @@ class Entries:
         return text_of(self._row[columns[0]]) if (columns := self._fields.get(field)) else ""
 
     def _texts(self) -> dict[str, Any]:
-        url = self._text("url")
         return {
-            "url": url if url and is_web(url) else "",
+            "url": cells.address_of(self._value("url")),
             "title": self._text("title"),
             "summary": self._text("summary"),
             "language": cells.language_of(self._value("language")),
