@@ -98,11 +98,12 @@ def _coverage(ask: _Ask) -> tuple[Coverage, ...]:
         return (*path(folders[number][0]), folders[number][1]) if number in folders else ()
 
     columns = "folder_id, site, url, covered_from, covered_until, exhausted, stopped"
-    listings = ask(f"SELECT {columns} FROM listings ORDER BY site, id")
-    return tuple(
+    listings = ask(f"SELECT {columns} FROM listings")
+    found = (
         Coverage(join_label(path(folder)) or None, site, url, _day(since), _day(until), bool(exhausted), stopped)
         for folder, site, url, since, until, exhausted, stopped in listings
     )
+    return tuple(sorted(found, key=lambda one: (one.site, (one.label or "").casefold(), one.url)))
 
 
 def _day(stored: date | str | None) -> date | None:

@@ -20,6 +20,10 @@ for commands in (demo, crawling, extracting, files, learning, bookmarks, upkeep,
     app.add_typer(commands.app)
 app.add_typer(labels.app, name="labels")
 app.add_typer(plugins.app, name="plugins")
+# A list of commands wraps their summaries only if these are given; else it cuts them off.
+for group in app.registered_groups:
+    for command in group.typer_instance.registered_commands if group.typer_instance else ():
+        command.short_help = (command.callback.__doc__ or "").partition("\n")[0]
 
 
 def main() -> None:

@@ -1,11 +1,14 @@
 """The options that several commands share."""
 
+import os
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from themecrawl.cli.output import named_library
 from themecrawl.ingest.records import Collection
 
 DEFAULT_LIBRARY = Path("library")
@@ -18,8 +21,17 @@ def _day(text: str) -> date:
         raise typer.BadParameter(f"{text} is not a day. Write it as 2026-03-01.") from None
 
 
+def _remember(context: typer.Context, library: Path) -> Path:
+    if library != Path(os.environ.get("THEMECRAWL_LIBRARY") or DEFAULT_LIBRARY):
+        context.call_on_close(partial(named_library.reset, named_library.set(str(library))))
+    return library
+
+
 LibraryOption = Annotated[
-    Path, typer.Option("--library", envvar="THEMECRAWL_LIBRARY", metavar="DIR", help="The library's folder.")
+    Path,
+    typer.Option(
+        "--library", envvar="THEMECRAWL_LIBRARY", metavar="DIR", callback=_remember, help="The library's folder."
+    ),
 ]
 DatabaseOption = Annotated[
     str | None,

@@ -1,9 +1,11 @@
 """Results go to standard output; progress and messages go to standard error."""
 
 import re
+import shlex
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 import orjson
 
@@ -11,6 +13,9 @@ from themecrawl.ingest.progress import OnProgress, unwatched
 
 # Crawled text must not be able to steer the terminal.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+named_library: ContextVar[str] = ContextVar("named_library", default="")
+"""The running command's --library, unless the next command would take that one anyway."""
 
 
 def show(text: str = "") -> None:
@@ -24,8 +29,14 @@ def say(message: str) -> None:
 
 
 def hint(command: str) -> None:
-    """Name the command that usually comes next."""
-    say(f"Next: themecrawl {command}")
+    """Name the command that usually comes next, on the same library."""
+    library = named_library.get()
+    option = f" --library {shlex.quote(library)}" if library and "--library" not in command else ""
+    say(f"Next: themecrawl {command}{option}")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def show_json(value: object) -> None:

@@ -6,7 +6,7 @@ import typer
 
 import themecrawl
 from themecrawl.cli.options import DEFAULT_LIBRARY, DatabaseOption, JsonOption, LibraryOption
-from themecrawl.cli.output import hint, progress, say, show, show_json, show_table
+from themecrawl.cli.output import counted, hint, progress, say, show, show_json, show_table
 
 app = typer.Typer()
 
@@ -22,9 +22,10 @@ def status(
     if as_json:
         return show_json(found)
     days = f", from {found.first_day} to {found.last_day}" if found.first_day else ""
-    show(f"{found.articles:,} articles, filed {found.assignments:,} times under {found.labels:,} labels{days}")
+    filed = f"filed {counted(found.assignments, 'time')} under {counted(found.labels, 'label')}"
+    show(f"{counted(found.articles, 'article')}, {filed}{days}")
     if found.bookmarks:
-        show(f"{found.bookmarks:,} bookmarks in {found.bookmark_folders:,} folders")
+        show(f"{counted(found.bookmarks, 'bookmark')} in {counted(found.bookmark_folders, 'folder')}")
     coverage = [(c.label, c.site, "the start" if c.exhausted else c.since, c.until, c.stopped) for c in found.coverage]
     unstored = [("refused", *reason) for reason in found.refused.items()]
     unstored += [("failed", *reason) for reason in found.failed.items()]

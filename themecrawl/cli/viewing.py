@@ -9,7 +9,7 @@ import typer
 
 import themecrawl
 from themecrawl.cli.options import DEFAULT_LIBRARY, DatabaseOption, JsonOption, LibraryOption
-from themecrawl.cli.output import hint, say, show, show_json
+from themecrawl.cli.output import counted, hint, say, show, show_json
 
 app = typer.Typer()
 
@@ -26,9 +26,7 @@ def report(
         written = themecrawl.write_report(opened, file)
     if as_json:
         show_json(written)
-    say(
-        f"Wrote {written.path}, on {written.resources:,} resources and {written.labels:,} labels. Open it in a browser."
-    )
+    say(f"Wrote {written.path}, on {counted(written.labels, 'label')}. Open it in a browser.")
     if not written.has_scores:
         say("It has no scores, as no model has been trained and evaluated.")
     hint("serve" if written.has_scores else "train")
