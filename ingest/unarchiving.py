@@ -7,7 +7,10 @@ from itertools import groupby
 from themecrawl.ingest.addresses import is_web
 from themecrawl.ingest.errors import NotAnArticle, Refusal
 from themecrawl.ingest.extraction.identity import own_address
+from themecrawl.ingest.extraction.page import MAX_SIZE
+from themecrawl.ingest.formats.hierarchy import DEEPEST
 from themecrawl.ingest.formats.warc import Capture
+from themecrawl.ingest.labels import split_label
 from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.database import batches
 from themecrawl.ingest.library.rows import Packed, pack
@@ -15,6 +18,8 @@ from themecrawl.ingest.records import Collection, Resource, Split
 from themecrawl.ingest.reservations import RESERVED, Purpose
 from themecrawl.ingest.stories import MAX_PAGES, is_truncated, read_page, sequel, truncated, whole
 from themecrawl.ingest.wrappers.registry import Registry
+
+_TASK_BUNDLES = 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +33,21 @@ class Find:
     """The address of the article's next page, which was not among them."""
 
 
-def bundles(captures: Iterable[Capture]) -> Iterator[list[Capture]]:
+def tasks(captures: Iterable[Capture]) -> Iterator[list[list[Capture]]]:
+    """The bundles, in portions for a worker. Large pages make a portion short, so that few are in memory at once."""
+    task: list[list[Capture]] = []
+    size = 0
+    for bundle in _bundles(captures):
+        task.append(bundle)
+        size += sum(len(capture.page.body) for capture in bundle)
+        if len(task) == _TASK_BUNDLES or size > MAX_SIZE:
+            yield task
+            task, size = [], 0
+    if task:
+        yield task
+
+
+def _bundles(captures: Iterable[Capture]) -> Iterator[list[Capture]]:
     """Each capture alone, except that the pages of an article that we exported stay together."""
     for article, run in groupby(captures, key=lambda capture: capture.note.get("article")):
         yield from batches(run, MAX_PAGES if article else 1)
@@ -66,6 +85,8 @@ class Unarchiver:
         article, note = whole(articles), bundle[0].note
         if article.mining_reserved and not self.purpose:
             return Find(refusal=RESERVED)
+        if any(len(split_label(label)) > DEEPEST for label in _texts(note.get("labels"))):
+            return Find(refusal=f"a label of over {DEEPEST:,} levels")
         url = noted if is_web(noted := str(note.get("article"))) else own_address(articles[0])
         resource = Resource(
             replace(truncated(article) if bundle[-1].truncated else article, url=url),

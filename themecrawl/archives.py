@@ -28,7 +28,7 @@ from themecrawl.ingest.records import Collection, RawPage, Resource, Split
 from themecrawl.ingest.reservations import declared
 from themecrawl.ingest.rosters import roster_captures
 from themecrawl.ingest.stories import is_truncated
-from themecrawl.ingest.unarchiving import Find, Unarchiver, bundles, join_sequels
+from themecrawl.ingest.unarchiving import Find, Unarchiver, join_sequels, tasks
 from themecrawl.ingest.workers import executor, ordered_map
 from themecrawl.ingest.wrappers.registry import Registry
 from themecrawl.registry import load_registry
@@ -62,7 +62,7 @@ def import_warc(
     read, known, new, refused, sequels = 0, 0, set[int](), Counter[str](), dict[int, str]()
     workers = 0 if path.is_file() and path.stat().st_size < _SMALL_FILE else None
     with library.writing(), recorded_run(library, unarchiver.purpose), executor(cluster, workers=workers) as pool:
-        for finds in ordered_map(pool, unarchiver.read_all, batches(bundles(read_captures(path)), _BATCH)):
+        for finds in ordered_map(pool, unarchiver.read_all, tasks(read_captures(path))):
             articles = _wanted(library, finds, refused)
             stored = library.add((find.packed for find in articles if find.packed), replace=False)
             numbered = zip(stored.numbers, articles, strict=True)

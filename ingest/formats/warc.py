@@ -71,9 +71,10 @@ class _Rationed:
         self.allowance: float = MAX_HEADERS
 
     def read(self, size: int) -> bytes:
-        if self.allowance < 0:
-            raise ArchiveLoadFailed("endless headers")
-        self.allowance -= len(data := self._file.read(size))
+        is_start, data = not self.tell(), self._file.read(size)
+        if self.allowance < 0 or (is_start and data.startswith(b"\x1f\x8b")):
+            raise ArchiveLoadFailed("endless headers, or a second layer of gzip that could hide them")
+        self.allowance -= len(data)
         return data
 
 
@@ -120,11 +121,12 @@ def _status(record: Any) -> int:
 
 
 def _moment(text: str | None) -> datetime:
-    try:
-        moment = datetime.fromisoformat(text or "")
-        return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
-    except (ValueError, OverflowError):
-        return datetime.now(UTC)
+    """WARC 1.1 allows a bare year or month. A date before the web, or in the far future, is damage."""
+    text = text or ""
+    with suppress(ValueError):
+        if 1970 <= (moment := datetime.fromisoformat(text + "0000-01-01"[len(text) :])).year < 3000:
+            return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+    return datetime.now(UTC)
 
 
 def _note(text: str | None) -> Mapping[str, Any]:

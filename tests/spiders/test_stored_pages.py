@@ -1,5 +1,6 @@
 """What works on a finished crawl: removing, extracting again, and WARC files."""
 
+import re
 from datetime import UTC, datetime
 
 import pytest
@@ -12,6 +13,7 @@ from themecrawl.archives import import_warc
 from themecrawl.ingest.formats.warc import Archive, Capture
 from themecrawl.ingest.library.schema.crawls import addresses
 from themecrawl.ingest.records import RawPage
+from themecrawl.ingest.unarchiving import tasks
 
 MOVED = "/news/moved-here-20002.html"
 
@@ -147,6 +149,24 @@ def test_a_truncated_record_stays_cut_short(library, tmp_path, is_later_page):
     with Library(tmp_path / "copy") as copy:
         import_warc(copy, archive)
         assert [resource.article.cut_short for resource in copy.resources()] == [True]
+
+
+def test_large_pages_go_to_the_workers_in_short_portions():
+    small, large = capture("/a", "a"), capture("/b", "b" * 9_000_000)
+    assert [len(task) for task in tasks([small] * 45 + [large] * 5)] == [40, 7, 2, 1]
+
+
+def test_a_label_of_endless_depth_costs_its_article(library, tmp_path):
+    archive = archive_of(tmp_path / "a.warc", capture(path_of(1), story(1), note={"labels": ["a > " * 1001]}))
+    assert import_warc(library, archive).refused == {"a label of over 1,000 levels": 1}
+
+
+def test_a_replay_outlives_an_impossible_date(library, tmp_path):
+    archive = archive_of(
+        tmp_path / "a.warc", capture("/t", listing("T", paths(1, 2, 3))), capture(path_of(1), story(1))
+    )
+    archive.write_bytes(re.sub(rb"Date: \S+", b"Date: 0001-01-01T00:00:00+14:00", archive.read_bytes()))
+    assert crawl(library, "https://a.example/t", replay=archive).stored == 1
 
 
 def test_another_crawlers_archive_is_sorted_out(library, tmp_path):

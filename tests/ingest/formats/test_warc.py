@@ -56,6 +56,20 @@ def test_a_record_without_a_length_does_not_swallow_the_others(read, content):
         read(content + record())
 
 
+@pytest.mark.parametrize(
+    ("stated", "moment"),
+    [("2019", "2019-01-01 00"), ("2019-03", "2019-03-01 00"), ("2019-03-02T09:30:00.123456789Z", "2019-03-02 09")],
+)
+def test_a_date_has_any_precision(read, stated, moment):
+    assert str(read(record(fields=f"WARC-Date: {stated}\r\n"))[0].page.fetched).startswith(moment)
+
+
+def test_a_file_that_is_gzipped_twice_is_refused(read):
+    assert len(read(gzip.compress(record()))) == 1
+    with pytest.raises(ThemecrawlError, match="not a WARC file"):
+        read(gzip.compress(gzip.compress(record())))
+
+
 def test_endless_headers_are_refused_but_a_large_record_of_another_kind_is_passed_over(read):
     filler = "x" * 2 * warc.MAX_HEADERS
     assert len(read(record(filler.encode(), kind="metadata") + record())) == 1
