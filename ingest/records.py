@@ -43,6 +43,11 @@ class Paragraph:
     kind: Kind = Kind.PARAGRAPH
     page: int = 1
 
+    @property
+    def marked(self) -> str:
+        """The text behind Markdown's mark for its kind."""
+        return {Kind.HEADING: "## ", Kind.QUOTE: "> ", Kind.ITEM: "- "}.get(self.kind, "") + self.text
+
 
 @dataclass(frozen=True, slots=True)
 class Article:

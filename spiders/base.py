@@ -73,7 +73,10 @@ class PoliteSpider(Spider, Generic[R]):
             raise ThemecrawlError("This process has installed Twisted's reactor. Crawl from a fresh process.")
         settings = scrapy_settings(self.access)
         if any(name.upper().startswith("LOG_") for name in self.access.settings):
-            configure_logging(settings)
+            try:
+                configure_logging(settings)
+            except (ValueError, OSError) as error:
+                raise ThemecrawlError(f"No log can be kept: {error}. Check LOG_FILE and LOG_LEVEL.") from None
         abandoned: Future[None] = Future()
         with ThreadPoolExecutor(1) as thread:
             try:

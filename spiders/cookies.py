@@ -24,7 +24,7 @@ class Cookies:
                     continue
                 try:
                     self._jar.set_cookie(_cookie(*entry.split("\t")))
-                except (TypeError, ValueError):
+                except (TypeError, ValueError, OverflowError):
                     raise ThemecrawlError(
                         f"{path}, line {number}, is not a cookie of seven fields with tabs between them. "
                         "Export the cookies in the Netscape format."

@@ -3,7 +3,6 @@
 import re
 from collections import deque
 from contextlib import suppress
-from dataclasses import dataclass
 from urllib.parse import urljoin
 
 from themecrawl.ingest.addresses import address_key, is_web
@@ -12,11 +11,10 @@ from themecrawl.ingest.extraction.identity import is_front_page, is_same_site
 from themecrawl.ingest.extraction.page import Page, text_of
 from themecrawl.ingest.extraction.themes import ThemeIndex, read_index
 from themecrawl.ingest.progress import OnProgress, unwatched
-from themecrawl.ingest.records import Theme
 from themecrawl.ingest.wrappers.registry import address_of
 from themecrawl.spiders.base import PoliteSpider
 from themecrawl.spiders.failures import Declined, Failure, Missing
-from themecrawl.spiders.plan import Terms
+from themecrawl.spiders.plan import SiteThemes, Terms
 
 MAX_INDEX_PAGES = 2000
 
@@ -27,15 +25,6 @@ _INDEX_LINK = re.compile(
     r"(?: index|(?: von)? a\W{1,3}z)?|a\W{1,3}z",
     re.IGNORECASE,
 )
-
-
-@dataclass(frozen=True, slots=True)
-class SiteThemes:
-    index_url: str
-    themes: tuple[Theme, ...]
-    failures: tuple[Failure, ...] = ()
-    """The pages of the index that could not be read, and whose themes are therefore missing."""
-    is_local: bool = False
 
 
 class IndexSpider(PoliteSpider[SiteThemes]):

@@ -1,6 +1,6 @@
 """What to crawl, and on what terms."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from datetime import date
@@ -11,10 +11,12 @@ from urllib.parse import urlsplit
 
 from themecrawl.ingest.addresses import is_web
 from themecrawl.ingest.errors import ThemecrawlError
-from themecrawl.ingest.labels import split_label
+from themecrawl.ingest.labels import join_label, split_label
 from themecrawl.ingest.progress import OnProgress, unwatched
+from themecrawl.ingest.records import Theme
 from themecrawl.ingest.reservations import Purpose
 from themecrawl.ingest.wrappers.registry import Registry
+from themecrawl.spiders.failures import Failure
 
 if TYPE_CHECKING:
     from themecrawl.ingest.library import Library
@@ -36,8 +38,7 @@ class Access:
     """WARC files that answer in place of the network."""
 
     def __post_init__(self) -> None:
-        if not (isfinite(self.delay) and self.delay >= 0):
-            raise ThemecrawlError(f"The delay is {self.delay}. Give the seconds between two requests, such as 1.")
+        _check_delay(self.delay)
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,9 +86,29 @@ class ThemeSource:
             raise ThemecrawlError(f"The label of {self.url} is empty. Name a folder, or leave the label out.")
         if self.depth is not None and not 1 <= self.depth <= MAX_DEPTH:
             raise ThemecrawlError(f"The depth is {self.depth}. Give a number of pages from 1 to {MAX_DEPTH}.")
+        _check_delay(self.delay or 0)
         if self.since and self.until and self.since > self.until:
             raise ThemecrawlError(f"No day lies between since ({self.since}) and until ({self.until}). Swap them.")
 
     def admits(self, day: date | None) -> bool:
         """Whether an article of this day is wanted. An undated one always is."""
         return day is None or (self.since or day) <= day <= (self.until or day)
+
+
+@dataclass(frozen=True, slots=True)
+class SiteThemes:
+    """What a site's index lists. `crawl` takes it as its sources."""
+
+    index_url: str
+    themes: tuple[Theme, ...]
+    failures: tuple[Failure, ...] = ()
+    """The pages of the index that could not be read, and whose themes are therefore missing."""
+    is_local: bool = False
+
+    def __iter__(self) -> Iterator[ThemeSource]:
+        return (ThemeSource(t.url, join_label([t.name]), may_be_local=self.is_local) for t in self.themes)
+
+
+def _check_delay(delay: float) -> None:
+    if not (isfinite(delay) and delay >= 0):
+        raise ThemecrawlError(f"The delay is {delay}. Give the seconds between two requests, such as 1.")

@@ -81,6 +81,8 @@ def scrapy_settings(access: Access) -> Settings:
         raise ThemecrawlError("PROXY must look like http://host:3128. SOCKS is not supported.")
     if settings.getint("REDIRECT_MAX_TIMES") < 5:
         raise ThemecrawlError("REDIRECT_MAX_TIMES must be 5 or more, or a robots.txt that has moved could be missed.")
+    if settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") < 1:
+        raise ThemecrawlError("CONCURRENT_REQUESTS_PER_DOMAIN must be 1 or more.")
     if "USER-AGENT" in map(str.upper, settings.getdict("DEFAULT_REQUEST_HEADERS")):
         raise ThemecrawlError("DEFAULT_REQUEST_HEADERS must not hold a User-Agent. Set USER_AGENT or CONTACT.")
     return settings
@@ -111,7 +113,7 @@ def _checked(name: str, value: object) -> object:
 
 
 def _amount(number: float) -> float:
-    if not isfinite(number):
+    if not (isfinite(number) and number >= 0):
         raise ValueError(number)
     return number
 

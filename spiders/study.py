@@ -1,10 +1,13 @@
-"""Study files: a whole crawl, written down in TOML."""
+"""Study files: a whole crawl, written down in TOML, or a plain list of its themes' addresses."""
 
+import os
+import re
 import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from difflib import get_close_matches
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 from urllib.parse import urljoin
@@ -13,7 +16,7 @@ import orjson
 
 from themecrawl.ingest.dates import day_of, parse_date
 from themecrawl.ingest.errors import ThemecrawlError
-from themecrawl.ingest.formats.files import reading_text
+from themecrawl.ingest.formats.files import extension, reading_text
 from themecrawl.ingest.labels import join_label
 from themecrawl.ingest.records import Theme
 from themecrawl.ingest.reservations import declared
@@ -21,6 +24,9 @@ from themecrawl.ingest.wrappers.registry import address_of
 from themecrawl.spiders.plan import DEPTH, MAX_DEPTH, ThemeSource
 
 MAX_SIZE = 8 * 2**20
+
+# tomllib's memory grows with the square of a key's parts.
+_ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){50}""")
 
 Table = dict[str, Any]
 
@@ -49,8 +55,12 @@ def read_study(path: Path) -> Study:
     try:
         if len(text) > MAX_SIZE:
             raise ThemecrawlError("it is over 8 MB. Split it.")
-        return _study(_checked(tomllib.loads(text.replace("\xa0", " ")), _STUDY, ""), path.parent)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        if extension(path) == ".txt":
+            return Study(tuple(_listed(text)), (), {})
+        if _ENDLESS_KEY.search(text := text.replace("\xa0", " ")):
+            raise ThemecrawlError("a key has over 50 parts. The manual's page on crawling lists the keys.")
+        return _study(_checked(tomllib.loads(text), _STUDY, ""), path.parent)
+    except (ValueError, RecursionError) as error:
         raise ThemecrawlError(f"{path} is not TOML: {error}. Text and addresses go in straight quotes.") from None
     except ThemecrawlError as error:
         raise ThemecrawlError(f"{path}: {error}") from None
@@ -71,6 +81,18 @@ def _quoted(text: str) -> str:
     return orjson.dumps(text).decode().replace("\x7f", "\\u007f")
 
 
+def _listed(text: str) -> Iterator[ThemeSource]:
+    for number, line in enumerate(text.split("\n"), 1):
+        if not (words := list(takewhile(lambda word: not word.startswith("#"), line.split()))):
+            continue
+        if len(words) > 1:
+            raise ThemecrawlError(f"line {number} holds more than an address. For labels, write a study in TOML.")
+        try:
+            yield ThemeSource(words[0])
+        except ThemecrawlError as error:
+            raise ThemecrawlError(f"line {number}: {error}") from None
+
+
 def _study(top: Table, folder: Path) -> Study:
     themes, searches = list(_themes(top, _limits(top), "")), []
     for number, entry in enumerate(top.get("sites", ()), 1):
@@ -87,7 +109,7 @@ def _study(top: Table, folder: Path) -> Study:
         raise ThemecrawlError("themes is missing. Add a [[themes]] table with a url.")
     options: Table = {key: top[key] for key in ("purpose", "delay") if key in top}
     for key in top.keys() & {"plugins", "rules"}:
-        options[key] = folder / Path(top[key]).expanduser()
+        options[key] = folder / os.path.expanduser(top[key])  # noqa: PTH111  Path's raises for an unknown user.
     return Study(tuple(themes), tuple(searches), options | {"settings": {"CONTACT": top.get("contact")}})
 
 

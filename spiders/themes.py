@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 
+from w3lib.url import safe_url_string
+
 from themecrawl.ingest.addresses import site_of
 from themecrawl.ingest.library.frontier import Address, Admits, removed_site_names
 from themecrawl.ingest.rosters import Roster
@@ -28,7 +30,7 @@ class ThemeSpider(ArticleSpider):
         # Where a site's themes disagree, the longest delay comes last and holds.
         for theme in sorted(themes, key=lambda theme: theme.delay or 0):
             if theme.delay is not None:
-                self.pace(theme.url).delay = theme.delay
+                self.pace(safe_url_string(theme.url)).delay = theme.delay  # A request's host is in Punycode.
 
     async def gather(self) -> None:
         self.walks = await self.in_library(self._open_walks)

@@ -43,6 +43,7 @@ from .labelling import move_label as move_label
 from .labelling import remove_label as remove_label
 from .labelling import rename_label as rename_label
 from .labelling import restore_label as restore_label
+from .plugin_checks import check_plugins as check_plugins
 from .predicting import load_model as load_model
 from .predicting import predict as predict
 from .rebuilding import Rebuilt as Rebuilt
@@ -53,7 +54,6 @@ from .registry import load_registry as load_registry
 from .releasing import Release as Release
 from .releasing import release as release
 from .removing import remove as remove
-from .replaying import check_plugins as check_plugins
 from .report.document import write_report as write_report
 from .scaffolding import new_plugin as new_plugin
 from .spiders.plan import ThemeSource as ThemeSource

@@ -17,6 +17,7 @@ from themecrawl.ingest.labels import fold, join_label
 from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.frontier import OUT_OF_RANGE, Link
 from themecrawl.ingest.progress import OnProgress, unwatched
+from themecrawl.ingest.records import Theme
 from themecrawl.ingest.workers import executor
 from themecrawl.spiders.guard import is_this_machine
 from themecrawl.spiders.plan import ThemeSource, Workplace
@@ -24,7 +25,7 @@ from themecrawl.spiders.reports import CrawlFailed, CrawlReport, ThemeReport
 from themecrawl.spiders.study import Search, Study, read_study
 from themecrawl.terms import CrawlOptions, FileName, terms_of
 
-Source = FileName | ThemeSource
+Source = FileName | ThemeSource | Theme
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,10 +51,10 @@ def crawl(
 ) -> CrawlReport:
     """Store the articles of themes, each labelled with every theme that lists it. Run it again to refresh or resume.
 
-    A source is the address of a theme page, feed or sitemap, a `ThemeSource`, or a study file. `site` and `match` add
-    the matching themes of a site's index. `label` replaces the themes' own names, `depth` is the number of listing
-    pages for each (50), and `since` and `until` bound the articles' days. What is given here overrides a study.
-    Raises `CrawlFailed` if no address gave anything.
+    A source is the address of a theme page, feed or sitemap, a `ThemeSource`, a theme from `find_themes`, a study
+    file, or a .txt file of addresses. `site` and `match` add the matching themes of a site's index. `label` replaces
+    the themes' own names, `depth` is the number of listing pages for each (50), and `since` and `until` bound the
+    articles' days. What is given here overrides a study. Raises `CrawlFailed` if no address gave anything.
     """
     limits = {"label": label, "depth": depth, "since": since, "until": until}
     themes, unread, options = _plan(sources, site, match, limits, options)
@@ -113,14 +114,13 @@ def _plan(
     """The themes to crawl, the index pages that could not be read, and the options with the studies' filled in."""
     if bool(site) != bool(match):
         raise ThemecrawlError("--site and --match go together. For all of a site's themes, give --match '*'.")
-    studies = [_study(s) for s in ([sources] if isinstance(sources, str | os.PathLike | ThemeSource) else sources)]
+    studies = [*map(_study, [sources] if isinstance(sources, str | os.PathLike | ThemeSource | Theme) else sources)]
     options = _merged(studies, given)
     themes, unread = [theme for study in studies for theme in study.themes], list[ThemeReport]()
     searches = [search for study in studies for search in study.searches]
     for search in [*searches, Search(site, match)] if site and match else searches:
         found = find_themes(search.site, search.match, **options)
-        named = (ThemeSource(t.url, join_label([t.name]), may_be_local=found.is_local) for t in found.themes)
-        themes += (replace(theme, **search.limits) for theme in named)
+        themes += (replace(theme, **search.limits) for theme in found)
         unread += (ThemeReport(f.url, None, 0, 0, 0, f.reason, failed=True) for f in found.failures)
     if not themes:
         raise ThemecrawlError("Nothing to crawl. Give a theme's address, a study file, or --site with --match.")
@@ -131,6 +131,8 @@ def _plan(
 
 
 def _study(source: Source) -> Study:
+    if isinstance(source, Theme):
+        source = ThemeSource(source.url, join_label([source.name]))
     if isinstance(source, ThemeSource):
         return Study((source,), (), {})
     if isinstance(source, str) and "://" in source:

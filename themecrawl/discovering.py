@@ -4,16 +4,14 @@ import fnmatch
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.formats.files import replacing
 from themecrawl.ingest.progress import OnProgress, unwatched
+from themecrawl.spiders.plan import SiteThemes
 from themecrawl.spiders.study import study_text
 from themecrawl.terms import CrawlOptions, FileName, terms_of
-
-if TYPE_CHECKING:
-    from themecrawl.spiders.indexes import SiteThemes
 
 
 def find_themes(
@@ -23,7 +21,7 @@ def find_themes(
     study: FileName | None = None,
     on_progress: OnProgress = unwatched,
     **options: Unpack[CrawlOptions],
-) -> "SiteThemes":
+) -> SiteThemes:
     """The themes in a site's A–Z index. `site` is a host, a plugin's name for one, or the index's address.
 
     `match` keeps the names that hold a word, or fit a regular expression or a pattern such as "Energ*", in any letter
@@ -49,5 +47,5 @@ def _pattern(match: str) -> re.Pattern[str]:
     is_wildcard = re.search(r"[*?]", match) and not re.search(r"[.^$|()\\+]", match)
     try:
         return re.compile(f"^{fnmatch.translate(match)}" if is_wildcard else match, re.IGNORECASE)
-    except re.error as error:
+    except (re.error, OverflowError) as error:
         raise ThemecrawlError(f"{match!r} is no pattern: {error}. Try a word, energy|climate or energ*.") from None

@@ -12,9 +12,9 @@ from themecrawl.ingest.addresses import is_web, site_of
 from themecrawl.ingest.errors import NotAnArticle, ThemecrawlError
 from themecrawl.ingest.extraction.article import read_article
 from themecrawl.ingest.extraction.listing import read_listing
-from themecrawl.ingest.extraction.page import Page
+from themecrawl.ingest.extraction.page import MAX_SIZE, Page
 from themecrawl.ingest.formats.files import reading
-from themecrawl.ingest.records import Article
+from themecrawl.ingest.records import Article, RawPage
 from themecrawl.ingest.wrappers.fixtures import Fixture, PageKind, Values, fixture_folder, values_of
 from themecrawl.ingest.wrappers.induction.fields import induce_article, induce_listing
 from themecrawl.ingest.wrappers.loading import PluginFile
@@ -107,7 +107,6 @@ def _sources(given: Sequence[tuple[str, PageKind]], host: str, delay: float) -> 
 def _fetched(urls: Sequence[str], delay: float) -> dict[str, Page]:
     if not urls:
         return {}
-    from themecrawl.ingest.records import RawPage
     from themecrawl.spiders.fetching import fetch_pages
 
     pages = {}
@@ -123,7 +122,7 @@ def _saved(path: Path, kind: PageKind, host: str) -> _Source:
     if not path.is_file():
         raise ThemecrawlError(f"{path} is neither a file nor a web address. Name a saved page or its address.")
     with reading(path) as file:
-        page = Page(file.read(), f"https://{host}/{quote(path.name, errors='replace')}")
+        page = Page(file.read(MAX_SIZE + 1), f"https://{host}/{quote(path.name, errors='replace')}")
     stated = page.select("//link[@rel='canonical']/@href | //meta[@property='og:url']/@content")
     url = next((url for link in stated if _is_on(host, url := page.absolute(str(link)) or "")), None)
     return _Source(str(path), kind, Page(page.markup, url) if url else page, live=bool(url))
@@ -173,8 +172,9 @@ def _code(host: str, selectors: Mapping[str, str], sources: Sequence[_Source]) -
         f"checked = {{{_literal(when)}: {_literal(' '.join(name for name in selectors if name != 'strip'))}}}",
         "",
         *(f"{name} = {_literal(selector)}" for name, selector in selectors.items()),
-        f"# Left to the fallback: {', '.join(_left_out(selectors, sources))}.",
     ]
+    if left_out := _left_out(selectors, sources):
+        lines.append(f"# Left to the fallback: {', '.join(left_out)}.")
     body = "".join(f"    {line}".rstrip() + "\n" for line in lines)
     return f"from themecrawl import Wrapper\n\n\nclass {name}(Wrapper):\n{body}"
 

@@ -13,14 +13,12 @@ import orjson
 
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.extraction.page import Page
-from themecrawl.ingest.records import Kind, Paragraph, Theme
+from themecrawl.ingest.records import Paragraph, Theme
 from themecrawl.ingest.wrappers.base import ARTICLE_SELECTORS, INDEX_SELECTORS, LISTING_SELECTORS
 from themecrawl.ingest.wrappers.reading import FIELDS, Reading
 
 Values = Mapping[str, str | bool | list[str]]
 """What was found, by selector, as JSON holds it."""
-
-_MARKS = {Kind.PARAGRAPH: "", Kind.HEADING: "## ", Kind.QUOTE: "> ", Kind.ITEM: "- "}
 
 
 class PageKind(StrEnum):
@@ -85,7 +83,7 @@ def values_of(reading: Reading, kind: PageKind) -> Values:
 def _spelled(value: object) -> str:
     match value:
         case Paragraph():
-            return _MARKS[value.kind] + value.text
+            return value.marked
         case Theme():
             return f"{value.name} <{value.url}>"
         case date():

@@ -7,6 +7,8 @@ from datetime import date
 from functools import cached_property, lru_cache
 from urllib.parse import unquote, urlsplit
 
+from w3lib.url import safe_url_string
+
 from themecrawl.ingest.addresses import is_web, site_of
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.extraction.page import Page
@@ -45,7 +47,8 @@ class Registry:
         self._by_site: dict[str, list[Plugin]] = defaultdict(list)
         for plugin in self.plugins:
             for domain in as_tuple(plugin.wrapper.domains):
-                self._by_site[site_of(address_of(domain))].append(plugin)
+                for site in _spellings(domain):
+                    self._by_site[site].append(plugin)
 
     def read_article(self, page: Page) -> Reading:
         return self.read(page, ARTICLE_SELECTORS)
@@ -117,6 +120,12 @@ class Registry:
 def address_of(site: str) -> str:
     """A web address for what may be a bare host."""
     return site if is_web(site) else f"https://{site}"
+
+
+def _spellings(domain: str) -> set[str]:
+    """A crawl meets münchen.de as xn--mnchen-3ya.de."""
+    url = address_of(domain)
+    return {site_of(url), site_of(safe_url_string(url))} if is_web(url) else set()
 
 
 @lru_cache(maxsize=4)

@@ -116,6 +116,8 @@ def test_the_user_agent_is_honest_and_can_carry_a_contact(library, site):
         ("DEFAULT_REQUEST_HEADERS", '{"user-agent": "x"}', "must not hold"),
         ("ROBOTSTXT_OBEY", "False", "cannot be changed"),
         ("REDIRECT_MAX_TIMES", "0", "5 or more"),
+        ("CONCURRENT_REQUESTS_PER_DOMAIN", "0", "1 or more"),
+        ("DOWNLOAD_MAXSIZE", "-1", "cannot be '-1'"),
         ("RETRY_TIMES", "inf", "cannot be 'inf'"),
         ("PROXY", "nonsense", "must look like"),
         ("DOWNLOAD_TIMOUT", "5", "Did you mean DOWNLOAD_TIMEOUT"),

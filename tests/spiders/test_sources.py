@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sqlalchemy import select
 
+import themecrawl
 from tests.spiders.newsroom import crawl, day_of, labels, listing, paragraphs, path_of, paths, story
 from themecrawl import CrawlFailed, Selection, ThemecrawlError, add_bookmark, crawl_bookmarks, find_themes
 from themecrawl.ingest.errors import NotAnArticle
@@ -137,6 +138,12 @@ def test_themes_writes_a_study_that_crawls_and_never_overwrites_one(indexed, cli
 def test_a_sites_matching_themes_are_crawled(indexed, cli, library):
     assert "3 stored" in cli("crawl", "--site", indexed.url, "--match", "energy", "--delay", 0).stderr
     assert list(labels(library).values()) == [["Energy"]] * 3
+
+
+def test_found_themes_can_be_crawled_all_or_singly(indexed, library):
+    found = find_themes(indexed.url, "tra", delay=0)
+    assert crawl(library, found.themes[0]).stored == 3
+    assert [theme.label for theme in themecrawl.crawl(library, found, delay=0).themes] == ["Trade", "Trains"]
 
 
 def test_a_dry_run_shows_members_and_labels_and_stores_nothing(site, cli, tmp_path):

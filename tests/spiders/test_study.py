@@ -61,6 +61,9 @@ def test_a_study_reads_alike_however_it_is_saved(study, text):
         ('[[themes]]\nurl = "ftp://a.example"', "no web address"),
         ("[[themes]]\nurl = https://a.example", "is not TOML.*line 2"),
         ("", "themes is missing"),
+        pytest.param(f"depth = {'9' * 5000}", "is not TOML", id="endless number"),
+        pytest.param("a.'b'." * 30 + "c = 1", "over 50 parts", id="endless key"),
+        pytest.param(f'{THEME}delay = "{"9" * 400}"', "The delay is inf", id="endless delay"),
     ],
 )
 def test_errors_name_the_key(study, text, message):
@@ -73,6 +76,16 @@ def test_errors_name_the_key(study, text, message):
 def test_any_theme_name_survives_being_written(study, name):
     [theme] = read_study(study(study_text([Theme(name, "https://a.example/t")]))).themes
     assert split_label(theme.label) == (name.replace("\xa0", " "),)
+
+
+def test_a_text_file_lists_themes(library, site, tmp_path):
+    energy, trade = site.theme("Energy", range(3)), site.theme("Trade", range(3, 6))
+    (path := tmp_path / "Themes.TXT").write_bytes(f"\ufeff# Mine\r\n{energy} \r\n\r\n\t{trade} # new\r\n".encode())
+    assert [theme.label for theme in crawl(library, path).themes] == ["Energy", "Trade"]
+    for line, message in ((f"{trade}\tTrade", "more than an address"), ("a.example/t", "no web address")):
+        path.write_text(f"{energy}\n{line}")
+        with pytest.raises(ThemecrawlError, match=f"Themes.TXT: line 2.*{message}"):
+            crawl(library, path)
 
 
 def test_a_study_is_the_whole_job_and_arguments_override_it(library, site, study):

@@ -45,7 +45,9 @@ DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Show what would h
 def crawl(
     sources: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[URL… | STUDY.toml | DIR]", help="Theme pages, feeds, sitemaps, a study or a release."),
+        typer.Argument(
+            metavar="[URL… | FILE | DIR]", help="Themes, feeds, sitemaps; a .txt of them; a study; a release."
+        ),
     ] = None,
     label: Annotated[str | None, typer.Option(help="File the articles here, not under the theme's name.")] = None,
     depth: Annotated[int | None, typer.Option(min=1, help="Listing pages for each theme.", show_default="50")] = None,

@@ -9,14 +9,13 @@ import themecrawl
 from themecrawl.cli.options import DEFAULT_LIBRARY, JsonOption, LibraryOption, PluginsOption, RulesOption
 from themecrawl.cli.output import hint, say, show, show_json
 from themecrawl.ingest.errors import NotAnArticle, Refusal
-from themecrawl.ingest.records import Article, Kind
+from themecrawl.ingest.records import Article
 
 if TYPE_CHECKING:
     from themecrawl.extracting import Extraction
 
 app = typer.Typer()
 
-_MARKS = {Kind.PARAGRAPH: "", Kind.HEADING: "## ", Kind.QUOTE: "> ", Kind.ITEM: "- "}
 _FLAGS = ("paywalled", "cut_short", "mining_reserved")
 _FIELDS = ("url", "title", "published", "summary", "authors", "topics", "language", "next_url", "single_page_url")
 
@@ -78,5 +77,5 @@ def _show_article(source: str, article: Article, explain: bool) -> None:
         show(f"{'paragraphs:':17}{len(article.content)}{origin('content')}")
         show(f"{'plugin:':17}{article.wrapper or 'none'}")
     for paragraph in article.content:
-        show(f"\n{_MARKS[paragraph.kind]}{paragraph.text}")
+        show(f"\n{paragraph.marked}")
     show()

@@ -15,7 +15,7 @@ from themecrawl.cli.output import hint, progress, say, show, show_json
 
 if TYPE_CHECKING:
     from themecrawl.inventory import PluginEntry
-    from themecrawl.replaying import PageCheck
+    from themecrawl.plugin_checks import PageCheck
 
 app = typer.Typer(help="Show, write and test the wrappers that know a site's markup.", no_args_is_help=True)
 
@@ -61,7 +61,7 @@ def new(
         for sample in made.samples:
             show(sample.source)
             _show_values(sample.found)
-    say(f"Wrote {made.path}, with {len(made.selectors)} selectors and {len(made.samples)} fixtures.")
+    say(f"Wrote {made.path}, and a fixture for each sample.")
     if len(article or ()) == 1:
         say("One article cannot tell the site's layout from its own. Two or more give safer selectors.")
     hint(f"plugins check --plugins {shlex.quote(str(plugins))}")

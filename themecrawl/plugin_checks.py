@@ -9,7 +9,9 @@ from pathlib import Path
 
 from themecrawl.ingest.addresses import site_of
 from themecrawl.ingest.errors import ThemecrawlError
+from themecrawl.ingest.extraction.listing import read_listing
 from themecrawl.ingest.extraction.page import Page
+from themecrawl.ingest.extraction.themes import read_index
 from themecrawl.ingest.progress import OnProgress, unwatched
 from themecrawl.ingest.wrappers.base import as_tuple, declared
 from themecrawl.ingest.wrappers.fixtures import Fixture, PageKind, Values, fixture_paths, values_of
@@ -86,7 +88,8 @@ def _chosen(by_file: dict[Path | None, list[Plugin]], names: Sequence[str]) -> d
     for name in names:
         spellings = {name.lower().removesuffix(".py"), site_of(address_of(name))}
         if not (files := [file for file, versions in by_file.items() if spellings & _names_of(file, versions)]):
-            raise ThemecrawlError(f"No plugin is called {name}. See them all with: themecrawl plugins list")
+            advice = "Name a folder with --plugins or folder=." if Path(name).is_dir() else "`plugins list` shows all."
+            raise ThemecrawlError(f"No plugin is called {name}. {advice}")
         chosen.update({file: by_file[file] for file in files})
     return chosen
 
@@ -148,9 +151,6 @@ def _try_site(versions: Sequence[Plugin], fixtures: Sequence[Path], delay: float
 
 
 def _first_link(page: Page, kind: PageKind, registry: Registry) -> str | None:
-    from themecrawl.ingest.extraction.listing import read_listing
-    from themecrawl.ingest.extraction.themes import read_index
-
     if kind is PageKind.INDEX:
         urls: Sequence[str] = [theme.url for theme in read_index(page, registry).themes]
     else:
