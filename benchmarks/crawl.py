@@ -4,14 +4,17 @@ With --corpora the articles are saved news pages; without, small made-up ones.
 """
 
 import argparse
+import json
 import re
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.corpus import saved_pages
-from benchmarks.measuring import measure, print_table, run
+from benchmarks.measuring import Cost, measure, print_table, run
 from benchmarks.newsroom import Newsroom
+from themecrawl import status
 
 _STEERING = re.compile(
     rb"<(?:base\s|link[^>]*canonical|meta[^>]*(?:og:url|tdm-reservation|refresh))[^>]*>", re.IGNORECASE
@@ -25,21 +28,29 @@ def main() -> None:
     parser.add_argument("--articles", type=int, default=1000)
     options = parser.parse_args()
     site = Newsroom(options.articles, news_pages(options.corpora) if options.corpora else ())
-    with tempfile.TemporaryDirectory() as name:
-        folder, arguments = Path(name), ("crawl", *site.themes, "--delay", 0, "--depth", 10_000)
-        library, archive = folder / "library", folder / "all.warc.gz"
-        plain = sys.executable, "-m", "benchmarks.plain_spider", folder / "plain.jsonl", *site.themes
-        costs = {
-            "Scrapy, trafilatura and extruct": measure(*plain),
-            "crawl": run(library, *arguments),
-            "crawl again, with nothing new": run(library, *arguments),
-            "reextract": run(library, "reextract"),
-            "export as WARC": run(library, "export", archive),
-            "import that": run(folder / "imported", "import", archive),
-            "crawl --replay": run(folder / "replayed", *arguments, "--replay", archive),
-        }
-    rows = ((job, cost.seconds, options.articles / cost.seconds, cost.megabytes) for job, cost in costs.items())
-    print_table((f"{options.articles:,} articles", "Seconds", "Articles a second", "MB, largest process"), rows)
+    with tempfile.TemporaryDirectory() as folder:
+        print_table(
+            (f"A site of {options.articles:,} articles", "Articles after it", "Seconds", "MB, largest process"),
+            ((job, articles, cost.seconds, cost.megabytes) for job, articles, cost in jobs(site, Path(folder))),
+        )
+
+
+def jobs(site: Newsroom, folder: Path) -> Iterator[tuple[str, int, Cost]]:
+    """Each with the articles that it leaves, since a job that lost some would look fast."""
+    cost = measure(sys.executable, "-m", "benchmarks.plain_spider", records := folder / "plain.jsonl", *site.themes)
+    with records.open("rb") as lines:
+        yield "Scrapy, trafilatura and extruct", sum(bool(json.loads(line)["text"]) for line in lines), cost
+    crawl, archive = ("crawl", *site.themes, "--delay", 0, "--depth", 10_000), folder / "all.warc.gz"
+    for job, library, arguments in (
+        ("crawl", "crawled", crawl),
+        ("crawl again, with nothing new", "crawled", crawl),
+        ("reextract", "crawled", ["reextract"]),
+        ("export as WARC", "crawled", ["export", archive]),
+        ("import that", "imported", ["import", archive]),
+        ("crawl --replay", "replayed", [*crawl, "--replay", archive]),
+    ):
+        cost = run(folder / library, *arguments)
+        yield job, status(folder / library).articles, cost
 
 
 def news_pages(corpora: Path) -> list[bytes]:

@@ -1,7 +1,7 @@
 """Local worker processes.
 
-ProcessPoolExecutor will not do: it needs a main guard unless it forks, its workers outlive a killed parent, and one
-crash fails every task.
+Neither ProcessPoolExecutor nor loky will do: their workers outlive a killed parent, one crash fails every task, and a
+task has no time limit. The first also needs a main guard unless it forks.
 """
 
 import gc

@@ -43,11 +43,16 @@ def executor(
         pool.shutdown(cancel_futures=True)
 
 
+def width_of(pool: Executor) -> int:
+    """How many tasks it works on at once."""
+    return getattr(pool, "width", 1)
+
+
 def ordered_map(
     pool: Executor, function: Callable[[T], R], items: Iterable[T], ahead: int | None = None
 ) -> Iterator[R]:
     """Like `map`, with at most `ahead` items under way, so that a long input is never held in memory."""
-    ahead = ahead or 2 * getattr(pool, "width", 1) + 1
+    ahead = ahead or 2 * width_of(pool) + 1
     under_way: deque[Future[R]] = deque()
     try:
         for item in items:
@@ -80,5 +85,7 @@ def _dask(address: str) -> Iterator[Executor]:
         pool.width = sum(client.nthreads().values())
         try:
             yield pool
-        except (KilledWorker, CancelledError) as error:
-            raise ThemecrawlError(f"The cluster gave up a task: {error}. See its logs, and run this again.") from error
+        except KilledWorker as error:
+            raise ThemecrawlError("A task killed several workers. See their logs, or give them more memory.") from error
+        except CancelledError as error:
+            raise ThemecrawlError(f"The scheduler at {address} is gone. Start it, and run this again.") from error

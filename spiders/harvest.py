@@ -13,6 +13,7 @@ from themecrawl.ingest.errors import NotAnArticle, Refusal
 from themecrawl.ingest.library.frontier import Address, State
 from themecrawl.ingest.records import storable
 from themecrawl.ingest.reservations import RESERVED
+from themecrawl.ingest.workers import width_of
 from themecrawl.spiders.base import PoliteSpider
 from themecrawl.spiders.failures import Declined, Failure, Missing, Postponed
 from themecrawl.spiders.pipeline import Pipeline
@@ -71,7 +72,7 @@ class HarvestSpider(PoliteSpider[Tally], Generic[Crop]):
         self._unsettled.add(address.id)
         self._queues[site := site_of(address.url)].append(address)
         is_paced = self.pace(address.url).delay and not self.access.replay
-        if self._lanes[site] < (_LANES_WHEN_PACED if is_paced else 8 + 4 * getattr(self._place.pool, "width", 1)):
+        if self._lanes[site] < (_LANES_WHEN_PACED if is_paced else 8 + 4 * width_of(self._place.pool)):
             self._lanes[site] += 1
             self.spawn(self._lane(site))
 

@@ -16,7 +16,7 @@ from themecrawl.ingest.library.database import batches
 from themecrawl.ingest.library.frontier import Address, Link
 from themecrawl.ingest.library.runs import recorded_run, sole_crawler
 from themecrawl.ingest.progress import OnProgress
-from themecrawl.ingest.workers import executor
+from themecrawl.ingest.workers import executor, width_of
 from themecrawl.spiders.plan import Terms, ThemeSource, Workplace
 from themecrawl.spiders.reports import CrawlReport, Tally
 
@@ -73,7 +73,7 @@ def _spread(
     """A site belongs to one task, which keeps its pace. Dask repeats a lost task, and that resumes from the library."""
     tally, before = Tally(), set(library.numbers())
     with executor(cluster) as pool:
-        size = min(ceil(len(sites) / getattr(pool, "width", 1)), _SITES_PER_TASK)
+        size = min(ceil(len(sites) / width_of(pool)), _SITES_PER_TASK)
         shares = ([start for site in batch for start in site] for batch in batches(sites, size))
         tasks = [pool.submit(_on_worker, library.path, library.database_url, run, share) for share in shares]
         for done, task in enumerate(as_completed(tasks), 1):

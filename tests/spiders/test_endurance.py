@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from tests.spiders.newsroom import crawl, labels, path_of, paths
 from themecrawl import Library, ThemecrawlError, check, export, reextract
 from themecrawl.archives import import_warc
 from themecrawl.ingest.library.runs import sole_crawler
+from themecrawl.ingest.workers import executor
 
 BIN = Path(sys.executable).parent
 
@@ -97,6 +99,23 @@ def cluster(postgres, tmp_path):
         workers = [stack.enter_context(running(*command, **quiet)) for _ in range(2)]
         scheduler.wait_for_workers(2, timeout=120)
         yield scheduler.scheduler_address, workers
+
+
+def test_a_scheduler_that_goes_away_is_named():
+    distributed = pytest.importorskip("distributed")
+    options = {"n_workers": 1, "processes": False, "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
+
+    def work(scheduler):
+        with executor(scheduler.scheduler_address) as pool:
+            task = pool.submit(time.sleep, 1)
+            scheduler.close()
+            task.result()
+
+    with (
+        distributed.LocalCluster(host="127.0.0.1", **options) as scheduler,
+        pytest.raises(ThemecrawlError, match=r"scheduler at .* is gone"),
+    ):
+        work(scheduler)
 
 
 def test_a_cluster_loses_nothing_with_a_worker(postgres, cluster, site, other_site, tmp_path):
