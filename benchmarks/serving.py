@@ -4,14 +4,15 @@ python -m benchmarks.serving [--articles 100000] [--labels 2000] [--bookmarks 50
 """
 
 import argparse
+import asyncio
 import json
 import random
+import re
 import statistics
 import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from datetime import UTC, date, datetime, timedelta
 from http.client import HTTPConnection
@@ -130,20 +131,31 @@ def latencies(host: str, count: int) -> Iterator[tuple[str, float, float]]:
             yield name, statistics.median(times), max(times)
 
 
-def throughput(host: str, saves_every: int) -> float:
+async def throughput(host: str, saves_every: int) -> float:
     """Suggestions a second for pages that are all new, from several clients at once."""
     links = list(bookmarks(SUGGESTIONS, seed=time.time_ns()))
 
-    def client(number: int) -> None:
-        with closing(HTTPConnection(host)) as connection:
+    async def client(number: int) -> None:
+        # Bare streams, as an HTTP library's own work would take a good part of the cores from the server.
+        reader, writer = await asyncio.open_connection(*host.split(":"))
+
+        async def post(path: str, **fields: object) -> None:
+            body = json.dumps(fields)
+            head = f"Host: {host}\r\nContent-Type: application/json\r\nContent-Length: {len(body)}"
+            writer.write(f"POST {path} HTTP/1.1\r\n{head}\r\n\r\n{body}".encode())
+            answer = await reader.readuntil(b"\r\n\r\n")
+            answer += await reader.readexactly(int(re.search(rb"content-length: (\d+)", answer)[1]))
+            if not answer.startswith(b"HTTP/1.1 200"):
+                raise SystemExit(f"{path}: {answer!r}")
+
+        with closing(writer):
             for n, link in enumerate(links[number::CLIENTS], 1):
-                ask(connection, "/api/suggest", {"url": link.url, "title": link.title})
+                await post("/api/suggest", url=link.url, title=link.title)
                 if saves_every and n % saves_every == 0:
-                    ask(connection, "/api/add", {"url": link.url, "title": link.title, "folders": link.folder})
+                    await post("/api/add", url=link.url, title=link.title, folders=link.folder)
 
     start = time.perf_counter()
-    with ThreadPoolExecutor(CLIENTS) as pool:
-        list(pool.map(client, range(CLIENTS)))
+    await asyncio.gather(*map(client, range(CLIENTS)))
     return SUGGESTIONS / (time.perf_counter() - start)
 
 
@@ -162,7 +174,8 @@ def main() -> None:
             print_table((title, "Median ms", f"Slowest of {REPEATS}"), latencies(host, options.articles))
             loads = (("suggest", 0), ("suggest, and a save after every 20th", 20))
             title = f"Load ({options.bookmarks:,} bookmarks, {CLIENTS} clients)"
-            print_table((title, "Suggestions a second"), ((name, throughput(host, every)) for name, every in loads))
+            rates = ((name, asyncio.run(throughput(host, every))) for name, every in loads)
+            print_table((title, "Suggestions a second"), rates)
         costs = {
             "report": run(library, "report", Path(scratch) / "report.html"),
             "demo": run(Path(scratch) / "demo", "demo"),

@@ -119,8 +119,7 @@ def _reason(evidence: Evidence, row: int, site: str, spelled: dict[str, str]) ->
     reasons = []
     if evidence.named[row] > 0.45:
         reasons.append("its name matches")
-    elif evidence.word_strength[row] >= 0.12:
-        word = evidence.words[row]
+    elif evidence.word_strength[row] >= 0.12 and not site.endswith(f".{(word := evidence.words[row])}"):
         reasons.append(f"holds others with “{spelled.get(word, word)}”")
     if evidence.site_share[row] >= 0.2:
         reasons.insert(0, f"holds {evidence.from_site[row]:.0f} from {site}")

@@ -128,7 +128,8 @@ class History:
         return posts, np.abs(post.time.timestamp() - self.times.values[posts])
 
     def frequency(self, term: str) -> int:
-        return self.frequencies.values.item(self.vocabulary[term]) if term in self.vocabulary else 0
+        number = self.vocabulary.get(term)
+        return 0 if number is None else self.frequencies.values.item(number)
 
     def rarity(self, frequencies: Array | int) -> Array:
         rarity: Array = np.log((len(self) + 2) / (frequencies + 0.5))

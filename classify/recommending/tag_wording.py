@@ -51,7 +51,8 @@ def from_wording(known: TagHistory, wording: Wording, keys: list[str], phrases: 
     looks, counts = np.zeros((len(keys), 8)), np.zeros((len(keys), 6))
     if rows := [row for row, key in enumerate(keys) if key in phrases]:
         looks[rows] = [_looks(keys[row], phrases[keys[row]], title, in_title) for row in rows]
-        counts[rows] = [_counts(known, keys[row], phrases[keys[row]]) for row in rows]
+        posts = len(known.history)
+        counts[rows] = [_counts(known, posts, keys[row], phrases[keys[row]]) for row in rows]
     return np.concatenate([[np.log1p(list(map(len, keys)))], whereabouts, looks.T, np.log1p(counts.T)])
 
 
@@ -62,10 +63,11 @@ def _looks(key: str, phrase: list[str], title: str, in_title: str) -> tuple[floa
     return 1, len(phrase) > 1, *place, is_name, has_inner_capital, " ".join(phrase) in title
 
 
-def _counts(known: TagHistory, key: str, phrase: list[str]) -> tuple[float, ...]:
-    history, roots = known.history, [root(word.casefold()) for word in phrase]
-    each = [history.frequency(word) for word in roots]
+def _counts(known: TagHistory, posts: int, key: str, phrase: list[str]) -> tuple[float, ...]:
+    history, roots = known.history, [*map(root, map(str.casefold, phrase))]
+    each = [*map(history.frequency, roots)]
     whole = each[0] if len(roots) == 1 else history.frequency(PAIR + " ".join(roots[:2]))
     uses = known.uses.values.item(known.numbers[key]) if key in known.numbers else 0
-    commonness, cohesion = 1000 * max(each) / (len(history) + 20), 10 * (whole + 0.5) / (min(each) + 1)
-    return min(map(len, phrase)), whole, max(each), commonness, 10 * uses / (whole + 1), cohesion
+    most = max(each)
+    commonness, cohesion = 1000 * most / (posts + 20), 10 * (whole + 0.5) / (min(each) + 1)
+    return min(map(len, phrase)), whole, most, commonness, 10 * uses / (whole + 1), cohesion

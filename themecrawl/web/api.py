@@ -4,7 +4,7 @@ from datetime import date
 from typing import Annotated, Self
 
 import orjson
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from themecrawl.classify.indexing.search import SearchResults, search
@@ -14,7 +14,7 @@ from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.library.selection import Selection
 from themecrawl.ingest.records import Article, Collection
 from themecrawl.suggesting import Added, Advice
-from themecrawl.web.desk import OpenDesk
+from themecrawl.web.desk import OpenDesk, open_desk
 from themecrawl.web.limits import (
     LAST_PAGE,
     LONGEST_LABEL,
@@ -96,10 +96,10 @@ def predict(desk: OpenDesk, document: Document) -> Prediction:
 
 
 @router.post("/suggest", operation_id="suggest", response_model=Advice)
-async def suggest(desk: OpenDesk, link: Link) -> Response:
+async def suggest(request: Request, link: Link) -> Response:
     """Rank folders and tags for a bookmark. Nothing is saved."""
-    advice = await desk.suggest(link.url, link.title, link.note, link.user)
-    # Given the record itself, FastAPI would spend time validating it.
+    # FastAPI would spend time on resolving the desk as a dependency, and on validating the answer.
+    advice = await (await open_desk(request)).suggest(link.url, link.title, link.note, link.user)
     return Response(orjson.dumps(advice), media_type="application/json")
 
 

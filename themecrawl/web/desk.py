@@ -64,9 +64,9 @@ class Desk:
             part.close()
 
 
-async def _desk(request: Request) -> Desk:
+async def open_desk(request: Request) -> Desk:
     desk: Desk = request.app.state.desk
     return desk
 
 
-OpenDesk = Annotated[Desk, Depends(_desk)]
+OpenDesk = Annotated[Desk, Depends(open_desk)]

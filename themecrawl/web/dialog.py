@@ -35,8 +35,10 @@ def bookmarklet(request: Request) -> Response:
 
 
 @router.get("/bookmarks/new")
-def propose(desk: OpenDesk, url: str, title: str = "", note: str = "", popup: bool = False) -> Response:
+def propose(desk: OpenDesk, url: str = "", title: str = "", note: str = "", popup: bool = False) -> Response:
     """Saves nothing: any site can lead a person here."""
+    if not url.strip():
+        return see("/bookmarklet")
     return _dialog(
         desk, FilledDialog.model_construct(url=url, title=title[:LONGEST_TITLE], note=note[:LONGEST_NOTE], popup=popup)
     )

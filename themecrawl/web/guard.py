@@ -3,6 +3,7 @@
 import secrets
 from base64 import b64decode
 from dataclasses import dataclass
+from functools import lru_cache
 from http import HTTPStatus
 from ipaddress import ip_address
 from urllib.parse import urlsplit
@@ -91,6 +92,7 @@ class Guard:
         return None
 
 
+@lru_cache(maxsize=16)
 def is_loopback(name: str) -> bool:
     return name == "localhost" or (_is_numeric(name) and ip_address(name).is_loopback)
 
@@ -103,6 +105,7 @@ def _is_numeric(name: str) -> bool:
     return True
 
 
+@lru_cache(maxsize=16)
 def _hostname(host: str) -> str:
     try:
         return host if _is_numeric(host) else urlsplit(f"//{host}").hostname or ""
