@@ -1,29 +1,27 @@
 """The command line's classifier as a scikit-learn estimator."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_array, issparse
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.preprocessing import MultiLabelBinarizer
 from sklearn.utils.validation import check_is_fitted
 
-from themecrawl.classify.arrays import Array
+from themecrawl.classify.arrays import Array, Sparse
 from themecrawl.classify.evaluation.measures import measure
 from themecrawl.classify.indexing.documents import Text, usual_language
 from themecrawl.classify.indexing.embeddings import model_name
+from themecrawl.classify.learning.arguments import InputError, Texts, listed, plain, targets
 from themecrawl.classify.learning.examples import Examples, Verdicts
 from themecrawl.classify.learning.fitting import fit_model
 from themecrawl.classify.learning.model import Model, read_documents
 from themecrawl.classify.learning.settings import Settings
-from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.masks import UnknownPairs
-from themecrawl.ingest.records import Article, Resource
 
-Texts = Iterable[str | Article | Resource]
 _OPTIONS = ("cost", "negative_weight", "threshold", "order_relevant", "order_rest", "vocabulary")
 
 
@@ -62,24 +60,18 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Texts, y: Any, unknown: Any = None) -> Self:
         """`unknown` marks the pairs not to learn from: a list of labels for each text, or a matrix like `classes_`."""
-        texts = [*map(Text.of, _listed(X))]
-        options = {name: _plain(value) for name in _OPTIONS if (value := getattr(self, name)) is not None}
+        texts = [*map(Text.of, listed(X))]
+        options = {name: plain(value) for name in _OPTIONS if (value := getattr(self, name)) is not None}
         embeddings = self.embeddings and model_name(self.embeddings)
         settings = Settings(str(self.approach), options, self.decide_by_path, embeddings)
-        self.form_ = _form(y)
-        if self.form_ == "matrix":
-            self.classes_ = np.arange(np.shape(y)[1])
-        else:
-            self.classes_ = MultiLabelBinarizer().fit(self._label_lists(y)).classes_
-        truth = self._indicators(y)
-        if truth.shape[0] != len(texts):
-            raise ThemecrawlError(f"There are {len(texts):,} texts, but labels for {truth.shape[0]:,}.")
+        form, given = targets(y)
+        classes = np.arange(given.shape[1]) if form == "matrix" else _classes(given)
+        truth = _indicators(given, classes, len(texts))
         language = self.language or usual_language(texts[:: len(texts) // 100 + 1])
-        mask = None if unknown is None else UnknownPairs.of(self._indicators(unknown).toarray() > truth.toarray())
-        labels = [*map(str, self.classes_)]
-        self.model_ = fit_model(
-            Examples(read_documents(texts, language, embeddings), labels, truth, mask, language), settings
-        )
+        hidden = None if unknown is None else _hidden(unknown, classes, len(texts))
+        mask = None if hidden is None else UnknownPairs.of(hidden > truth.toarray())
+        examples = Examples(read_documents(texts, language, embeddings), [*map(str, classes)], truth, mask, language)
+        self.model_, self.form_, self.classes_ = fit_model(examples, settings), form, classes
         return self
 
     def predict(self, X: Texts) -> Any:
@@ -102,12 +94,13 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def score(self, X: Texts, y: Any, unknown: Any = None) -> float:
         """Micro-F1. A label that training never saw counts as missed."""
+        verdicts, given = self._judge(X), targets(y)[1]
+        truth = _indicators(given, self.classes_, len(verdicts.scores)).toarray()
         if self.form_ == "single":
-            return float(np.mean(self.predict(X) == np.asarray(y)))
-        verdicts, truth = self._judge(X), self._indicators(y).toarray()
-        hidden = None if unknown is None else self._indicators(unknown).toarray()
+            return float(np.take_along_axis(truth, verdicts.scores.argmax(axis=1)[:, None], axis=1).mean(dtype=float))
+        hidden = None if unknown is None else _hidden(unknown, self.classes_, len(truth))
         outcome = measure(truth, verdicts.chosen, verdicts.scores, hidden)
-        wanted = truth.sum() if self.form_ == "matrix" else sum(len(set(labels)) for labels in y)
+        wanted = truth.sum() if issparse(given) else sum(len(set(labels)) for labels in given)
         return float(2 * outcome.right.sum() / max(outcome.right.sum() + outcome.wrong.sum() + wanted, 1))
 
     def save(self, path: Path | str) -> None:
@@ -140,36 +133,32 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _judge(self, X: Texts) -> Verdicts:
         """With a column for each class, also for one that no training text had."""
         check_is_fitted(self)
-        verdicts, learned = self.model_.judge(_listed(X)), np.isin(self.classes_.astype(str), self.model_.labels)
+        verdicts, learned = self.model_.judge(listed(X)), np.isin(self.classes_.astype(str), self.model_.labels)
         scores, chosen = (np.zeros((len(verdicts.scores), len(learned)), kind) for kind in (float, bool))
         scores[:, learned], chosen[:, learned] = verdicts.scores, verdicts.chosen
         return Verdicts(scores, chosen)
 
-    def _label_lists(self, y: Any) -> Any:
-        return [[label] for label in y] if _form(y) == "single" else y
 
-    def _indicators(self, y: Any) -> Any:
-        if _form(y) == "matrix":
-            return csr_array(y if issparse(y) else np.asarray(y), dtype=np.float32)
-        columns = {label: column for column, label in enumerate(self.classes_.tolist())}
-        rows = [sorted({columns[label] for label in labels if label in columns}) for labels in self._label_lists(y)]
-        flat, starts = [column for row in rows for column in row], np.cumsum([0, *map(len, rows)])
-        return csr_array((np.ones(len(flat), np.float32), flat, starts), (len(rows), len(columns)))
+def _classes(lists: list[list[Any]]) -> Array:
+    labels = {*chain.from_iterable(lists)}
+    if len(kinds := {isinstance(label, str) for label in labels}) > 1:
+        raise InputError("The labels mix names and numbers. Give one kind.")
+    return np.array(sorted(labels), object if True in kinds else None)
 
 
-def _listed(X: Texts) -> Sequence[str | Article | Resource]:
-    items = [] if isinstance(X, str) else list(X)
-    if isinstance(X, str) or not all(isinstance(item, str | Article | Resource) for item in items):
-        raise ThemecrawlError("Give a list of texts, each a string or an Article.")
-    return items
+def _indicators(given: Any, classes: Array, texts: int) -> Sparse:
+    """Texts by classes, from what `targets` gives. Other labels are left out."""
+    if not issparse(given):
+        columns = {label: column for column, label in enumerate(classes.tolist())}
+        rows = [sorted({columns[label] for label in labels if label in columns}) for labels in given]
+        flat, starts = [*chain.from_iterable(rows)], np.cumsum([0, *map(len, rows)])
+        given = csr_array((np.ones(len(flat), np.float32), flat, starts), (len(rows), len(columns)))
+    if given.shape[0] != texts:
+        raise InputError(f"There are {texts:,} texts, but labels for {given.shape[0]:,}.")
+    if given.shape[1] != len(classes):
+        raise InputError(f"There are {len(classes):,} classes, but the matrix has {given.shape[1]:,} columns.")
+    return given
 
 
-def _form(y: Any) -> str:
-    if issparse(y) or (getattr(y, "ndim", 0) == 2 and np.asarray(y).dtype.kind in "biuf"):
-        return "matrix"
-    return "single" if all(map(np.isscalar, y)) else "lists"
-
-
-def _plain(value: Any) -> Any:
-    """A grid search may hand in NumPy's numbers."""
-    return value.item() if isinstance(value, np.generic) else value
+def _hidden(unknown: Any, classes: Array, texts: int) -> Array:
+    return np.asarray(_indicators(targets(unknown)[1], classes, texts).toarray())

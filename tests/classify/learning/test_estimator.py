@@ -1,12 +1,18 @@
 import gzip
 import json
+import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.sparse import csr_array
 from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.metrics import accuracy_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, MultiLabelBinarizer
+from sklearn.utils import estimator_checks
 
 from tests.classify.themed import corpus
 from themecrawl import ThemecrawlError
@@ -34,6 +40,54 @@ def test_a_grid_search_over_a_pipeline_takes_every_form_of_labels(form):
     found = GridSearchCV(pipeline, grid, cv=2, error_score="raise").fit(TEXTS, form(LABELS))
     assert found.best_params_["textclassifier__vocabulary"] == 500
     assert np.array_equal(found.predict(TEXTS[:4]), form(LABELS)[:4])
+
+
+def test_tables_nested_lists_and_generators_are_read_as_scikit_learn_reads_them():
+    matrix, column = MultiLabelBinarizer().fit_transform(LABELS), pd.DataFrame({"text": TEXTS})
+    wanted = TextClassifier().fit(TEXTS, matrix).predict(TEXTS)
+    for X, y in [(column, pd.DataFrame(matrix)), (TEXTS, matrix.tolist()), (iter(TEXTS), csr_array(matrix))]:
+        assert np.array_equal(TextClassifier().fit(X, y).predict(column), wanted)
+    numbers = matrix.argmax(axis=1)
+    for y in (numbers[:, None], iter(numbers), numbers.astype(float)):
+        classifier = pickle.loads(pickle.dumps(TextClassifier().fit(TEXTS, y)))
+        assert classifier.score(TEXTS, numbers) == accuracy_score(numbers, classifier.predict(TEXTS)) == 1
+
+
+@pytest.mark.parametrize(
+    ("X", "y", "cause"),
+    [
+        (["ox", "elk"], None, "y is None"),
+        (["ox", "elk"], [0.5, 0.25], "Unknown label type"),
+        (["ox", "elk"], ["a", np.nan], "Unknown label type"),
+        (["ox", "elk"], ["a", ["b"]], "every text"),
+        (["ox", "elk"], ["a", 1], "mix"),
+        (["ox", "elk"], np.array([[1, -1], [-1, 1]]), "only 0 and 1"),
+        (["ox", None], ["a", "b"], "texts"),
+        (pd.DataFrame({"title": ["ox", "elk"], "text": ["ox", "elk"]}), ["a", "b"], "one column"),
+    ],
+)
+def test_what_cannot_be_read_is_a_value_error_and_leaves_it_unfitted(X, y, cause):
+    with pytest.raises(ValueError, match=cause):
+        (classifier := TextClassifier()).fit(X, y)
+    for method in (classifier.predict, classifier.predict_proba, classifier.decision_function):
+        with pytest.raises(NotFittedError):
+            method(["ox"])
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        estimator_checks.check_estimator_cloneable,
+        estimator_checks.check_no_attributes_set_in_init,
+        estimator_checks.check_parameters_default_constructible,
+        estimator_checks.check_get_params_invariance,
+        estimator_checks.check_set_params,
+        estimator_checks.check_do_not_raise_errors_in_init_or_set_params,
+        estimator_checks.check_mixin_order,
+    ],
+)
+def test_scikit_learns_checks_that_need_no_numeric_input(check):
+    check("TextClassifier", TextClassifier())
 
 
 def test_two_documents_a_label_are_enough():
