@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from themecrawl.classify.arrays import Array
+from themecrawl.classify.blas import one_core
 from themecrawl.classify.learning.examples import sigmoid
 
 _PRIOR = (5.0, 4.0, 2.0, -1.5)
@@ -26,6 +27,7 @@ class Calibration:
     output: Array
 
     @classmethod
+    @one_core()
     def learn(cls, signs: Array, truth: Array) -> Self:
         random = np.random.default_rng(0)
         # Most candidates are plainly wrong. A weighted sample of those says as much as all of them.
