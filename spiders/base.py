@@ -142,11 +142,11 @@ class PoliteSpider(Spider, Generic[R]):
             raise Declined(url, "not a web address")
         try:
             response = await self.crawler.engine.download_async(Request(url, meta=meta))
-        except IgnoreRequest as error:
+        except (IgnoreRequest, DecompressionError) as error:
             if str(error) == "max redirections reached":
                 raise Missing(url, "too many redirects") from None
-            raise Declined(url, Refusal.TOO_LARGE) from None
-        except DecompressionError:
+            if "DOWNLOAD_MAXSIZE" in str(error):
+                raise Declined(url, Refusal.TOO_LARGE) from None
             raise Failure(url, "garbled compression") from None
         except ValueError:
             raise Declined(url, "malformed address") from None

@@ -49,7 +49,9 @@ class SiteFile(Generic[T]):
 
     async def of(self, request: Request) -> T | Failure:
         parts = urlparse_cached(request)
-        key = (f"{parts.scheme}://{parts.netloc}{self._path}", bool(request.meta.get(LOCAL)))
+        url = f"{parts.scheme}://{parts.netloc}{self._path}"
+        # A typed address may be local and its links may not, yet one copy of the file serves both.
+        key = url, bool(request.meta.get(LOCAL)) or (url, True) in self._fetches
         if key not in self._fetches or monotonic() - self._fetches[key][0] > _DAY:
             self._fetches[key] = monotonic(), self._spider.spawn(self._fetch(*key))
         return await self._fetches[key][1]

@@ -142,6 +142,15 @@ def test_a_host_with_an_umlaut_keeps_its_delay_and_its_plugin(library, site, nam
     assert spider.pace(next(iter(library.resources())).article.url).delay == 0
 
 
+def test_a_public_site_is_asked_for_its_rules_once(library, public):
+    crawl(library, public.theme("Energy", range(3)))
+    assert [path for path in public.asked() if "/news/" not in path] == [
+        "/robots.txt",
+        "/.well-known/tdmrep.json",
+        "/theme/energy/",
+    ]
+
+
 def test_trust_ends_at_the_first_public_hop(public, site):
     site.pages["/out"], public.pages["/back"] = redirect(f"{public.url}/back"), redirect(f"{site.url}/secret")
     with pytest.raises(Failure, match="private address"):
@@ -191,6 +200,12 @@ def test_sizes_and_redirects_are_capped(site):
 def test_compressed_pages_are_unpacked(site):
     site.pages["/a"] = (200, {"Content-Encoding": "gzip"}, gzip.compress(b"text"))
     assert fetch_page(f"{site.url}/a", delay=0).body == b"text"
+
+
+def test_a_page_packed_twice_is_not_called_too_large(site):
+    site.pages["/a"] = 200, {"Content-Encoding": "gzip, gzip"}, gzip.compress(gzip.compress(b"a"))
+    with pytest.raises(Failure, match="garbled compression"):
+        fetch_page(f"{site.url}/a", delay=0)
 
 
 def test_certificates_are_checked(tmp_path, monkeypatch):
