@@ -2,9 +2,12 @@
 
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import AbstractContextManager
+from zlib import crc32
 
 import numpy as np
 
+from themecrawl.classify.arrays import Array
+from themecrawl.classify.indexing.documents import Documents
 from themecrawl.classify.learning.examples import Classifier, Examples
 from themecrawl.classify.learning.model import Model, strongest_words
 from themecrawl.classify.learning.settings import Settings
@@ -17,7 +20,7 @@ _TOP_WORDS, _DOCUMENTS_A_LABEL = 30, 100
 def fit_model(
     examples: Examples, settings: Settings, cluster: str | None = None, on_progress: OnProgress = unwatched
 ) -> Model:
-    examples = examples.learnable()
+    examples = examples.take(_by_content(examples.documents)).learnable()
     classifier: Classifier
     with _pool(cluster) as pool:
         if settings.approach == "auto":
@@ -30,6 +33,12 @@ def fit_model(
             classifier = fit_thesis(examples, settings, pool, on_progress)
     words = _typical_words(classifier, examples)
     return Model(settings, tuple(examples.labels), dict(examples.titles), examples.language, words, classifier)
+
+
+def _by_content(documents: Documents) -> Array:
+    """An order that is the same however the documents arrived, so that the model is too."""
+    hashes = np.array([crc32(stem.encode()) for stem in documents.stems], np.float64)
+    return np.argsort(documents.counts @ hashes, kind="stable")
 
 
 def _pool(cluster: str | None) -> AbstractContextManager[Executor]:

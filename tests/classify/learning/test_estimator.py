@@ -90,6 +90,12 @@ def test_scikit_learns_checks_that_need_no_numeric_input(check):
     check("TextClassifier", TextClassifier())
 
 
+def test_the_order_of_the_documents_does_not_matter():
+    texts, labels = corpus(400)
+    forward, backward = (TextClassifier().fit(texts[::step], labels[::step]) for step in (1, -1))
+    assert forward.predict_proba(UNSEEN) == pytest.approx(backward.predict_proba(UNSEEN), abs=1e-3)
+
+
 def test_two_documents_a_label_are_enough():
     assert TextClassifier().fit(TEXTS[:8], LABELS[:8]).score(UNSEEN, WANTED) > 0.8
 
