@@ -17,7 +17,7 @@ from themecrawl.ingest.addresses import site_of
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.library import Library, tokens
 from themecrawl.ingest.library.schema.resources import assignments
-from themecrawl.ingest.library.selection import EVERYTHING, Selection
+from themecrawl.ingest.library.selection import EVERYTHING, Selection, filed_below
 from themecrawl.ingest.progress import OnProgress, unwatched
 from themecrawl.ingest.records import Collection, Resource
 
@@ -82,10 +82,10 @@ def search(
 def _filed_under(library: Library, collection: Collection, labels: Sequence[str]) -> Array:
     """Read as one string from the assignments alone, which for a large label is ten times quicker than by rows."""
     tree = library.tree(collection)
-    wanted = {folder.id for label in labels for folder in tree.below(tree.lookup(label))}
+    wanted = filed_below(tree, [tree.lookup(label) for label in labels])
     joined = select(func.aggregate_strings(cast(assignments.c.resource_id, Text), " "))
     with library.reading() as connection:
-        return np.fromstring(connection.scalar(joined.where(assignments.c.folder_id.in_(wanted))) or "", int, sep=" ")
+        return np.fromstring(connection.scalar(joined.where(wanted)) or "", int, sep=" ")
 
 
 def _word_scores(postings: Postings, token_ids: list[int]) -> Array:

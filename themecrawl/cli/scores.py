@@ -43,7 +43,7 @@ def show_evaluation(evaluation: "Evaluation") -> None:
     show()
     show_table(
         ("Level", "Labels", "Cardinality", "Density", *_LEVEL_COLUMNS),
-        ((one.level, one.labels, one.cardinality, one.density, *_level_cells(one)) for one in evaluation.levels),
+        ((one.level, one.labels, one.cardinality, one.density, *_level_cells(one)) for one in _levels(evaluation)),
     )
     show()
     _show_summaries([evaluation])
@@ -51,7 +51,7 @@ def show_evaluation(evaluation: "Evaluation") -> None:
 
 def show_comparison(evaluations: Sequence["Evaluation"]) -> None:
     """A table for each level, as in the thesis."""
-    for levels in zip(*(evaluation.levels for evaluation in evaluations), strict=True):
+    for levels in zip(*map(_levels, evaluations), strict=True):
         first = levels[0]
         show(
             f"Level {first.level}: {first.labels} labels, "
@@ -94,6 +94,11 @@ def _show_summaries(evaluations: Sequence["Evaluation"]) -> None:
             f"Never seen in training, and counted as missed: {'; '.join(first.unlearned[:10])} "
             f"({len(first.unlearned)} in all)."
         )
+
+
+def _levels(evaluation: "Evaluation") -> Sequence["LevelScores"]:
+    """Where all labels are on one level, it would only repeat level 0."""
+    return evaluation.levels if len(evaluation.levels) > 2 else evaluation.levels[:1]
 
 
 def _plain_row(name: str, summary: "Summary") -> tuple[object, ...]:
