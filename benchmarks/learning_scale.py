@@ -3,11 +3,9 @@
 import argparse
 import json
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
-import themecrawl
 from benchmarks.measuring import print_table, run
 from benchmarks.stories import Tree, even_tree, read_tree, vocabulary, write_stories
 
@@ -23,7 +21,7 @@ def rcv1_shape(folder: Path, tree: Tree, scale: float) -> Iterator[Row]:
     for approach in ("3", "auto"):
         yield _step(f"train {approach}", library, "train", "--approach", approach)
         yield _step(f"evaluate {approach}", library, "evaluate")
-    yield from _searches(library)
+    yield _step("search", library, "search", *vocabulary()[5:2000:700])
 
 
 def many_labels(folder: Path, labels: int, scale: float) -> Iterator[Row]:
@@ -36,16 +34,6 @@ def many_labels(folder: Path, labels: int, scale: float) -> Iterator[Row]:
 def _step(name: str, library: Path, *arguments: object) -> Row:
     cost = run(library, *arguments, "--json")
     return name, cost.seconds, cost.megabytes, json.loads(cost.output).get("micro_f1", "")
-
-
-def _searches(library: Path) -> Iterator[Row]:
-    query = " ".join(vocabulary()[5:2000:700])
-    selections = {"first search": {}, "search": {}, "search one site": {"sites": ["site-1.example"]}}
-    with themecrawl.Library(library) as opened:
-        for name, conditions in selections.items():
-            start = time.perf_counter()
-            themecrawl.search(opened, query, themecrawl.Selection(**conditions))
-            yield f"{name}, in a running process", time.perf_counter() - start, "", ""
 
 
 def main() -> None:
