@@ -73,9 +73,8 @@ def list_labels(library: Library, collection: Collection | None = None) -> Label
         counts = Counter(dict(connection.execute(counted).all()))
         overlaps = _overlaps(connection, tree, counts)
         former = label_edits.former_labels(connection, tree)
-    by_name = sorted(tree, key=lambda folder: [name.casefold() for name in folder.path])
     return Labels(
-        labels=tuple(LabelCount(folder.label, folder.title, counts[folder.id]) for folder in by_name),
+        labels=tuple(LabelCount(folder.label, folder.title, counts[folder.id]) for folder in tree.by_name()),
         overlaps=overlaps,
         confusions=_confusions(library, tree) if tree.collection is Collection.ARTICLES else (),
         redirects={old: new.label if new else None for old, new in former.items() if not tree.find(split_label(old))},

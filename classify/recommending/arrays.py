@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 import orjson
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import DTypeLike
 
-Array = NDArray[Any]
+from themecrawl.classify.arrays import Array as Array
+
 State = dict[str, Array]
 """What a recommender has learned, by name."""
 

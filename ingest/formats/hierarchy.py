@@ -12,6 +12,7 @@ from themecrawl.ingest.formats.files import fault, read_lines
 from themecrawl.ingest.formats.layout import Layout, column_key
 from themecrawl.ingest.formats.tables import Grid, grids
 from themecrawl.ingest.labels import fold
+from themecrawl.ingest.records import storable
 
 DEEPEST = 1000
 MOST_FOLDERS = 100_000
@@ -62,7 +63,8 @@ def _read_pairs(
 ) -> list[tuple[str, str]]:
     """The rows of a table of two columns. A header row may put them in any order and among others."""
     grid = max(grids(path, Layout(encoding=encoding)), key=_pairing).settled()
-    rows = [(line, [cell.strip() for cell in cells]) for line, cells in grid if not _is_remark(cells)]
+    rows = [(line, [storable(cell).strip() for cell in cells]) for line, cells in grid if not _is_remark(cells)]
+    rows = [(line, cells) for line, cells in rows if any(cells)]
     for place, (_, cells) in enumerate(rows[:30]):
         keys = list(map(column_key, cells))
         first, second = (next((keys.index(n) for n in names if n in keys), None) for names in (firsts, seconds))

@@ -24,6 +24,11 @@ class Selection:
     until: date | None = None
     split: Split | None = None
 
+    def __post_init__(self) -> None:
+        for name in ("labels", "sites", "languages"):
+            if isinstance(value := getattr(self, name), str):  # It would be taken letter by letter.
+                object.__setattr__(self, name, (value,) if value else ())
+
     def conditions(self, connection: Connection) -> list[ColumnElement[bool]]:
         """The same, as conditions on the `resources` table."""
         collection = self.collection or usual_collection(connection)

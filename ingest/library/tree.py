@@ -73,6 +73,10 @@ class Tree:
             yield (folder := waiting.pop())
             waiting += self.children(folder)[::-1]
 
+    def by_name(self) -> list[Folder]:
+        """All folders as a reader would look them up, each still before its contents."""
+        return sorted(self, key=lambda folder: [name.casefold() for name in folder.path])
+
     def find(self, path: Sequence[str]) -> Folder | None:
         folder = None
         for key in self._keys(path):
@@ -98,6 +102,7 @@ class Tree:
 
     def ensure(self, connection: Connection, path: Sequence[str]) -> Folder | None:
         """The folder for a path, made if need be. An edited label leads to its successor, a removed one to None."""
+        path = [name for typed in path if (name := storable(typed).strip())]
         folder, keys = None, self._keys(path)
         start = 0
         if self._redirects and not self.find(path):
@@ -107,9 +112,7 @@ class Tree:
                 return None
             folder = self[successor]
         for name, key in zip(path[start:], keys[start:], strict=True):
-            folder = self._children[folder.id if folder else None].get(key) or self._make(
-                connection, folder, storable(name)
-            )
+            folder = self._children[folder.id if folder else None].get(key) or self._make(connection, folder, name)
         return folder
 
     def _make(self, connection: Connection, parent: Folder | None, name: str) -> Folder:

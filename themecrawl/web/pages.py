@@ -51,8 +51,9 @@ def browse(
 @router.get("/labels")
 def labels(desk: OpenDesk, collection: Collection | None = None, name: str = "", page: PageNumber = 1) -> Response:
     tree, wanted = desk.library.tree(collection), fold(name)
-    matching = [folder for folder in tree if not wanted or wanted in fold(f"{folder.label} {folder.title or ''}")]
-    matching.sort(key=lambda folder: [part.casefold() for part in folder.path])
+    matching = [
+        folder for folder in tree.by_name() if not wanted or wanted in fold(f"{folder.label} {folder.title or ''}")
+    ]
     return render(
         "labels",
         collection=tree.collection,

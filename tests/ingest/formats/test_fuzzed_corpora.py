@@ -1,16 +1,14 @@
 """A damaged file is imported or refused with a message. It never crashes, and a refusal changes nothing."""
 
 import json
-import os
-import random
 
 import pandas as pd
 import pytest
 
 import themecrawl
+from tests.damage import damaged_copies
 from themecrawl import ThemecrawlError
 
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 40))
 RECORD = {"id": 1, "url": "https://a.example/1", "text": "Wind.", "labels": ["A > B"], "date": "2026-03-01T09:30+01:00"}
 OURS = {"origin": "x", "collection": "articles", "flags": [], "paragraph_kinds": ["heading"], "paragraph_pages": [2]}
 SAMPLES = {
@@ -24,25 +22,15 @@ SAMPLES = {
     "a.orig": b"parent: None child: Root child-description: No\nparent: Root child: ECAT child-description: MONEY\n",
     "tree.tsv": b"Root\tA\nA\tB\nB\tC\nA\tD\n",
 }
-SPLINTERS = [*(bytes([b]) for b in b"\0\n\r\t\"',;|[]{}<>&\\ \xff"), b" > ", b"\\u0000", b"\\ud800", b"9" * 30, b"null"]
-
-
-def damaged(sample, chance):
-    data = bytearray(sample)
-    for _ in range(chance.randint(1, 3)):
-        place, start = chance.randrange(len(data) + 1), chance.randrange(len(sample))
-        piece = chance.choice([b"", chance.choice(SPLINTERS), sample[start : start + 12], chance.randbytes(1)])
-        data[place : place + chance.choice([0, 1, 1, 6])] = piece
-    return bytes(data)
 
 
 @pytest.mark.parametrize("name", SAMPLES)
 def test_damage_never_crashes_an_import(library, tmp_path, name):
-    chance, path, outcomes = random.Random(name), tmp_path / name, set()
+    path, outcomes = tmp_path / name, set()
     (tokens := tmp_path / "whole.dat").write_bytes(SAMPLES["a.dat"])
     arguments = {"tree.tsv": {"hierarchy": path}, "a.qrels": {"paths": [tokens, path]}}.get(name, {"paths": path})
-    for _ in range(ROUNDS):
-        path.write_bytes(damaged(SAMPLES[name], chance))
+    for data in damaged_copies(SAMPLES[name]):
+        path.write_bytes(data)
         before = library.count(), len(library.tree())
         try:
             themecrawl.import_files(library, **arguments)

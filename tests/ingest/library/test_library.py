@@ -149,3 +149,8 @@ def test_any_text_makes_a_valid_file(any_library):
         assert file.findtext("title") == any_library.get(WIND.url).article.title
 
     holds()
+
+
+def test_a_selection_takes_one_name_for_a_list_of_one(library):
+    library.add([Resource(Article("https://a.example/1", "Wind", language="de"), ("Energy",))])
+    assert library.count(Selection(labels="Energy", sites="a.example", languages="de")) == 1

@@ -57,3 +57,8 @@ def test_suggestions_go_on_while_a_save_waits_for_another_writer(any_library):
             advice = threads.submit(suggester.suggest, "https://a.example/spelt").result(30)
         assert advice.folders[0].label == "Bread"
         assert save.result().new
+
+
+def test_a_name_of_control_characters_makes_no_folder(library):
+    library.add([Resource(STORY, ("\0", "Energy\0 > \x01 > Wind"))])
+    assert [folder.path for folder in library.tree()] == [("Energy",), ("Energy", "Wind")]

@@ -1,7 +1,6 @@
 import gzip
 import json
 import plistlib
-import random
 import sqlite3
 import subprocess
 import sys
@@ -13,6 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.damage import ROUNDS, damaged_copies
 from themecrawl import Bookmark, ThemecrawlError
 from themecrawl.ingest.formats.bookmarks import fields
 from themecrawl.ingest.formats.bookmarks.netscape import netscape_lines, read_netscape
@@ -264,14 +264,9 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes(read, name, tmp_pat
         with closing(sqlite3.connect(tmp_path / "places")) as connection:
             connection.executescript(f"PRAGMA page_size = 512; {PLACES}")
     whole = (tmp_path / "places").read_bytes() if name == "places" else as_bytes(SAMPLES[name][0])
-    chance, pieces = random.Random(name), [b"", b"\0", b'"', b"<", b"[]", b"null", b"1e999", b"9" * 30, b"\xff", b"\n"]
-    for _ in range(120):
-        data = bytearray(whole)
-        for _ in range(chance.randint(1, 3)):
-            start, piece = chance.randrange(len(data)), chance.choice([*pieces, chance.randbytes(1)])
-            data[start : start + chance.choice([len(piece), len(piece), 0, 9])] = piece
+    for data in damaged_copies(whole, 3 * ROUNDS):
         with suppress(ThemecrawlError):
-            assert all(isinstance(entry.url, str) and all(entry.folder) for entry in read(bytes(data)))
+            assert all(isinstance(entry.url, str) and all(entry.folder) for entry in read(data))
 
 
 names = st.text("ab <>&\"'=/;#é語", min_size=1, max_size=8).map(fields.text).filter(bool)
