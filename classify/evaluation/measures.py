@@ -65,7 +65,10 @@ class Outcome:
             by_label.append(np.where(support > 0, f1(right, errors), np.nan))
             average = ratio((draws * precision).sum(), draws[ranked].sum())
             summaries.append((f1(right.sum(), errors.sum()), mean(by_label[-1]), average))
-        ends = np.quantile(np.array(summaries), _ENDS, axis=0).T.tolist()
+        drawn = np.array(summaries)
+        # A resample lacks some of the rarest labels, which would shift macro-F1's interval off the figure itself.
+        drawn[:, 1] += self.summary().macro_f1 - np.median(drawn[:, 1])
+        ends = np.quantile(drawn, _ENDS, axis=0).clip(0, 1).T.tolist()
         labels = np.array(by_label)
         labels[0, np.isnan(labels).all(axis=0)] = 0
         named = zip(("micro_f1", "macro_f1", "average_precision"), ends, strict=True)

@@ -56,7 +56,7 @@ def current_postings(library: Library, collection: Collection) -> Postings:
         if recent.get("state") != state or recent["follows"] != bulk.get("id"):
             entries, numbers = _entries(connection, collection)
             if not _is_close(connection, bulk, entries):
-                about = {"id": secrets.token_hex(8), "entries": entries, "newest": _newest(connection, entries)}
+                about: _Part = {"id": secrets.token_hex(8), "entries": entries, "newest": _newest(connection, entries)}
                 _keep(bulk_path, bulk := _invert(connection, numbers) | about)
             is_new = ~np.isin(entries, bulk["entries"])
             is_current = np.append(np.isin(bulk["entries"], entries), is_new[is_new])
@@ -73,7 +73,8 @@ def _entries(connection: Connection, collection: Collection) -> tuple[Array, Arr
     return pairs[::2], pairs[1::2]
 
 
-def _newest(connection: Connection, entries: Array) -> str | None:
+def _newest(connection: Connection, entries: Array) -> object:
+    """Tells this index from another that has the same ids."""
     return connection.scalar(select(token_counts.c.record_digest).filter_by(id=int(entries.max(initial=0))))
 
 

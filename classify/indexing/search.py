@@ -36,6 +36,8 @@ class Hit:
     summary: str
     """The lead or, without one, the beginning of the text."""
     labels: tuple[str, ...]
+    id: str
+    """The one that it was imported with, if any."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,7 +108,5 @@ def _word_scores(postings: Postings, token_ids: list[int]) -> Array:
 def _hit(resource: Resource, score: float) -> Hit:
     article = resource.article
     summary = article.summary or " ".join(article.text[:400].split())[:240]
-    site = site_of(article.url)
-    return Hit(
-        resource.number, round(score, 4), article.title, article.url, site, article.day, summary, resource.labels
-    )
+    about = (article.title, article.url, site_of(article.url), article.day, summary)
+    return Hit(resource.number, round(score, 4), *about, resource.labels, resource.id)

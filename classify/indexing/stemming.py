@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from functools import cache, lru_cache
 
-from themecrawl.classify.indexing.languages import detect_language, language_code, stop_words
+from themecrawl.classify.indexing.languages import stop_words
 from themecrawl.classify.indexing.snowball import snowball_stemmer
-from themecrawl.classify.indexing.words import is_unspaced, words
+from themecrawl.classify.indexing.words import is_unspaced
 
 STEMMED = ""
 """Stands for the language of a text that came as stems."""
@@ -28,12 +28,6 @@ _SNOWBALL = {
     "ru": "russian",
     "sv": "swedish",
 }
-
-
-def stems(text: str, language: str | None = None) -> list[str]:
-    """The stems of the text's words, in order and without stop words."""
-    found = words(text)
-    return [*filter(None, map(stemmer(language_code(language) or detect_language(found) or "en"), found))]
 
 
 @cache

@@ -23,7 +23,7 @@ def listed(X: Texts) -> Sequence[str | Article | Resource]:
     given: Any = X
     if getattr(given, "ndim", 1) == 2:
         given = np.asarray(given)[:, 0] if given.shape[1] == 1 and not issparse(given) else None
-    items = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [None]
+    items: list[Any] = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [None]
     if not all(isinstance(item, str | Article | Resource) for item in items):
         raise InputError("Give a list or one column of texts, each a string or an Article.")
     return items

@@ -94,8 +94,8 @@ def search(
     if as_json:
         return show_json(found)
     if found.hits:
-        rows = ((hit.score, hit.day, (hit.title or hit.summary)[:70], hit.url) for hit in found.hits)
-        show_table(("Score", "Day", "Title", "Address"), rows)
+        rows = ((hit.score, hit.day, (hit.title or hit.summary)[:70], hit.url or hit.id) for hit in found.hits)
+        show_table(("Score", "Day", "Title", "Address or id"), rows)
     return say(f"Showing {len(found.hits):,} of {found.total:,} matches.")
 
 
@@ -163,6 +163,8 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Score the model, or compare approaches, on documents that they have not seen."""
+    if folds and split not in (None, "k-fold"):
+        raise ThemecrawlError(f"--folds is for --split k-fold. Leave it out for --split {split}.")
     options = _options(cost, negative_weight, threshold, order_relevant, order_rest, vocabulary)
     with themecrawl.Library(library, database, create=False) as opened:
         if task:

@@ -65,3 +65,11 @@ def test_intervals_hold_the_estimate_and_narrow_with_more_documents():
         assert low < outcome.summary().micro_f1 < high
         widths.append(high - low)
     assert widths[1] < widths[0] / 4
+
+
+def test_macro_f1_lies_in_its_interval_where_most_labels_are_rare_and_missed():
+    truth = np.hstack((np.ones((60, 1)), np.eye(60))) > 0
+    chosen = truth & (np.arange(61) == 0)
+    outcome = measure(truth, chosen, chosen * 1.0)
+    low, high = outcome.intervals()[0]["macro_f1"]
+    assert low < outcome.summary().macro_f1 < high

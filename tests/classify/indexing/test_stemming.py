@@ -7,8 +7,12 @@ from hypothesis import strategies as st
 
 from themecrawl.classify.indexing.documents import Text, count_stems
 from themecrawl.classify.indexing.languages import detect_language
-from themecrawl.classify.indexing.stemming import stems
 from themecrawl.classify.indexing.words import words
+
+
+def stems(text, language=None):
+    """In the order in which they first occur."""
+    return count_stems([Text(body=text, language=language)], "en")[0].stems
 
 
 @pytest.mark.parametrize(
@@ -59,7 +63,8 @@ def test_a_text_that_came_as_stems_keeps_them():
 
 def test_stemming_needs_neither_nltk_data_nor_scikit_learn(tmp_path):
     script = (
-        "import sys; from themecrawl.classify.indexing.stemming import stems; print(stems('running'), [*sys.modules])"
+        "import sys; from themecrawl.classify.indexing.stemming import stemmer;"
+        "print([stemmer('en')('running')], [*sys.modules])"
     )
     bare = {"HOME": str(tmp_path), "NLTK_DATA": str(tmp_path)}
     output = subprocess.check_output([sys.executable, "-c", script], env=bare, text=True)
