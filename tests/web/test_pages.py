@@ -109,3 +109,7 @@ def test_slow_work_holds_nobody_up_and_failed_work_is_tried_again(library):
     assert kept.get(None) == (1, True)
     kept.close()
     changes.close()
+
+
+def test_the_dialog_without_an_address_leads_to_the_bookmarklet(client):
+    assert client.get("/bookmarks/new").url.path == "/bookmarklet"
