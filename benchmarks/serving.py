@@ -94,12 +94,12 @@ def ask(connection: HTTPConnection, path: str, body: dict[str, object] | None = 
     return answer
 
 
-def requests(count: int) -> Iterator[tuple[str, str, dict[str, object] | None]]:
+def requests(count: int, labels: int) -> Iterator[tuple[str, str, dict[str, object] | None]]:
     story, common = text(random.Random(1), 3, 500), "+".join(WORDS[:3])
     yield "all articles", "/", None
     yield "their last page", f"/?page={count // 25}", None
     yield "the largest section", "/?label=Section+0", None
-    yield "a small theme", "/?label=Theme+99", None
+    yield "a small theme", f"/?label=Theme+{labels // 20}", None
     yield "all labels", "/labels", None
     yield "bookmarks", "/?collection=bookmarks", None
     yield "search, a rare word", f"/?q={WORDS[-1]}", None
@@ -116,13 +116,13 @@ def requests(count: int) -> Iterator[tuple[str, str, dict[str, object] | None]]:
     yield "search, just after a correction", f"/?q={common}", None
 
 
-def latencies(host: str, count: int) -> Iterator[tuple[str, float, float]]:
+def latencies(host: str, count: int, labels: int) -> Iterator[tuple[str, float, float]]:
     with closing(HTTPConnection(host)) as connection:
         # The server loads the model and writes the report in the background as it starts.
         while b"being written" in ask(connection, "/report"):
             time.sleep(0.5)
         ask(connection, "/?q=a")
-        for name, path, body in requests(count):
+        for name, path, body in requests(count, labels):
             times = []
             for _ in range(REPEATS):
                 start = time.perf_counter()
@@ -171,7 +171,9 @@ def main() -> None:
             build(library, options)
         with serving(library) as host:
             title = f"Request ({options.articles:,} articles, {options.labels:,} labels)"
-            print_table((title, "Median ms", f"Slowest of {REPEATS}"), latencies(host, options.articles))
+            print_table(
+                (title, "Median ms", f"Slowest of {REPEATS}"), latencies(host, options.articles, options.labels)
+            )
             loads = (("suggest", 0), ("suggest, and a save after every 20th", 20))
             title = f"Load ({options.bookmarks:,} bookmarks, {CLIENTS} clients)"
             rates = ((name, asyncio.run(throughput(host, every))) for name, every in loads)
