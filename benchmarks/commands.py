@@ -206,7 +206,7 @@ def first_page(library: Path) -> Cost:
 
 def bookmarks(setting: Setting) -> Iterator[Bookmark]:
     """Of the site's pages, in a twentieth as many folders as there are labels."""
-    drawn = stories(setting.articles // 100, even_tree(setting.labels // 20 + 4), seed=2)
+    drawn = stories(max(setting.articles // 100, 20), even_tree(setting.labels // 20 + 4), seed=2)
     opened = set()
     for number, story in enumerate(sorted(drawn, key=lambda story: split_label(story["labels"][-1]))):
         path = split_label(story["labels"][-1])
