@@ -239,6 +239,8 @@ def main() -> None:
     parser.add_argument("--articles", type=int, default=200_000)
     parser.add_argument("--labels", type=int, default=2000)
     size = parser.parse_args()
+    if size.articles < 2000 or size.labels < 250:
+        parser.error("The edits need at least 2,000 articles and 250 labels.")
     untimed = {name for name in themecrawl.__all__ if inspect.isfunction(getattr(themecrawl, name))}
 
     def command_row(small: Step, large: Step) -> tuple[object, ...]:
