@@ -18,6 +18,8 @@ _LENGTH_POWER = 0.85
 """Below 1, a long document keeps a little more weight than a short one."""
 _EMBEDDING_WEIGHT = 0.6
 _BIAS = 0.2
+_MOST_READ = 16_000_000
+"""Stored coefficients at a time. All those of 2,000 labels would take gigabytes."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -54,7 +56,9 @@ class Design:
         used, columns = np.unique(self.expansion.indices, return_inverse=True)
         narrow = csr_array((self.expansion.data, columns, self.expansion.indptr), (self.expansion.shape[0], len(used)))
         rows = np.append(used, np.arange(self.expansion.shape[1], len(coefficients)))
-        return replace(self, expansion=narrow).times(coefficients[rows].astype(np.float32))
+        design, step = replace(self, expansion=narrow), _MOST_READ // len(rows) + 1
+        blocks = (coefficients[rows, start : start + step] for start in range(0, coefficients.shape[1], step))
+        return np.hstack([design.times(block.astype(np.float32)) for block in blocks])
 
     def transposed_times(self, columns: Array) -> Array:
         return np.concatenate((self.expansion.T @ (self.weights.T @ columns), self.dense.T @ columns))

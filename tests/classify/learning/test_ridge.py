@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array, random_array
 
-from themecrawl.classify.learning import ridge
+from themecrawl.classify.learning import features, ridge
 from themecrawl.classify.learning.features import Design, normalised
 from themecrawl.ingest.progress import unwatched
 
@@ -46,3 +46,10 @@ def test_a_masked_target_is_fitted_on_its_known_documents_alone():
     assert scores[:, 1] == pytest.approx(MATRIX @ refitted(known)[:, 1], abs=0.02)
     assert scores[:, 0] == pytest.approx(MATRIX @ refitted(np.arange(150))[:, 0], abs=0.02)
     assert result.held_out[::10, 1] == pytest.approx(left_out(known)[:, 1], abs=0.08)
+
+
+@pytest.mark.parametrize("most", [1, 10**6])
+def test_stored_coefficients_score_the_same_however_many_are_read_at_a_time(most, monkeypatch):
+    monkeypatch.setattr(features, "_MOST_READ", most)
+    coefficients = fitted().coefficients
+    assert DESIGN.times_stored(coefficients) == pytest.approx(MATRIX @ coefficients, abs=1e-5)
