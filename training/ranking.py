@@ -67,7 +67,8 @@ def names_f1(wanted: Sequence[str], found: Sequence[str]) -> float:
 def title_choices(folder: Path) -> list[Choice]:
     choices = []
     for gold, page in pages(folder, "title"):
-        titles = title_candidates(page, read_declared(page))
+        declared = read_declared(page)
+        titles = title_candidates(page, declared, site_keys(page, declared))
         choices.append(Choice(gold, titles, [key(title.value) == key(gold["title"]) for title in titles]))
     return choices
 
@@ -77,14 +78,15 @@ def later_choices(folder: Path, title_weights: dict[str, int]) -> tuple[list[Cho
     dates, bylines = [], []
     for gold, page in pages(folder, "date", "authors"):
         declared = read_declared(page)
-        titles = title_candidates(page, declared)
+        sites = site_keys(page, declared)
+        titles = title_candidates(page, declared, sites)
         start = starting_place(page, titles[Choice(gold, titles, []).chosen(title_weights)] if titles else None)
         if "date" in gold:
             locale = declared_locale(page, declared)
             days = date_candidates(page, declared, start, locale and locale.value)
             dates.append(Choice(gold, days, [day.value.isoformat()[:10] == gold["date"] for day in days]))
         if "authors" in gold:
-            names = author_candidates(page, declared, start, site_keys(page, declared))
+            names = author_candidates(page, declared, start, sites)
             bylines.append(Choice(gold, names, [names_f1(gold["authors"], byline.value) for byline in names]))
     return dates, bylines
 

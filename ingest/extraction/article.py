@@ -7,7 +7,7 @@ from themecrawl.ingest.addresses import without_tracking
 from themecrawl.ingest.errors import NotAnArticle, Refusal
 from themecrawl.ingest.extraction.blocks import legible
 from themecrawl.ingest.extraction.body.model import BodyModel, shipped_model
-from themecrawl.ingest.extraction.body.reading import Body, declared_body, read_body
+from themecrawl.ingest.extraction.body.reading import Body, read_body, scripted_body
 from themecrawl.ingest.extraction.body.theme_boxes import without_theme_boxes
 from themecrawl.ingest.extraction.body.verdict import Verdict
 from themecrawl.ingest.extraction.metadata import Metadata, read_metadata
@@ -41,7 +41,7 @@ def read_article(page: Page, registry: Registry | None = None, model: BodyModel 
             raise NotAnArticle(Refusal.NO_TEXT, page.url)
         # A single paragraph looks like a lead, but is the whole story.
         content, body, described["summary"], has_lead = (Paragraph(summary),), Body(source="lead"), "", False
-    next_url, single_page_url = continuation(page)
+    next_url, single_page_url = continuation(page, metadata)
     links: dict[str, Any] = {
         "next_url": reading.next_link(page, next_url),
         "single_page_url": reading.single_page_url or single_page_url,
@@ -82,9 +82,9 @@ def _generic_body(page: Page, reading: Reading, metadata: Metadata, model: BodyM
         # Behind a paywall that the plugin knows, the teasers around a stub do not make it a listing.
         refusal = None if reading.paywalled else refusal_of(page, metadata, verdict)
         body = body if refusal else read_body(metadata, verdict)
-    if 3 * _length(body) < len(metadata.article_body) and (declared := declared_body(page, metadata)).content:
-        body = declared if 3 * _length(body) < _length(declared) and not reading.paywalled else body
-    if refusal and _length(body) < 500:
+    if not reading.paywalled:
+        body = scripted_body(page, metadata, body) or body
+    if refusal and body.length < 500:
         raise NotAnArticle(refusal, page.url)
     repeats = (reading.title, reading.summary)
     return replace(body, content=tuple(paragraph for paragraph in body.content if paragraph.text not in repeats))
@@ -92,7 +92,3 @@ def _generic_body(page: Page, reading: Reading, metadata: Metadata, model: BodyM
 
 def _is_shown(page: Page, text: str) -> bool:
     return any(legible(block.text) == text for block in page.layout.blocks)
-
-
-def _length(body: Body) -> int:
-    return sum(len(paragraph.text) for paragraph in body.content)

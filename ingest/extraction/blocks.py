@@ -12,12 +12,12 @@ from themecrawl.ingest.records import Kind, Paragraph, storable
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 
 # An element's role. Those before _INLINE have an effect when they end; those after _UNSEEN depend on their place.
-_BOX, _LINK, _BOLD, _ITALIC, _INLINE, _UNSEEN, _BREAK, _CELL, _IMAGE, _FURNITURE, _LIST = range(11)
+_BOX, _LINK, _BOLD, _ITALIC, _INLINE, _UNSEEN, _BREAK, _CELL, _IMAGE, _FURNITURE, _LIST, _HEAD = range(12)
 _ROLES: dict[object, int] = {
     tag: role
     for role, tags in {
         _BOX: "address article aside blockquote body caption center dd details dialog dir div dl dt fieldset "
-        "figcaption figure form h1 h2 h3 h4 h5 h6 head header hgroup hr html legend li main menu noscript ol p pre "
+        "figcaption figure form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li main menu noscript ol p pre "
         "section summary table tbody tfoot thead tr",
         _LINK: "a",
         _BOLD: "b strong",
@@ -29,6 +29,7 @@ _ROLES: dict[object, int] = {
         "source style svg textarea title video",
         _FURNITURE: "button footer nav template",
         _LIST: "ul",
+        _HEAD: "head",
     }.items()
     for tag in tags.split()
 }
@@ -179,6 +180,8 @@ class _Cutter:
             self.images += 1
         elif role == _BREAK and self.pieces:
             self._break_line()
+        elif role == _HEAD and next(element.iter("a", "body", "div", "h1", "p"), None) is not None:
+            return _BOX  # After an unknown tag, the parser leaves the rest of the page in the head.
         elif role == _FURNITURE:
             # An unclosed menu swallows the article, and some pages keep theirs in a template.
             if element in self.around_article:
@@ -191,13 +194,16 @@ class _Cutter:
             if self.pieces:
                 self._end_block()
         elif role == _CELL:
-            # A row of plain cells is one block; a cell with structure of its own lays out the page.
-            if next(element.iter("br", "div", "p", "table"), None) is not None:
-                return _BOX
-            if self.pieces:
-                self.pieces.append(" ")
-            return _INLINE
+            return self._cell(element)
         return _UNSEEN
+
+    def _cell(self, cell: HtmlElement) -> int:
+        """A row of plain cells is one block; a cell with structure of its own lays out the page."""
+        if next(cell.iter("br", "div", "p", "table"), None) is not None:
+            return _BOX
+        if self.pieces:
+            self.pieces.append(" ")
+        return _INLINE
 
     def _break_line(self) -> None:
         """Two breaks in a row end a paragraph."""
@@ -220,10 +226,11 @@ class _Cutter:
 
     def _end_block(self) -> None:
         layout, numbers = self.layout, self.numbers
-        for element in self.open_boxes[len(numbers) :]:
-            layout.parents.append(numbers[-1] if numbers else 0)
-            numbers.append(len(layout.boxes))
-            layout.boxes.append(element)
+        boxes, open_boxes = layout.boxes, self.open_boxes
+        while (known := len(numbers)) < len(open_boxes):
+            layout.parents.append(numbers[-1] if known else 0)
+            numbers.append(len(boxes))
+            boxes.append(open_boxes[known])
         text = one_line("".join(self.pieces))
         layout.blocks.append(
             Block(text, numbers[-1], self.linked, self.bold, self.italic, self.images, self.links, self.opener)

@@ -47,7 +47,7 @@ _NAMED = re.compile(r"author|autor|auteur|byline|by-line|writer|creator|contribu
 _PROFILE = re.compile(r"/(?:authors?|autor(?:en|in|es)?|auteurs?|by|profile?s?|people|staff|writers?|contributors?)/")
 _COMMENTS = re.compile(r"comment|kommentar|related|sidebar|teaser|recent", re.IGNORECASE)
 _MAX_BYLINE = 200
-_NEAR, _FAR = 14, 200
+_NEAR, _FAR = 10, 200
 
 
 def author_candidates(page: Page, declared: Declared, headline: int, sites: set[str]) -> list[Byline]:
@@ -57,10 +57,10 @@ def author_candidates(page: Page, declared: Declared, headline: int, sites: set[
         byline for byline in bylines if " " in byline.value[0] and not names_site(letters(byline.value[0]), sites)
     ]
     if not people or (len(bylines) == 1 and people[0].source.startswith("meta")):
-        near = list(_shown_bylines(page, headline, range(headline - 6, headline + _NEAR)))
+        near = list(_shown_bylines(page, headline, range(headline - 4, headline + _NEAR)))
         bylines += near
         if not people and all(byline.source == "visible text" for byline in near):
-            bylines += islice(_shown_bylines(page, headline, range(headline + _NEAR, headline + _FAR)), 6)
+            bylines += islice(_shown_bylines(page, headline, range(headline + _NEAR, headline + _FAR)), 3)
     found: dict[frozenset[str], Byline] = {}
     for byline in bylines:
         first = found.setdefault(frozenset(map(letters, byline.value)), byline)

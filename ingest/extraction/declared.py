@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -14,6 +15,7 @@ import orjson
 from lxml import etree
 from lxml.html import HtmlElement
 
+from themecrawl.ingest.addresses import address_key
 from themecrawl.ingest.extraction.blocks import legible, one_line
 from themecrawl.ingest.extraction.page import Page, text_of
 
@@ -24,6 +26,10 @@ _MAX_THINGS = 200
 _MAX_TEXT = 5000
 _MAX_REPARSED = 1_000_000
 _ARTICLE = re.compile(r"article|posting$|^report$|^review$|^recipe$|^blog$")
+_NO_STORY = frozenset({"blog", "jobposting"})
+# Where a thing keeps its name: "author" is a Role's, and "properties" is extruct's for an item without a type.
+_NAMING = ("name", "@value", "@list", "author", "properties")
+_VOCABULARY = re.compile(r".*[/:#]")
 _TAG = re.compile(r"</?(?:p|br|b|i|em|strong|span|a|div|h\d)\b[^<>]*>")
 _WRAPPING = re.compile(r"^\s*(?://\s*|/\*\s*)?<!\[CDATA\[(?:\s*\*/)?|(?://|/\*)? ?\]\]>(?: ?\*/)?\s*$|;\s*$")
 # Both match strings as well, to leave what is inside them alone.
@@ -37,7 +43,7 @@ _PROPERTIES = frozenset(
 )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Declared:
     """A page's declarations, gathered but not yet judged."""
 
@@ -59,19 +65,28 @@ class Declared:
         """Each text under these properties of the article, with its source."""
         return ((text, f"{self.syntax} {name}") for name in names for text in self.texts(self.article.get(name)))
 
-    def texts(self, value: object) -> list[str]:
+    def texts(self, value: object, depth: int = 0) -> list[str]:
         """A property as texts: a thing, or a reference to one, stands for its name."""
         texts = []
-        for item in _listed(value)[:_MAX_THINGS]:
-            if isinstance(item, dict) and "properties" in item:
-                item = item["properties"]  # How extruct gives a microdata item that has no type.
+        for item in _listed(value)[: _MAX_THINGS >> 3 * depth]:
+            item = self._named_things.get(item, item) if isinstance(item, str) and "/" in item else item
             if isinstance(item, dict):
-                known = (thing for thing in self.things if thing.get("@id", 0) == item.get("@id") and "name" in thing)
-                item = item.get("name") or item.get("@value") or next(known, {}).get("name")
-            texts += [plain(text) for text in _listed(item) if isinstance(text, str)]
-        return [text for text in texts if text]
+                texts += self.texts(self._name_of(item), depth + 1)
+            elif isinstance(item, str) and (text := plain(item)):
+                texts.append(text)
+        return texts
 
-    @property
+    def _name_of(self, thing: Thing) -> object:
+        if isinstance(reference := thing.get("@id"), str) and "name" not in thing:
+            thing = self._named_things.get(reference, thing)
+        parts = (thing.get(part) for part in ("givenName", "familyName"))
+        return next(filter(None, map(thing.get, _NAMING)), None) or " ".join(p for p in parts if isinstance(p, str))
+
+    @cached_property
+    def _named_things(self) -> dict[str, Thing]:
+        return {thing["@id"]: thing for thing in self.things if isinstance(thing.get("@id"), str) and "name" in thing}
+
+    @cached_property
     def site_names(self) -> list[str]:
         sites = [thing for thing in self.things if "website" in types_of(thing)]
         tagged = [name for name, _ in self.tagged("og:site_name", "application-name")]
@@ -87,22 +102,31 @@ def read_declared(page: Page) -> Declared:
         if (tag := element.tag) == "meta":
             _note_meta(element, meta)
         elif tag == "script":
-            if "ld+json" in element.get("type", "").lower() and len(things) < _MAX_THINGS:
+            if "ld+json" in element.get(b"type", "").lower() and len(things) < _MAX_THINGS:
                 things += _things(_json_ld(element))
         elif tag == "link":
-            if element.get("rel", "").lower() == "canonical":
+            if "canonical" in element.get(b"rel", "").lower():
                 canonical = canonical or element.get("href")
         elif not title and next(element.iterancestors("svg"), None) is None:
             title = plain(element.text or "")
     article, syntax = _main_article(things, (page.url, canonical)), "json-ld"
     if not article and (article := _microdata(page)):
         things, syntax = [*things, article], "microdata"
-    article = article or next((thing for thing in things if "webpage" in types_of(thing)), {})
+    article = article or next((thing for thing in things if is_page(thing)), {})
     return Declared(title, dict(meta), canonical, things, article, syntax)
 
 
 def types_of(thing: Thing) -> list[str]:
-    return [kind.rpartition("/")[2].lower() for kind in _listed(thing.get("@type")) if isinstance(kind, str)]
+    return [term(kind) for kind in _listed(thing.get("@type")) if isinstance(kind, str)]
+
+
+def term(name: str) -> str:
+    """A schema.org name in lower case, whether written "False", "schema:False" or as an address."""
+    return (name if name.isalpha() else _VOCABULARY.sub("", name.strip())).lower()
+
+
+def is_page(thing: Thing) -> bool:
+    return any(kind.endswith("page") for kind in types_of(thing))
 
 
 def plain(text: str) -> str:
@@ -119,8 +143,8 @@ def _listed(value: object) -> list[Any]:
 
 def _note_meta(element: HtmlElement, meta: dict[str, list[str]]) -> None:
     get = element.get
-    if content := get("content", "").strip():
-        name, other = get("name"), get("property")
+    if content := get(b"content", "").strip():
+        name, other = get(b"name"), get(b"property")
         # An itemprop of "author" may be a comment's, so only its scope can tell.
         if first := name or other or get("itemprop", "").removeprefix("author") or get("http-equiv"):
             meta[first.lower()].append(content)
@@ -154,24 +178,30 @@ def _things(value: object, depth: int = 0) -> Iterator[Thing]:
 
 def _main_article(things: Sequence[Thing], addresses: Sequence[str | None]) -> Thing:
     """Teasers declare articles too, so the one with the page's address wins, and then the first with a date."""
+    articles = [thing for thing in things if any(map(_ARTICLE.search, types_of(thing)))]
+    if len(articles) < 2:
+        return next(iter(articles), {})
+    own = {address_key(address) for address in addresses if address}
 
-    def fit(thing: Thing) -> tuple[bool, bool]:
+    def fit(thing: Thing) -> tuple[bool, bool, bool]:
         home = thing.get("mainEntityOfPage")
-        stated = (thing.get("url"), home.get("@id") if isinstance(home, dict) else home)
-        return "datePublished" in thing, any(address in addresses for address in stated if address)
+        homes = (home.get("@id"), home.get("url")) if isinstance(home, dict) else (home,)
+        stated = {address_key(url) for url in (thing.get("url"), thing.get("@id"), *homes) if isinstance(url, str)}
+        elsewhere = bool(own) and isinstance(thing.get("url"), str) and own.isdisjoint(stated)
+        return _NO_STORY.isdisjoint(types_of(thing)), not elsewhere, "datePublished" in thing
 
-    return max((thing for thing in things if any(map(_ARTICLE.search, types_of(thing)))), key=fit, default={})
+    return max(articles, key=fit)
 
 
 def _microdata(page: Page) -> Thing:
     kinds = _SCOPES(page.tree) if b"itemtype" in page.utf8 else []
-    scopes = [kind.getparent() for kind in kinds if _ARTICLE.search(kind.strip().rpartition("/")[2].lower())]
+    scopes = [kind.getparent() for kind in kinds if any(_ARTICLE.search(term(name)) for name in kind.split())]
     if not scopes:
         return {}
     scope = next((scope for scope in scopes[:20] if scope.find(".//h1") is not None), scopes[0])
     if b"itemref" in page.utf8 and scope.xpath("descendant-or-self::*[@itemref]") and (whole := _referring_item(page)):
         return whole
-    thing: dict[str, list[object]] = defaultdict(list, {"@type": [scope.get("itemtype").strip()]})
+    thing: dict[str, list[object]] = defaultdict(list, {"@type": scope.get("itemtype").split()})
     for element in islice(scope.iterfind(".//*[@itemprop]"), _MAX_THINGS):
         if names := _PROPERTIES.intersection(element.get("itemprop").split()):
             owners = (outer for outer in element.iterancestors() if outer is scope or "itemscope" in outer.attrib)
@@ -193,4 +223,5 @@ def _referring_item(page: Page) -> Thing:
 def _property_value(element: HtmlElement) -> str:
     name = element.find(".//*[@itemprop='name']")
     element = element if name is None else name
-    return element.get("content") or element.get("datetime") or text_of(element)
+    stated = element.get("href") if element.tag == "link" else element.get("value") if element.tag == "data" else None
+    return stated or element.get("content") or element.get("datetime") or text_of(element)

@@ -63,7 +63,11 @@ def _root(body: bytes) -> etree._Element | None:
         root: etree._Element | None = etree.fromstring(body.lstrip(), parser)
     except etree.XMLSyntaxError:
         return None
-    return root if root is not None and str(root.tag).rpartition("}")[2] in _ROOTS else None
+    if root is None or str(root.tag).rpartition("}")[2] not in _ROOTS:
+        return None
+    # In UTF-16 the references were not escaped above, and libxml2 expands those in attributes regardless.
+    declared = root.getroottree().docinfo.internalDTD
+    return None if b"\0" in body[:4] and declared is not None and declared.entities() else root
 
 
 def _dated(entries: Iterable[etree._Element], base: str) -> tuple[tuple[str, ...], dict[str, date]]:

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from itertools import islice
+from itertools import chain, islice, repeat
 from typing import Any
 
 from lxml.html import HtmlElement
 
 from themecrawl.ingest.addresses import without_tracking
 from themecrawl.ingest.extraction.bylines import author_candidates
-from themecrawl.ingest.extraction.declared import Declared, plain, read_declared, types_of
+from themecrawl.ingest.extraction.declared import Declared, is_page, plain, read_declared, term, types_of
 from themecrawl.ingest.extraction.leads import find_summary
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.extraction.publication import date_candidates
@@ -69,14 +69,15 @@ class Metadata:
 def read_metadata(page: Page) -> Metadata:
     declared = read_declared(page)
     locale = declared_locale(page, declared)
-    title = best("title", title_candidates(page, declared))
+    sites = site_keys(page, declared)
+    title = best("title", title_candidates(page, declared, sites))
     start = starting_place(page, title)
     summary = find_summary(page, declared, title.value if title else "", start)
     found: dict[str, Candidate[Any] | None] = {
         "title": title,
         "published": best("published", date_candidates(page, declared, start, locale.value if locale else None)),
         "summary": Candidate(summary.value, summary.source) if summary else None,
-        "authors": best("authors", author_candidates(page, declared, start, site_keys(page, declared))),
+        "authors": best("authors", author_candidates(page, declared, start, sites)),
         "topics": _topics(declared),
         "language": Candidate(locale.value[:2], locale.source) if locale else None,
         "canonical_url": _canonical(page, declared),
@@ -100,7 +101,9 @@ def declared_locale(page: Page, declared: Declared) -> Candidate[str] | None:
     """A tag such as "de" or "en-gb", whose first two letters are the language."""
     root = [(page.tree.get(name, ""), "html lang") for name in ("lang", "xml:lang")]
     tags = declared.tagged("content-language", "og:locale", "dc.language", "dcterms.language", "language")
-    for text, source in (*root, *declared.stated("inLanguage"), *tags):
+    stated = declared.article.get("inLanguage")
+    codes = declared.texts(stated.get("alternateName")) if isinstance(stated, dict) else []
+    for text, source in chain(root, zip(codes, repeat("json-ld inLanguage")), declared.stated("inLanguage"), tags):
         if match := _LANGUAGE.match(text.strip().lower()):
             language = _TWO_LETTERS.get(match[1], match[1])
             if len(language) == 2:
@@ -153,11 +156,11 @@ def _flag(sources: Iterable[str]) -> Candidate[bool] | None:
 
 def _paywall_signs(declared: Declared) -> Iterator[str]:
     def denies(value: object) -> bool:
-        return str(value).strip("[]'").lower().rpartition("/")[2] in ("false", "0", "no")
+        return term(str(value).strip("[]{}'")) in ("false", "0", "no")
 
     free, parts = declared.article.get("isAccessibleForFree"), declared.article.get("hasPart")
     if free is None:
-        pages = [thing for thing in declared.things if "webpage" in types_of(thing)]
+        pages = [thing for thing in declared.things if is_page(thing)]
         others = [*(parts if isinstance(parts, list) else [parts]), *pages]
         free = not any(isinstance(other, dict) and denies(other.get("isAccessibleForFree")) for other in others)
     if denies(free):

@@ -103,7 +103,8 @@ def _is_excessive(markup: bytes) -> bool:
         return True
     # libxml2's time grows with the square of a tag's attributes. So long a tag cannot miss all of these places.
     starts = (markup.rfind(b"<", place - _STRIDE, place) for place in range(_STRIDE, len(markup), _STRIDE))
-    return any(_ATTRIBUTE_FLOOD.match(markup, start) for start in starts if start >= 0)
+    long = (start for start in starts if start >= 0 and markup.find(b"<", start + 1, start + _STRIDE // 2) < 0)
+    return any(_ATTRIBUTE_FLOOD.match(markup, start) for start in long)
 
 
 @lru_cache(maxsize=64)

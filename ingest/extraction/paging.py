@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from urllib.parse import quote
 
 from lxml import etree
@@ -11,6 +11,7 @@ from lxml.html import HtmlElement
 
 from themecrawl.ingest.addresses import is_web, without_tracking
 from themecrawl.ingest.extraction import pagers
+from themecrawl.ingest.extraction.metadata import Metadata
 from themecrawl.ingest.extraction.page import Page, text_of
 from themecrawl.ingest.extraction.pagers import Address, Step, Wording, address_parts
 from themecrawl.ingest.extraction.ranking import naming
@@ -19,6 +20,7 @@ MAX_ARTICLE_PAGES = 100
 """A larger number in an address is the article's own, and the one after it is another story's."""
 
 _MAX_CANDIDATES = 300
+_HEADLINE_DEPTH = 2
 _SMALL_NUMBER = re.compile(r"(?<!\d)\d{1,5}(?:/|/?index\.\w+|\.\w+)?(?:#\w*)?$|page")
 _RELATIVE = re.compile(r"[.?]|[^/:]+/?$")
 _SHARING = re.compile(r"^#|^mailto:|=https?(?::|%3a)|[?&](?:share|replytocom)=")
@@ -40,7 +42,6 @@ _NAMED_TEASERS = re.compile(
     r"related|teaser|recommend|sidebar|widget|more-|load-?more|infinite|views?-|latest", re.IGNORECASE
 )
 _NAMED_WIDGET = re.compile(r"calendar|kalender|carousel|slider|slick|swiper|gallery|datepicker", re.IGNORECASE)
-_CANONICAL = etree.XPath("string(head/link[@rel='canonical'][1]/@href)", smart_strings=False)
 _SCRIPTED = etree.XPath("//*[@onclick or @data-href or @data-url or @data-next or @data-next-url]")
 _SCRIPT_TARGET = re.compile(r"""(?:location(?:\.href)? ?= ?|(?:assign|replace|open)\( ?)['"]([^'"]+)""")
 _QUOTED_ADDRESS = re.compile(r"""['"]((?:https?:|\\?/|\?)[^'"\s]+)['"]""")
@@ -57,16 +58,16 @@ _LISTING_WORDS = {
 _ENOUGH = 3
 
 
-def continuation(page: Page) -> tuple[str | None, str | None]:
+def continuation(page: Page, metadata: Metadata) -> tuple[str | None, str | None]:
     """The addresses of the article's next page and of its single-page view.
 
     Both must be the article's own address with something added or counted up, which the next story's never is.
     """
-    homes = _own_addresses(page)
+    homes = _own_addresses(page.url, metadata.canonical_url)
     single_page_url = None
     links: dict[str, list[tuple[HtmlElement, Step | None]]] = defaultdict(list)
     barred = set()
-    for link, url in islice(_links_near(page, homes), _MAX_CANDIDATES):
+    for link, url in islice(_links_near(page, homes, metadata.headline), _MAX_CANDIDATES):
         there = address_parts(url)
         if there in homes or not any(there.site == home.site for home in homes):
             continue
@@ -113,9 +114,8 @@ def _pager_has_ended(page: Page, here: Address) -> bool:
     return before > 0 and any(map(pagers.in_pager, islice(numbered, 10)))
 
 
-def _own_addresses(page: Page) -> list[Address]:
+def _own_addresses(*urls: str | None) -> list[Address]:
     """The page's address, and its canonical one unless that is the first page's or the single-page view's."""
-    urls = (page.url, page.absolute(_CANONICAL(page.tree)))
     homes = [address_parts(url) for url in dict.fromkeys(urls) if url and is_web(url)]
     if len(homes) == 2 and (
         pagers.step_between(homes[1], homes[0]) or not homes[1].path or _SINGLE_ADDRESS.search(str(urls[1]))
@@ -124,7 +124,9 @@ def _own_addresses(page: Page) -> list[Address]:
     return homes
 
 
-def _links_near(page: Page, homes: Sequence[Address]) -> Iterator[tuple[HtmlElement, str]]:
+def _links_near(
+    page: Page, homes: Sequence[Address], headline: HtmlElement | None
+) -> Iterator[tuple[HtmlElement, str]]:
     """The few links that may lead to this article: those with its name or number, and relative ones."""
     names = set()
     for home in homes:
@@ -133,7 +135,7 @@ def _links_near(page: Page, homes: Sequence[Address]) -> Iterator[tuple[HtmlElem
             names |= {name, quote(name, errors="replace").lower()}
         names.update(re.findall(r"\d{6,}", home.path.rpartition("/")[2]))
     own = "/" + page.url.lower().partition("#")[0].split("/", 3)[-1]
-    for link in page.tree.iter("a", "link"):
+    for link in _links_from(page, headline):
         href = link.get(b"href", "#").lower()
         if href.startswith(("/", "http", "#")):
             for name in names:
@@ -147,6 +149,14 @@ def _links_near(page: Page, homes: Sequence[Address]) -> Iterator[tuple[HtmlElem
             continue
         if (link.tag == "a" or pagers.is_rel_next(link)) and (url := page.absolute(link.get("href"))):
             yield link, url
+
+
+def _links_from(page: Page, headline: HtmlElement | None) -> Iterator[HtmlElement]:
+    """The head's links, and those from the article's box on. The menus above it have most of the others."""
+    around = [] if headline is None else list(headline.iterancestors())[_HEADLINE_DEPTH:-1]
+    later = chain.from_iterable(box.itersiblings() for box in around)
+    parts = (page.tree[0], around[0], *later) if around else (page.tree,)
+    return chain.from_iterable(part.iter("a", "link") for part in parts)
 
 
 def _is_first_page(there: Address, here: Address) -> bool:

@@ -36,14 +36,15 @@ _IN_ADDRESS = re.compile(r"(?<![^\W_])(?:(?:19|20)\d\d([-/_]?)\d\d\1\d\d|\d\d-\d
 _MONTH_IN_ADDRESS = re.compile(r"/((?:19|20)\d\d)[-/](\d\d)/")
 _YEAR = re.compile(r"[0-9](?:[09][0-9]{2}|[./][0-9]{1,2}[./][0-9]{2})")
 _OLDEST = date(1971, 1, 1)  # Earlier ones are mostly an unset field: 0001-01-01 or Unix time 0.
-_MAX_MENTIONS = 12
+_MAX_MENTIONS, _MAX_SHOWN = 12, 5
 
 
 def date_candidates(page: Page, declared: Declared, headline: int, language: str | None) -> list[Dated]:
     """One candidate for each day that the page states, with its most exact time."""
     mentions = list(_declared_dates(declared, language))
     sure = any("declared first" in mention.features for mention in mentions)
-    shown = list(islice(_shown_dates(page, headline, language, sure), _MAX_MENTIONS))
+    settled = sure and _is_settled(mentions)
+    shown = [] if settled else list(islice(_shown_dates(page, headline, language, sure), _MAX_SHOWN))
     mentions += shown
     if not sure:
         mentions += _marked_dates(page, language)
@@ -56,6 +57,13 @@ def date_candidates(page: Page, declared: Declared, headline: int, language: str
     # A declared change only ever backs up a day that something else states.
     stated = {day: alike for day, alike in days.items() if any("declared changed" not in m.features for m in alike)}
     return [_merged(day, alike, sorted(days), page.url) for day, alike in stated.items()]
+
+
+def _is_settled(declared: Sequence[Dated]) -> bool:
+    """Whether all agree on the day, and it is the publisher's own: with an offset, or at a time far from night."""
+    times = [mention.value for mention in declared if isinstance(mention.value, datetime) and mention.value.tzinfo]
+    is_local = any(time.utcoffset() or 8 <= time.hour < 16 for time in times)
+    return is_local and len({day_of(mention.value) for mention in declared}) == 1
 
 
 def _declared_dates(declared: Declared, language: str | None) -> Iterator[Dated]:
@@ -79,7 +87,7 @@ def _declared_dates(declared: Declared, language: str | None) -> Iterator[Dated]
 def _shown_dates(page: Page, headline: int, language: str | None, sure: bool) -> Iterator[Dated]:
     """The dates in the text, nearest to the headline first. Where one is declared, only those beside it."""
     blocks = page.layout.blocks
-    before, after = (3, 8) if sure else (60, 600)
+    before, after = (3, 8) if sure else (30, 250)
     places = range(max(headline - before, 0), min(headline + after, len(blocks)))
     for place in sorted(places, key=lambda place: max(place - headline, 3 * (headline - place))):
         block = blocks[place]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from importlib.resources import files
+from string import punctuation
 from typing import Generic, TypeVar
 
 import orjson
@@ -14,6 +15,7 @@ Value = TypeVar("Value")
 
 WEIGHTS = "ranking.json"
 _NAME_PART = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{3,}")
+_PLAIN_MARKS = f" {punctuation}".encode()
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
 
@@ -64,7 +66,9 @@ def _words(prefix: str, names: str) -> tuple[str, ...]:
 
 def letters(text: str) -> str:
     """The form in which texts compare equal whatever their case, spacing and punctuation."""
-    return _NOT_A_LETTER.sub("", text.replace(" ", "")).casefold()  # Each match is dear, and most would be spaces.
+    # Each match of the expression is dear, so the common characters go first.
+    text = text.encode(errors="ignore").translate(None, _PLAIN_MARKS).decode()
+    return (text if text.isalnum() else _NOT_A_LETTER.sub("", text)).casefold()
 
 
 @cache

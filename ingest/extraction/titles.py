@@ -25,11 +25,10 @@ _MAX_LENGTH = 300
 _MAX_BLOCKS = 1500
 
 
-def title_candidates(page: Page, declared: Declared) -> list[Candidate[str]]:
+def title_candidates(page: Page, declared: Declared, sites: set[str]) -> list[Candidate[str]]:
     """Each distinct wording, with everything that speaks for it. Where the page shows it, the page's spelling wins."""
     stated = [*declared.stated("headline", "name", "alternativeHeadline"), *declared.tagged(*_TAGS)]
     stated = [(text, source) for text, source in (*stated, (declared.title, "title tag")) if text][:12]
-    sites = site_keys(page, declared)
     if agreed := _agreed(page, stated, sites):
         return [agreed]
     worded = [candidate for text, source in stated for candidate in _wordings(text[:_MAX_LENGTH], source, sites)]

@@ -64,6 +64,11 @@ def test_a_feed_resolves_no_entities(tmp_path):
     assert "mine" not in read_feed(feed.encode(), BASE).theme
 
 
+def test_a_feed_in_utf_16_that_declares_entities_is_no_feed():
+    feed = '<!DOCTYPE feed [<!ENTITY a "haha">]><feed><entry><link href="/x&a;"/></entry></feed>'
+    assert read_feed(feed.encode("utf-16"), "https://news.example/feed") is None
+
+
 def test_a_sitemap_that_unpacks_too_far_is_refused(monkeypatch):
     monkeypatch.setattr(feeds, "MAX_SIZE", 1000)
     with pytest.raises(NotAnArticle, match="too large"):

@@ -9,10 +9,9 @@ import numpy as np
 
 from benchmarks.corpus import Gold, has_body
 from themecrawl.ingest.extraction.body import second_opinion
-from themecrawl.ingest.extraction.body.bags import Bags, name_bags, word_bags
-from themecrawl.ingest.extraction.body.features import Columns, plain_features
+from themecrawl.ingest.extraction.body.bags import Vocabulary
 from themecrawl.ingest.extraction.body.outline import Floats, Outline
-from themecrawl.ingest.extraction.metadata import read_metadata
+from themecrawl.ingest.extraction.metadata import Metadata, read_metadata
 from themecrawl.ingest.extraction.page import Page
 from training.body.labels import Labels, from_snippets, from_text
 from training.body.variants import plain_page, shortened
@@ -24,9 +23,8 @@ FOLDS = 5
 class Example:
     site: str
     outline: Outline
-    plain: Columns
-    names: Bags
-    words: Bags
+    vocabulary: Vocabulary
+    metadata: Metadata
     labels: Labels
     weights: Floats
     is_real: bool
@@ -68,9 +66,8 @@ def _example(page: Page, gold: Gold, is_real: bool) -> Example | None:
         labels = from_snippets(outline, gold, votes)
     if labels is None:
         return None
-    plain = plain_features(outline, read_metadata(page))
     weights = _weights(outline, labels) * (1 if is_real else 0.3) * (0.6 if gold.get("set") == "wcxb" else 1)
-    return Example(gold["site"], outline, plain, name_bags(outline), word_bags(outline), labels, weights, is_real)
+    return Example(gold["site"], outline, Vocabulary.of(outline), read_metadata(page), labels, weights, is_real)
 
 
 def _weights(outline: Outline, labels: Labels) -> Floats:

@@ -1,25 +1,26 @@
-"""Fits the model's parts. Each part learns from what the parts before it say about sites that they never saw."""
+"""Fits the model's parts. The forest and the network learn from what the linear models say about unseen sites."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import lightgbm
 import numpy as np
-from scipy.sparse import csr_array, vstack
-from sklearn.linear_model import Ridge
+from sklearn.neural_network import MLPClassifier
 
-from themecrawl.ingest.extraction.body.bags import BUCKETS, Bags
-from themecrawl.ingest.extraction.body.features import context_features, lexical_features, table_of
-from themecrawl.ingest.extraction.body.forest import Forest, Table
-from themecrawl.ingest.extraction.body.model import BodyModel, in_question
-from themecrawl.ingest.extraction.body.outline import Flags, Floats
+from themecrawl.ingest.extraction.body.features import block_table
+from themecrawl.ingest.extraction.body.forest import Forest
+from themecrawl.ingest.extraction.body.model import BodyModel
+from themecrawl.ingest.extraction.body.network import Network, inputs_of
+from themecrawl.ingest.extraction.body.outline import Flags, Floats, Table
 from training.body.examples import FOLDS, Example, fold_of
+from training.body.linear import name_models, word_models
 
-ROUGH = {"num_iterations": 50, "learning_rate": 0.2, "num_leaves": 24, "feature_fraction": 0.4}
-FINE = {"num_iterations": 200, "learning_rate": 0.06, "num_leaves": 24, "feature_fraction": 0.25}
-_COMMON = {
+FOREST = {
     "objective": "binary",
+    "num_iterations": 150,
+    "learning_rate": 0.08,
+    "num_leaves": 24,
+    "feature_fraction": 0.25,
     "min_data_in_leaf": 60,
     "min_sum_hessian_in_leaf": 3,
     "lambda_l2": 20,
@@ -30,96 +31,46 @@ _COMMON = {
     "force_col_wise": True,
     "verbose": -1,
 }
-_FEWEST_SITES = 4
-
-Target = tuple[Floats, Floats]
-"""A value and a weight for each bag."""
+NETWORK = {"hidden_layer_sizes": 96, "alpha": 0.3, "batch_size": 512, "learning_rate_init": 0.002}
+_EPOCHS, _DROPOUT = 10, 0.1
 
 
 def fit(examples: Sequence[Example]) -> list[BodyModel]:
     """A model without each fold, and last the one that has seen them all."""
     folds = [fold_of(example.site) for example in examples]
     real = [example for example in examples if example.is_real]
-    names = _linear_models(real, lambda example: example.names, _name_targets)
-    words = _linear_models(real, lambda example: example.words, _word_targets)
-    tables = [
-        table_of(e.plain | lexical_features(e.outline, e.names.scores(names[fold]), e.words.scores(words[fold])))
-        for e, fold in zip(examples, folds, strict=True)
-    ]
-    rough = _forests(examples, tables, [example.weights > 0 for example in examples], ROUGH)
-    chances = [rough[fold].probabilities(table) for table, fold in zip(tables, folds, strict=True)]
-    tables = [
-        np.hstack([table, table_of(context_features(example.outline, chance))])
-        for example, table, chance in zip(examples, tables, chances, strict=True)
-    ]
-    fine = _forests(examples, tables, [in_question(chance) for chance in chances], FINE)
-    return [BodyModel(*parts) for parts in zip(names, words, rough, fine, strict=True)]
-
-
-def _near_body(example: Example) -> Flags:
-    """The blocks in and around the article, where the hard choices are."""
-    first, last = np.flatnonzero(example.labels.is_body)[[0, -1]]
-    return np.array((first - 6 <= example.outline.order) & (example.outline.order <= last + 10))
-
-
-def _word_targets(example: Example) -> list[Target]:
-    is_body, weights = example.labels.is_body, example.weights
-    # Measured from the rule that long blocks are body, so that a word is not rewarded for being in a long one.
-    surprise = is_body - np.minimum(example.outline.size / 200, 0.8)
-    return [(is_body - 0.3, weights), (surprise, weights * _near_body(example))]
-
-
-def _name_targets(example: Example) -> list[Target]:
-    outline, is_body = example.outline, example.labels.is_body
-    known = outline.size * np.minimum(example.labels.trust, 1)
-    body, size = outline.total(known * is_body), outline.total(known)
-    purity, coverage = body / (size + 1e-9), body / (body[0] + 1e-9)
-    near = _near_body(example)
-    # A name that a page uses a hundred times is one witness, not a hundred.
-    uses = Counter(zip(outline.tags, outline.classes, strict=True))
-    weights = np.array([uses[name] ** -0.7 for name in zip(outline.tags, outline.classes, strict=True)])
-    weights *= np.minimum(size / 100, 1) ** 0.5
-    is_near = outline.total(near) == outline.ends - outline.starts
-    opened = example.weights * near
-    return [
-        (np.r_[purity - 0.25, is_body], np.r_[weights, 0 * opened]),
-        (np.r_[purity, is_body] - 0.6, np.r_[weights * is_near, opened]),
-        (np.r_[2 * purity * coverage / (purity + coverage + 1e-9), is_body], np.r_[weights, 0 * opened]),
-    ]
-
-
-def _linear_models(
-    examples: Sequence[Example], bags_of: Callable[[Example], Bags], targets_of: Callable[[Example], list[Target]]
-) -> list[Floats]:
-    bags = [bags_of(example) for example in examples]
-    matrix = vstack([csr_array((b.scale[b.rows], (b.rows, b.buckets)), (len(b.sizes), BUCKETS)) for b in bags])
-    folds = np.repeat([fold_of(example.site) for example in examples], [len(bag.sizes) for bag in bags])
-    targets = np.concatenate([targets_of(example) for example in examples], axis=2)
-    used = {
-        (example.site, bucket) for example, bag in zip(examples, bags, strict=True) for bucket in bag.buckets.tolist()
-    }
+    names, words = name_models(real), word_models(real)
+    tables = [block_table(e.vocabulary, e.metadata, names[n], words[n]) for e, n in zip(examples, folds, strict=True)]
+    table, row_folds = np.concatenate(tables), np.repeat(folds, [len(table) for table in tables])
+    is_body = np.concatenate([example.labels.is_body for example in examples])
+    weights = np.concatenate([example.weights for example in examples])
     models = []
     for fold in range(FOLDS + 1):
-        sites = np.bincount([bucket for site, bucket in used if fold_of(site) != fold], minlength=BUCKETS)
-        common, model = sites >= _FEWEST_SITES, np.zeros((len(targets), BUCKETS))
-        for row, (values, weights) in zip(model, targets, strict=True):
-            rows = (folds != fold) & (weights > 0)
-            ridge = Ridge(alpha=4, fit_intercept=False, solver="sparse_cg", tol=1e-3)
-            row[common] = ridge.fit(matrix[rows][:, common], values[rows], weights[rows]).coef_
-        models.append(model.astype(np.float16).astype(float))
+        rows = (row_folds != fold) & (weights > 0)
+        lesson = table[rows], is_body[rows], weights[rows]
+        models.append(BodyModel(names[fold], words[fold], _forest(*lesson), _network(*lesson)))
     return models
 
 
-def _forests(
-    examples: Sequence[Example], tables: Sequence[Table], chosen: Sequence[Flags], settings: dict[str, Any]
-) -> list[Forest]:
-    rows = np.concatenate(chosen)
-    folds = np.repeat([fold_of(example.site) for example in examples], [len(table) for table in tables])[rows]
-    is_body = np.concatenate([example.labels.is_body for example in examples])[rows]
-    weights = np.concatenate([example.weights for example in examples])[rows]
-    data = lightgbm.Dataset(np.concatenate(tables)[rows], is_body, weight=weights, params=_COMMON)
-    parts = (data.subset(np.flatnonzero(folds != fold).tolist()) for fold in range(FOLDS + 1))
-    return [forest_of(lightgbm.train(_COMMON | settings, part)) for part in parts]
+def _network(table: Table, is_body: Flags, weights: Floats) -> Network:
+    """The mean of the later steps, which is as steady as several networks. The inputs' scaling is folded in."""
+    inputs, random = inputs_of(table), np.random.default_rng(0)
+    mean, spread = inputs.mean(axis=0), inputs.std(axis=0) + 0.15
+    inputs, shares = (inputs - mean) / spread, (weights / weights.mean()).astype(np.float32)
+    learner, steps = MLPClassifier(**NETWORK, random_state=np.random.RandomState(0)), []
+    for _ in range(_EPOCHS):
+        for rows in np.array_split(random.permutation(len(inputs)), 4):
+            kept = random.random(inputs[rows].shape, np.float32) > _DROPOUT
+            learner.partial_fit(inputs[rows] * kept / (1 - _DROPOUT), is_body[rows], shares[rows], [False, True])
+            steps.append([part.copy() for part in (*learner.coefs_, *learner.intercepts_)])
+    later = zip(*steps[len(steps) // 3 :], strict=True)
+    hidden, outputs, biases, intercept = (np.mean(parts, axis=0) for parts in later)
+    hidden /= spread[:, None]
+    return Network(hidden, biases - mean @ hidden, outputs[:, 0], intercept)
+
+
+def _forest(table: Table, is_body: Flags, weights: Floats) -> Forest:
+    return forest_of(lightgbm.train(FOREST, lightgbm.Dataset(table, is_body, weight=weights, params=FOREST)))
 
 
 def forest_of(booster: lightgbm.Booster) -> Forest:

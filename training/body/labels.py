@@ -28,7 +28,7 @@ def from_text(outline: Outline, gold: Gold) -> Labels | None:
     free = np.ones(len(wanted), bool)
     is_body, trust = np.zeros(len(keys), bool), np.ones(len(keys))
     found = np.array([len(key) * (len(key) >= _PIECE and key[:_PIECE] in wanted) for key in keys])
-    support = np.bincount(outline.paths[0], found)[outline.paths[0]]
+    support = np.bincount(outline.routes, found)[outline.routes]
     # Each stretch of gold goes to one block, so a pull quote or a teaser does not share its original's label.
     for block in np.lexsort((-outline.size, -support)):
         if len(keys[block]) >= _PIECE:
@@ -41,7 +41,7 @@ def from_text(outline: Outline, gold: Gold) -> Labels | None:
     summary = letters(gold.get("summary", ""))
     trust[[key in optional or (len(key) >= _PIECE and key in summary) for key in keys] & ~is_body] = 0
     # Some gold texts stop early. Paragraphs just like the last ones, and many of them, are left undecided.
-    rest = (outline.order > np.flatnonzero(is_body)[-1]) & np.isin(outline.paths[1], outline.paths[1][is_body])
+    rest = (outline.order > np.flatnonzero(is_body)[-1]) & np.isin(outline.styles, outline.styles[is_body])
     if outline.size[rest].sum() > 2000:
         trust[np.flatnonzero(is_body)[-1] + 1 : np.flatnonzero(rest)[-1] + 1] = 0
     return Labels(is_body, trust) if free.mean() < 0.3 else None
@@ -55,15 +55,15 @@ def from_snippets(outline: Outline, gold: Gold, peer: Flags) -> Labels | None:
         return None
     first, last = np.flatnonzero(wanted)[[0, -1]]
     between = (first <= outline.order) & (outline.order <= last)
-    style = outline.paths[1]
-    akin = np.isin(style, style[wanted]) | np.isin(outline.paths[0], outline.paths[0][wanted]) & peer
+    style = outline.styles
+    akin = np.isin(style, style[wanted]) | np.isin(outline.routes, outline.routes[wanted]) & peer
     stop = next((block for block in np.flatnonzero(unwanted) if block > last), len(wanted))
     akin &= outline.order < stop
     is_body = (wanted | (peer & (akin | between)) | (akin & between)) & ~unwanted
     trust = np.where(is_body, np.where(between & peer, 0.7, 0.3), np.where(peer | akin | between, 0, 0.6))
     trust[(outline.order > stop) & peer & ~is_body] = 0.2
     trust[between & ~peer & ~akin] = 0.2
-    trust[wanted | unwanted] = 2
+    trust[wanted | unwanted] = 4
     return Labels(is_body, trust)
 
 

@@ -1,81 +1,83 @@
 """Class names and words as bags of hashes, which a linear model scores without storing any of them."""
 
-import re
-from array import array
-from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
-from string import ascii_uppercase, digits, punctuation
-from zlib import crc32
+from typing import Self
 
 import numpy as np
 
-from themecrawl.ingest.extraction.body.outline import Floats, Indices, Outline
+from themecrawl.ingest.extraction.body.outline import Floats, Indices, Outline, Table, first_places
+from themecrawl.ingest.extraction.body.words import Keys, Words
 
-BUCKETS = 1 << 16
+BUCKET_BITS = 18
 
-# Six letters make "comment", "comments" and "commentlist" one name.
-_NAME = re.compile(rb"([A-Za-z][a-z]{1,5})[a-z]*")
-_SEPARATORS = punctuation.replace("@", "").replace(":", "")
-_PLAIN = bytes.maketrans(
-    (ascii_uppercase + digits + _SEPARATORS).encode(),
-    (ascii_uppercase.lower() + "0" * len(digits) + " " * len(_SEPARATORS)).encode(),
-)
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_OPENING, _ENDING = 120, 50
 
 
 @dataclass(frozen=True, slots=True)
 class Bags:
-    """A sparse matrix: each row has the next `sizes[row]` of the `buckets`."""
+    """A sparse matrix, with an entry for each key."""
 
-    buckets: Indices
-    sizes: Indices
-
-    @property
-    def rows(self) -> Indices:
-        return np.repeat(np.arange(len(self.sizes)), self.sizes)
+    keys: Keys
+    rows: Indices
+    count: int
 
     @property
     def scale(self) -> Floats:
         """Keeps a long list of style classes from outweighing one telling name."""
-        return 1 / np.sqrt(np.maximum(self.sizes, 1))
+        return 1 / np.sqrt(np.maximum(np.bincount(self.rows, minlength=self.count), 1))
 
-    def scores(self, weights: Floats) -> Floats:
-        """A column for each row of weights."""
-        rows, count = self.rows, len(self.sizes)
-        sums = [np.bincount(rows, column, count) for column in weights.take(self.buckets, axis=1)]
-        return np.transpose(sums * self.scale)
-
-
-def name_bags(outline: Outline) -> Bags:
-    """The tag, class, id and role of each box, followed by those of each block's opening element."""
-    boxes = [
-        f"{tag} {classes} {box.get(b'id', '')} {box.get(b'itemprop') or box.get(b'role', '')}"[:200]
-        for box, tag, classes in zip(outline.layout.boxes, outline.tags, outline.classes, strict=True)
-    ]
-    openers = [
-        "" if block.opener is None else f"{block.opener.tag!s} {block.opener.get(b'class', '')}"[:200]
-        for block in outline.layout.blocks
-    ]
-    return _bags(map(_names, boxes + openers))
+    def scores(self, weights: Table) -> Floats:
+        """The weights have a row for each bucket, and the scores one for each bag."""
+        found = weights.take(buckets_of(self.keys), axis=0)
+        return np.transpose([np.bincount(self.rows, column, self.count) for column in found.T] * self.scale)
 
 
-def word_bags(outline: Outline) -> Bags:
-    """The words at the beginning and end of each block, where boilerplate gives itself away."""
-    edges = (text if len(text) < 130 else text[:90] + b" " + text[-40:] for text in outline.encoded)
-    return _bags(_hashes(text.translate(_PLAIN).split()) for text in edges)
+@dataclass(frozen=True, slots=True)
+class Vocabulary:
+    """A page's words and names."""
+
+    outline: Outline
+    words: Words
+    """Of each block's beginning and end, where boilerplate gives itself away."""
+    names: Words
+    """Of each distinct tag, class, id and role."""
+    box_names: Indices
+    """Which of those each box has."""
+    opener_names: Indices
+    """Which of those each block's opening element has."""
+
+    @classmethod
+    def of(cls, outline: Outline) -> Self:
+        names = [
+            f"{tag} {classes} {box.get(b'id', '')} {box.get(b'itemprop') or box.get(b'role', '')}"
+            for box, tag, classes in zip(outline.layout.boxes, outline.tags, outline.classes, strict=True)
+        ]
+        names += [
+            "" if block.opener is None else f"{block.opener.tag!s} {block.opener.get(b'class', '')}"
+            for block in outline.layout.blocks
+        ]
+        firsts = first_places(names)
+        is_first = firsts == np.arange(len(names))
+        distinct = [names[place][:200].encode() for place in is_first.nonzero()[0].tolist()]
+        numbers, boxes = is_first.cumsum()[firsts] - 1, len(outline.tags)
+        edges = [
+            text if len(text) < _OPENING + _ENDING else text[:_OPENING] + b" " + text[-_ENDING:]
+            for text in outline.encoded
+        ]
+        return cls(outline, Words.of(edges), Words.of(distinct), numbers[:boxes], numbers[boxes:])
+
+    def name_bags(self) -> Bags:
+        return Bags(*self.names.pieces(5), len(self.names.counts))
+
+    def word_bags(self) -> Bags:
+        """Each word, and each pair of words. A block's first word pairs with nothing."""
+        stems, rows = self.words.stems, self.words.rows
+        before = np.ones_like(stems)
+        before[1:] += stems[:-1] * (rows[1:] == rows[:-1])
+        keys = np.concatenate([stems, before * _MIXER + stems])
+        return Bags(keys, np.concatenate([rows, rows]), len(self.words.counts))
 
 
-def _bags(rows: Iterable[bytes]) -> Bags:
-    """Each row is a run of 32-bit hashes, so that joining them makes the array."""
-    packed = list(rows)
-    hashes = np.frombuffer(b"".join(packed), np.uint32)
-    return Bags((hashes % BUCKETS).astype(np.intp), np.fromiter(map(len, packed), np.intp) // hashes.itemsize)
-
-
-def _hashes(words: Iterable[bytes]) -> bytes:
-    return array("I", map(crc32, words)).tobytes()
-
-
-@lru_cache(maxsize=8192)
-def _names(attributes: str) -> bytes:
-    return _hashes(set(map(bytes.lower, _NAME.findall(attributes.encode()))))
+def buckets_of(keys: Keys, bits: int = BUCKET_BITS) -> Indices:
+    return (keys * _MIXER >> np.uint64(64 - bits)).view(np.int64)

@@ -5,11 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from themecrawl.ingest.extraction.body.outline import Floats
+from themecrawl.ingest.extraction.body.outline import Floats, Table
 
-Table = NDArray[np.float32]
-
-_ROWS_AT_ONCE = 256  # Bounds the memory that a huge page takes.
+_ROWS_AT_ONCE = 48  # So that the work stays in the processor's cache.
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,12 +25,10 @@ class Forest:
     leaves: Table
     """A row for each tree."""
 
-    def probabilities(self, table: Table) -> Floats:
+    def log_odds(self, table: Table) -> Floats:
         """One for each row of the table."""
-        starts = range(0, len(table), _ROWS_AT_ONCE)
-        odds = np.concatenate([self._log_odds(table[start : start + _ROWS_AT_ONCE]) for start in starts])
-        chances: Floats = 1 / (1 + np.exp(-odds))
-        return chances
+        starts = range(0, len(table) or 1, _ROWS_AT_ONCE)
+        return np.concatenate([self._log_odds(table[start : start + _ROWS_AT_ONCE]) for start in starts])
 
     def _log_odds(self, table: Table) -> Floats:
         goes_right = table.T.take(self.features, axis=0) > self.thresholds[..., None]

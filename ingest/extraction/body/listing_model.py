@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 import numpy as np
 
 from themecrawl.ingest.addresses import is_web
-from themecrawl.ingest.extraction.body.features import headline_of
-from themecrawl.ingest.extraction.body.outline import Flags, Outline
+from themecrawl.ingest.extraction.body.outline import Flags, Outline, first_places
+from themecrawl.ingest.extraction.body.surroundings import headline_of
 from themecrawl.ingest.extraction.body.verdict import Verdict
 from themecrawl.ingest.extraction.metadata import Metadata
 from themecrawl.ingest.extraction.page import Page
@@ -22,7 +22,7 @@ _LONG_STRETCH = 1500
 _COLLECTIONS = frozenset({"collectionpage", "searchresultspage"})
 _LISTING_ADDRESS = re.compile(
     r"/(?:tags?|them(?:a|en)|topics?|categor(?:y|ies)|kategorie|dossiers?|authors?|archive?s?|search|suche)(?:/[^/]*)?/?$"
-    r"|/page/\d+/?$",
+    r"|/categor(?:y|ies)(?:/[^/-]+(?:-[^/-]+)?){2,5}/?$|/page/\d+/?$",
     re.IGNORECASE,
 )
 _ARTICLE_TYPE = re.compile("article|posting|recipe|review")
@@ -113,25 +113,26 @@ def _of_body(verdict: Verdict, teasers: Flags) -> dict[str, float]:
         "confidence": verdict.confidence,
         "longest stretch": np.log(stretch + 50),
         "share of longest stretch": stretch / mass.sum(),
-        "share of largest family": np.bincount(outline.paths[2], mass).max() / mass.sum(),
+        "share of largest family": np.bincount(outline.families, mass).max() / mass.sum(),
         "breaks off": sum("…" in ending or "..." in ending for ending in endings) / (len(endings) + 1),
     }
 
 
 def _of_teasers(outline: Outline, teasers: Flags, metadata: Metadata, verdict: Verdict) -> dict[str, float]:
     aside = outline.inherited(np.array([tag == "aside" for tag in outline.tags], float))[outline.box]
-    main = teasers & (aside == 0)
+    main, links = teasers & (aside == 0), (outline.linked > 0.6) & (aside == 0)
     headline = headline_of(outline, metadata)
     first = next(iter(np.flatnonzero(main & outline.is_heading & (outline.order > headline))), len(main))
     mass = verdict.chances * verdict.outline.size
     # A blurb shares a small box with a link that is as long as a headline.
     group = outline.groups[0]
-    in_teaser = (outline.total(teasers)[group] > 0) & ((outline.ends - outline.starts)[group] < 8)
+    in_teaser = (outline.total(teasers)[group] > 0) & (outline.held[group] < 8)
     return {
         "share in teasers": mass[in_teaser[: len(mass)]].sum() / mass.sum(),
         "text outside teasers": np.log(mass[~in_teaser[: len(mass)]].sum() + 10),
-        "teasers": np.log1p(np.bincount(outline.paths[0], main).max()),
-        "teaser headings": np.log1p(np.bincount(outline.paths[0], main & outline.is_heading).max()),
+        "teasers": np.log1p(np.bincount(outline.routes, main).max()),
+        "teaser headings": np.log1p(np.bincount(outline.routes, main & outline.is_heading).max()),
+        "repeated links": np.log1p(np.bincount(first_places(outline.texts), links).max()),
         "share of page": np.log(mass.sum() / outline.size.sum() + 0.01),
         "text before teasers": np.log(mass[max(headline, 0) : first].sum() + 20),
         "no headline": headline < 0,

@@ -15,6 +15,7 @@ from themecrawl.ingest.extraction.page import text_of
 Indices = NDArray[np.intp]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
+Table = NDArray[np.float32]
 Scalar = TypeVar("Scalar", bound=np.generic)
 
 _MIXER = 1_000_003  # Combines numbers into one hash, which may overflow.
@@ -39,11 +40,17 @@ class Outline:
         self.linked: Floats = np.minimum([block.linked for block in layout.blocks] / self.length, 1)
         self.is_heading: Flags = np.fromiter(map(HEADINGS.__contains__, self.tags), bool)[self.box]
         self.starts, self.ends = self._spans()
+        self.held: Indices = self.ends - self.starts
+        self.box_size = self.total(self.size)
+        # Numbers that blocks share if they have the same tag and class, and a parent of one class or the same parent.
+        classes, parent = first_places(self.classes), self.parent[self.box]
+        look = ((first_places(self.tags) * _MIXER + classes) * _MIXER)[self.box]
+        self.styles, self.families = (first_places((look + outer).tolist()) for outer in (classes[parent], parent))
 
     @cached_property
     def groups(self) -> tuple[Indices, Indices, Indices]:
         """The three smallest boxes around each block that each hold more than the one before."""
-        held = self.ends - self.starts
+        held = self.held
         wider = np.where(held[self.parent] > held, self.parent, -1).tolist()
         for box, parent in enumerate(self.layout.parents):
             if wider[box] < 0:
@@ -53,18 +60,12 @@ class Outline:
         return first, outward[first], outward[outward[first]]
 
     @cached_property
-    def paths(self) -> tuple[Indices, Indices, Indices]:
-        """Numbers that blocks share if they have the same tags from the root, the same style, or the same parent."""
-        tags, classes = first_places(self.tags) + 1, first_places(self.classes) + 1
-        routes = tags
+    def routes(self) -> Indices:
+        """A number that blocks share if they have the same tags from the root."""
+        routes = first_places(self.tags) + 1
         for ancestor in self._ancestors:
             routes = routes + _MIXER * (routes ^ routes[ancestor] * 31)
-        box, parent = self.box, self.parent[self.box]
-        look = (tags[box] * _MIXER + classes[box]) * _MIXER
-        route, style, family = (
-            first_places(key.tolist()) for key in (routes[box], look + classes[parent], look + parent)
-        )
-        return route, style, family
+        return first_places(routes[self.box].tolist())
 
     @cached_property
     def depths(self) -> Indices:
@@ -74,7 +75,7 @@ class Outline:
             depths = depths + depths[ancestor]
         return depths
 
-    def total(self, values: Floats | Flags) -> Floats:
+    def total(self, values: Floats | Flags | Indices) -> Floats:
         """For each box, the sum over its blocks."""
         running = np.zeros(len(values) + 1)
         values.cumsum(out=running[1:])

@@ -10,6 +10,7 @@ import numpy as np
 from themecrawl.ingest.dates import find_dates
 from themecrawl.ingest.extraction.body import second_opinion
 from themecrawl.ingest.extraction.body.outline import Flags, Outline
+from themecrawl.ingest.extraction.body.scripted import article_body, embedded_markup
 from themecrawl.ingest.extraction.body.theme_boxes import theme_boxes, without_theme_boxes, without_trailing_box
 from themecrawl.ingest.extraction.body.verdict import Verdict
 from themecrawl.ingest.extraction.metadata import Metadata
@@ -17,12 +18,13 @@ from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.extraction.visible import visible_text
 from themecrawl.ingest.records import Kind, Paragraph
 
-UNSURE = 0.78
+UNSURE = 0.77
 _APPEAL = re.compile(
     r"newsletter|subscribe\b|abonnier|abonnez|suscr[ií]b|follow (?:us|me|@|\w+ on)|folge[nt]? (?:sie )?uns|suivez-nous"
     r"|s[ií]g[au]\w*nos|click here|klicken sie|hier klicken|sign up|all rights reserved|©|whatsapp|affiliate link"
     r"|patreon|donate\b|(?:photo|foto|image|bild)(?: credit)?s?:|reporting by|editing by|our app\b|nuestro canal"
 )
+_NEXT_TO_NOTHING = 100
 _NO_DISPLAY = re.compile(r"display: ?none")
 _MOST_BLOCKS_TO_ASK_ABOUT = 1000  # trafilatura's time grows faster than the page.
 
@@ -31,6 +33,10 @@ _MOST_BLOCKS_TO_ASK_ABOUT = 1000  # trafilatura's time grows faster than the pag
 class Body:
     content: tuple[Paragraph, ...] = ()
     source: str = ""
+
+    @property
+    def length(self) -> int:
+        return sum([len(paragraph.text) for paragraph in self.content])
 
 
 def read_body(metadata: Metadata, verdict: Verdict) -> Body:
@@ -48,18 +54,24 @@ def read_body(metadata: Metadata, verdict: Verdict) -> Body:
     return Body(_tidied(map(without_trailing_box, map(outline.layout.paragraph, blocks)), metadata), source)
 
 
-def declared_body(page: Page, metadata: Metadata) -> Body:
-    """The text in JSON-LD, for pages that scripts fill. What a publisher marks as paid is not taken from there."""
-    if metadata.paywalled or not (text := metadata.article_body):
-        return Body()
-    markup = text if re.search("</?(?:p|div|br)[ />]", text) else "<p>" + text.replace("\n", "<p>")
+def scripted_body(page: Page, metadata: Metadata, shown: Body) -> Body | None:
+    """The text that scripts would show, if it is far longer. What a publisher marks as paid is not taken from them."""
+    if metadata.paywalled:
+        return None
+    if len(metadata.article_body) > 3 * shown.length:
+        markup, source = article_body(metadata), "JSON-LD articleBody"
+    elif shown.length >= _NEXT_TO_NOTHING or not (markup := embedded_markup(page, metadata)):
+        return None
+    else:
+        source = "script data"
     paragraphs = without_theme_boxes(visible_text(Page(markup, page.url)), page.layout)
-    return Body(_tidied(paragraphs, metadata), "JSON-LD articleBody")
+    body = Body(_tidied(paragraphs, metadata), source)
+    return body if body.length > 3 * shown.length else None
 
 
 def _completed(outline: Outline, chosen: Flags) -> Flags:
     """With every plain paragraph that stands in one row with the bulk of the text, however odd its words."""
-    family = outline.paths[2]
+    family = outline.families
     row = np.flatnonzero((family == np.bincount(family, chosen * outline.size).argmax()) & ~chosen)
     for number in row.tolist():
         block = outline.layout.blocks[number]

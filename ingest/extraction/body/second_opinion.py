@@ -53,7 +53,7 @@ def _plausible_part(verdict: Verdict) -> HtmlElement:
     """A copy of the page without the boxes that the model rules out, which halves trafilatura's time."""
     outline, boxes = verdict.outline, verdict.outline.layout.boxes
     plausible = outline.total(verdict.chances > _PLAUSIBLE * verdict.chances.max()) > 0
-    ruled_out = ~plausible & plausible[outline.parent] & (outline.ends - outline.starts > 2)
+    ruled_out = ~plausible & plausible[outline.parent] & (outline.held > 2)
     unwanted = {boxes[box] for box in np.flatnonzero(ruled_out)}
     tree = deepcopy(boxes[0])
     for twin in [twin for element, twin in zip(boxes[0].iter(), tree.iter(), strict=True) if element in unwanted]:

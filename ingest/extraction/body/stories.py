@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from themecrawl.ingest.extraction.body.features import headline_of
 from themecrawl.ingest.extraction.body.outline import Outline
+from themecrawl.ingest.extraction.body.surroundings import headline_of
 from themecrawl.ingest.extraction.metadata import Metadata
 
 _MOST_HEADINGS, _MOST_BOXES = 100, 10

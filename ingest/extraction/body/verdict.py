@@ -11,7 +11,7 @@ from themecrawl.ingest.extraction.body.stories import first_story
 from themecrawl.ingest.extraction.metadata import Metadata
 from themecrawl.ingest.extraction.page import Page
 
-CUT = 0.4
+CUT = 0.37
 
 
 @dataclass(frozen=True, slots=True)

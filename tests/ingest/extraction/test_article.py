@@ -182,6 +182,22 @@ def test_a_page_that_scripts_fill_gives_its_declared_text_unless_that_is_paid():
     assert refusal(page("", json_ld(articleBody="\n".join(BODY), isAccessibleForFree=False))) == Refusal.NO_TEXT
 
 
+def test_an_empty_page_gives_the_story_in_its_script_data_and_no_other_text_from_there():
+    def scripted(texts, head=""):
+        data = json.dumps({"props": {"html": paragraphs(texts * 2)}}).replace("<", "\\u003c")
+        return page(f"<script>render({data})</script>", f'{head}<meta name="description" content="{BODY[0][:60]}">')
+
+    article = extract_article(scripted(BODY), URL)
+    assert (article.paragraphs, article.sources["content"]) == (BODY, "script data")
+    assert refusal(scripted(BODY[1:])) == Refusal.NO_TEXT
+    assert extract_article(scripted(BODY, json_ld(isAccessibleForFree=False)), URL).paragraphs == []
+
+
+def test_text_that_the_parser_leaves_in_the_head_is_found():
+    markup = f"<html><head><title>{TITLE}</title><x-app><h1>{TITLE}</h1>{TEXT}</x-app>"
+    assert extract_article(markup, URL).paragraphs == BODY
+
+
 @pytest.mark.parametrize(
     ("free", "text", "kept", "cut_short"),
     [

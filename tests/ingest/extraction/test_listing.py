@@ -160,7 +160,12 @@ PIECES = [
 def test_any_markup_gives_distinct_web_addresses_other_than_its_own(markup, url):
     page = Page(markup, url)
     listing = read_listing(page)
-    found = [*listing.article_urls, listing.next_url, *continuation(page), read_metadata(page).canonical_url]
+    found = [
+        *listing.article_urls,
+        listing.next_url,
+        *continuation(page, read_metadata(page)),
+        read_metadata(page).canonical_url,
+    ]
     assert all(link.startswith("https://") and link != url for link in found if link)
     assert len(set(listing.article_urls)) == len(listing.article_urls)
 

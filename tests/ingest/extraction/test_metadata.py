@@ -226,6 +226,47 @@ def test_declared_flags(head, flags):
     assert (found.paywalled, found.mining_reserved) == flags
 
 
+TEASER = {"@type": "NewsArticle", "datePublished": "2020-01-01", "url": "https://news.example/other"}
+
+
+@pytest.mark.parametrize(
+    ("rival", "own"),
+    [
+        (TEASER, {}),
+        (TEASER, {"mainEntityOfPage": {"@id": f"{URL}#webpage"}}),
+        (TEASER | {"@type": "Blog", "url": None}, {}),
+        (TEASER | {"@type": "JobPosting", "url": None}, {}),
+    ],
+)
+def test_the_pages_own_article_beats_an_earlier_one(rival, own):
+    found = read(script(json.dumps(rival | {"author": "Other Desk"})) + json_ld(author="Energy Desk", **own))
+    assert (found.authors, found.published) == (("Energy Desk",), None)
+
+
+@pytest.mark.parametrize(
+    "author",
+    [
+        {"givenName": "Energy", "familyName": "Desk"},
+        {"@type": "Role", "author": {"name": "Energy Desk"}},
+        {"name": {"@value": "Energy Desk"}},
+        {"@list": [{"name": "Energy Desk"}]},
+        {"@id": f"{URL}#desk"},
+        f"{URL}#desk",
+    ],
+)
+def test_an_author_in_any_of_json_lds_forms(author):
+    desk = script(json.dumps({"@id": f"{URL}#desk", "name": "Energy Desk"}))
+    assert read(json_ld(author=author) + desk).authors == ("Energy Desk",)
+
+
+def test_schema_org_names_with_a_prefix_or_as_addresses():
+    page = {"@type": "schema:ItemPage", "isAccessibleForFree": {"@id": "https://schema.org/False"}}
+    found = read(script(json.dumps(page | {"inLanguage": {"name": "German", "alternateName": "de"}})), language="")
+    assert (found.paywalled, found.language) == (True, "de")
+    marked = '<link itemprop="isAccessibleForFree" href="https://schema.org/False">'
+    assert read(after=f'<div itemscope itemtype="https://schema.org/Report urn:other">{marked}</div>').paywalled
+
+
 NAMES = st.sampled_from(
     [
         *("@id", "@graph", "name", "headline", "author", "datePublished", "description", "keywords", "hasPart", "url"),

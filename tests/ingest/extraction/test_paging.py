@@ -1,5 +1,6 @@
 import pytest
 
+from themecrawl.ingest.extraction.metadata import read_metadata
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.extraction.paging import continuation, next_listing_page
 
@@ -10,7 +11,8 @@ THEME = "/topic/energy/"
 
 def onward(links, path=f"{STORY}.html", head=""):
     markup = f"<head>{head}</head><article><h1>Wind farm opens</h1><p>Text.</p>{links}</article>"
-    return tuple(url and url.removeprefix(SITE) for url in continuation(Page(markup, SITE + path)))
+    page = Page(markup, SITE + path)
+    return tuple(url and url.removeprefix(SITE) for url in continuation(page, read_metadata(page)))
 
 
 def following(links, path=THEME):
