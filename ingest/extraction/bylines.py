@@ -26,7 +26,7 @@ _BY = (
 )
 _LABEL = re.compile(rf"(?:{_BY}|author |autor(?:in)? |about |über ) ?", re.IGNORECASE)
 _CREDIT = re.compile(rf"(?:^|[|·•–—,/-] ?|\d |[ap]m |uhr )(?:{_BY}) ?", re.IGNORECASE)
-_CREDIT_WORD = re.compile(r"\b(?:by|von|par|por|door|av|af|di|aut[a-z]+|text|автор|yazar)\b|者|文", re.IGNORECASE)
+_CREDIT_WORD = re.compile(r"(?:by|von|par|por|door|av|af|di|aut[a-z]+|text|автор|yazar)\b|者|文")
 _END = re.compile(
     r" ?[|·•(\[©]| [-–—/] | (?:on|am|in|at|for|für|le|el)\b|,? ?(?i:updated|published|posted|last |aktualisiert"
     r"|veröffentlicht|reviewed|edited)| \d"
@@ -45,7 +45,7 @@ _NO_NAME = re.compile(
 )
 _NAMED = re.compile(r"author|autor|auteur|byline|by-line|writer|creator|contributor|signature|vcard")
 _PROFILE = re.compile(r"/(?:authors?|autor(?:en|in|es)?|auteurs?|by|profile?s?|people|staff|writers?|contributors?)/")
-_COMMENTS = re.compile(r"comment|kommentar|related|sidebar|teaser|recent", re.IGNORECASE)
+_COMMENTS = re.compile(r"comment|kommentar|related|sidebar|teaser|recent")
 _MAX_BYLINE = 200
 _NEAR, _FAR = 10, 200
 
@@ -107,7 +107,7 @@ def _declared_bylines(declared: Declared) -> Iterator[Byline]:
     for name in _TAGS:
         if name in declared.meta:
             yield from _byline(declared.texts(list(declared.meta[name][:30])), f"meta {name}")
-    if any(_CREDIT_WORD.search(label) for label, _ in declared.tagged("twitter:label1")):
+    if any(_CREDIT_WORD.search(label.lower()) for label, _ in declared.tagged("twitter:label1")):
         yield from _byline((text for text, _ in declared.tagged("twitter:data1")), "meta twitter:data1")
 
 
@@ -128,7 +128,7 @@ def _shown_bylines(page: Page, headline: int, places: range) -> Iterator[Byline]
             byline.features |= {band("distance", place - headline, -2, 0, 2, 4, 8, 16, 50), *hints("box", box)}
             byline.features.add(band("share", len(" ".join(byline.value)) / len(block.text), 0.2, 0.5, 0.9))
             around = (element for element in (box, *islice(box.iterancestors(), 4)) if element.tag != "body")
-            if any(_COMMENTS.search(naming(element)) for element in around):
+            if any(_COMMENTS.search(naming(element).lower()) for element in around):
                 byline.features.add("elsewhere")
             yield byline
 
@@ -145,7 +145,7 @@ def _may_credit(block: Block, box: HtmlElement, outer: HtmlElement) -> bool:
 def _credits(block: Block, box: HtmlElement, outer: HtmlElement, introduced: bool, near: bool) -> Iterator[Byline]:
     profiles = [link for link in block.links if link.get("rel") == "author" or _PROFILE.search(link.get("href", ""))]
     yield from _byline(map(text_of, profiles), "author link")
-    credit = _CREDIT_WORD.search(block.text) and _CREDIT.search(block.text)
+    credit = _CREDIT_WORD.search(block.text.lower()) and _CREDIT.search(block.text)
     if credit and not (block.text.endswith(".") and block.text[credit.end() :][:1].islower()):
         label = f"label {letters(credit[0]).lstrip('0123456789')}"
         yield from _byline([block.text[credit.end() :]], "byline", label, band("credit at", credit.start(), 1))

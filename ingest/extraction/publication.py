@@ -16,22 +16,21 @@ from themecrawl.ingest.extraction.ranking import Candidate, band, hints, naming
 
 Dated = Candidate[datetime | date]
 
+# These are for texts in lower case, which are searched several times as fast.
 _DATE_TAG = re.compile(r"date|time|publish|modified|created|issued|updated")
 _NOT_PUBLICATION = re.compile(r"expir|valid|copyright|event|server|current|cache|render|generat|build|review|read")
-_FIRST = re.compile(r"publi|issued|pubdate|pdate$|creat|release|erstellt", re.IGNORECASE)
+_FIRST = re.compile(r"publi|issued|pubdate|pdate$|creat|release|erstellt")
 _CHANGED = re.compile(
     r"updat|modifi|edited|revis|aktualis|geändert|änderung|bearbeitet|\bstand\b|mis à jour|actualiz|aggiorna|atualiz"
-    r"|bijgewerkt|uppdaterad|oppdatert|opdateret|обновл|güncelle|更新|수정",
-    re.IGNORECASE,
+    r"|bijgewerkt|uppdaterad|oppdatert|opdateret|обновл|güncelle|更新|수정"
 )
 _PUBLISHED = re.compile(
     r"publi[sécké]|posted|written|veröffentlicht|erstellt|erschienen|geschrieben|verfasst|datum|\bdate\b|pubblicat"
-    r"|mise? en ligne|geplaatst|опублик|yayın|发布|發布|公開|配信|입력",
-    re.IGNORECASE,
+    r"|mise? en ligne|geplaatst|опублик|yayın|发布|發布|公開|配信|입력"
 )
-_COPYRIGHT = re.compile(r"(?:©|\(c\)|copyright)\W{0,3}$", re.IGNORECASE)
-_ELSEWHERE = re.compile(r"comment|kommentar|related|sidebar|widget|teaser|recent|popular|recommend", re.IGNORECASE)
-_NAMED_DATE = re.compile(r"date|time|publish|posted|datum|meta|byline", re.IGNORECASE)
+_COPYRIGHT = re.compile(r"(?:©|\(c\)|copyright)\W{0,3}$")
+_ELSEWHERE = re.compile(r"comment|kommentar|related|sidebar|widget|teaser|recent|popular|recommend")
+_NAMED_DATE = re.compile(r"date|time|publish|posted|datum|meta|byline")
 _IN_ADDRESS = re.compile(r"(?<![^\W_])(?:(?:19|20)\d\d([-/_]?)\d\d\1\d\d|\d\d-\d\d-20\d\d)(?!\d)")
 _MONTH_IN_ADDRESS = re.compile(r"/((?:19|20)\d\d)[-/](\d\d)/")
 _YEAR = re.compile(r"[0-9](?:[09][0-9]{2}|[./][0-9]{1,2}[./][0-9]{2})")
@@ -78,7 +77,7 @@ def _declared_dates(declared: Declared, language: str | None) -> Iterator[Dated]
     for text, source in stated[: 2 * _MAX_MENTIONS]:
         value = parse_date(text[:80], language)
         # A bare number is Unix time only where the name promises a publication.
-        kind = "changed" if _CHANGED.search(source) else "first" if _FIRST.search(source) else "plain"
+        kind = "changed" if _CHANGED.search(name := source.lower()) else "first" if _FIRST.search(name) else "plain"
         if value and day_of(value) >= _OLDEST and (kind != "plain" or not text.isdigit() or len(text) == 8):
             kind = "page" if source.startswith("json-ld page") else kind
             yield Candidate(value, source, {source, f"declared {kind}"})
@@ -142,7 +141,7 @@ def _marked_dates(page: Page, language: str | None) -> Iterator[Dated]:
 def _dates_in(text: str, box: HtmlElement, language: str | None, length: int) -> Iterator[Dated]:
     start = 0
     for mention in find_dates(text, language)[:3]:
-        label, start = text[max(start, mention.start - 35) : mention.start], mention.end
+        label, start = text[max(start, mention.start - 35) : mention.start].lower(), mention.end
         if _COPYRIGHT.search(label) or text.lower().startswith(("©", "copyright")) or day_of(mention.value) < _OLDEST:
             continue
         rest = length - (mention.end - mention.start)
@@ -150,7 +149,7 @@ def _dates_in(text: str, box: HtmlElement, language: str | None, length: int) ->
         features = {"shown", band("rest", rest, 3, 15, 40, 100), *_setting(inner), *hints("shown", inner)}
         facts = {
             "labelled changed": _CHANGED.search(label),
-            "labelled first": rest < 200 and _PUBLISHED.search(label or text[mention.end :][:40]),
+            "labelled first": rest < 200 and _PUBLISHED.search(label or text[mention.end :][:40].lower()),
             "with time": isinstance(mention.value, datetime),
             "alone": rest < 40,
             "in prose": rest > 100 and mention.start > 30,
@@ -170,7 +169,7 @@ def _innermost(box: HtmlElement, word: str) -> HtmlElement:
 def _setting(element: HtmlElement) -> set[str]:
     around = [element, *islice(element.iterancestors(), 6)]
     around = [outer for outer in around if outer.tag not in ("body", "html")]
-    names = [naming(outer) for outer in around]
+    names = [naming(outer).lower() for outer in around]
     facts = {
         "named date": _NAMED_DATE.search(" ".join(names[:2])) or element.tag == "time",
         "named changed": _CHANGED.search(names[0] if names else ""),

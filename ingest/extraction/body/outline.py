@@ -26,26 +26,26 @@ class Outline:
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
-        self.texts = [block.text for block in layout.blocks]
+        self.texts, boxes, linked, *_ = zip(*layout.blocks, strict=True)
         self.encoded = [text.encode() for text in self.texts]
         self.tags = [str(box.tag) for box in layout.boxes]
         # lxml finds an attribute sooner if its name is bytes.
         self.classes = [box.get(b"class", "") for box in layout.boxes]
-        self.box: Indices = np.array([block.box for block in layout.blocks])
+        self.box: Indices = np.array(boxes)
         self.parent: Indices = np.array(layout.parents)
         self.order = np.arange(len(self.texts))
         # In bytes, since a Chinese character says about as much as three letters.
         self.size: Floats = np.fromiter(map(len, self.encoded), float)
         self.length: Floats = np.fromiter(map(len, self.texts), float)
-        self.linked: Floats = np.minimum([block.linked for block in layout.blocks] / self.length, 1)
+        self.linked: Floats = np.minimum(linked / self.length, 1)
         self.is_heading: Flags = np.fromiter(map(HEADINGS.__contains__, self.tags), bool)[self.box]
         self.starts, self.ends = self._spans()
         self.held: Indices = self.ends - self.starts
         self.box_size = self.total(self.size)
         # Numbers that blocks share if they have the same tag and class, and a parent of one class or the same parent.
-        classes, parent = first_places(self.classes), self.parent[self.box]
-        look = ((first_places(self.tags) * _MIXER + classes) * _MIXER)[self.box]
-        self.styles, self.families = (first_places((look + outer).tolist()) for outer in (classes[parent], parent))
+        tags, classes, parents = self.tags, self.classes, layout.parents
+        self.families = first_places([(tags[box], classes[box], parents[box]) for box in boxes])
+        self.styles = first_places([(tags[box], classes[box], classes[parents[box]]) for box in boxes])
 
     @cached_property
     def groups(self) -> tuple[Indices, Indices, Indices]:

@@ -20,9 +20,12 @@ from themecrawl.ingest.records import Kind, Paragraph
 
 UNSURE = 0.77
 _APPEAL = re.compile(
-    r"newsletter|subscribe\b|abonnier|abonnez|suscr[ií]b|follow (?:us|me|@|\w+ on)|folge[nt]? (?:sie )?uns|suivez-nous"
-    r"|s[ií]g[au]\w*nos|click here|klicken sie|hier klicken|sign up|all rights reserved|©|whatsapp|affiliate link"
-    r"|patreon|donate\b|(?:photo|foto|image|bild)(?: credit)?s?:|reporting by|editing by|our app\b|nuestro canal"
+    r"newsletter|subscribe\b|abonnier|abonnez|suscr[ií]b|únete|follow (?:us|me|@|\w+ on)|folge[nt]? (?:sie )?uns"
+    r"|suivez-nous|s[ií]g[au]\w*nos|click here|klicken sie hier|hier klicken|sign up|all rights reserved|©|whatsapp"
+    r"|telegram|facebook.{1,30}(?:twitter|instagram)|affiliate link|patreon|donate\b|download (?:the|our)|our app\b"
+    r"|nuestro canal|photo(?: credit)?s?:|fotos?:|image(?: credit)?s?:|bild:|reporting by|editing by"
+    r"|contributed to this|originally (?:appeared|published)|first (?:appeared|published)|erschien zuerst|kontakt:"
+    r"|contacts?:|tel(?:efon)?\.?:? ?\+?[\d(]{2}|e-?mail:|weitere info\w*:$"
 )
 _NEXT_TO_NOTHING = 100
 _NO_DISPLAY = re.compile(r"display: ?none")

@@ -33,7 +33,7 @@ _WORDS = (
     r"|meer over|tagi|tematy|ämnen|emner|témata|štítky|címkék|etiketler|теги|темы|метки|ετικέτες|タグ|标签|標籤|关键词"
     r"|태그|키워드|الوسوم"
 )
-_LABEL = re.compile(rf"\W{{0,6}}(?:(?P<phrase>{_PHRASES})(?![a-zäöü])|(?:{_WORDS})(?= ?(?:[:：]|$)))", re.IGNORECASE)
+_LABEL = re.compile(rf"\W{{0,6}}(?:(?P<phrase>{_PHRASES})(?![a-zäöü])|(?:{_WORDS})(?= ?(?:[:：]|$)))")
 _TRAILING_BOX = re.compile(rf"(?<=[.!?”\"。]) ?(?:{_PHRASES}|tags|topics|themen) ?[:：][^.!?]*$", re.IGNORECASE)
 _THEME_ADDRESS = re.compile(
     r"[/?&](?:tags?|them(?:a|en|es?)|topics?|temas?|dossiers?|categor(?:y|ie|ia)s?|kategorie|schlagwort|stichwort"
@@ -78,7 +78,7 @@ def without_trailing_box(paragraph: Paragraph) -> Paragraph:
 
 def _is_labelled(text: str) -> bool:
     is_prose = len(text) > 60 and text[-1] == "." and ":" not in text[:60]
-    label = None if is_prose or len(text) > _LONGEST else _LABEL.match(text)
+    label = None if is_prose or len(text) > _LONGEST else _label_of(text)
     if label is None:
         return False
     rest = text[label.end() :].lstrip()
@@ -86,8 +86,13 @@ def _is_labelled(text: str) -> bool:
     return not rest.endswith(".") or len(rest) < 30 or (bool(label["phrase"]) and rest.startswith((":", "：")))
 
 
+def _label_of(text: str) -> re.Match[str] | None:
+    """Matching in lower case is several times as fast as ignoring case. Only "İ" would change the text's length."""
+    return _LABEL.match(text.replace("İ", "i").lower())
+
+
 def _is_bare_label(text: str) -> bool:
-    label = _LABEL.match(text)
+    label = _label_of(text)
     return label is not None and (len(text) - label.end() < 3 or not re.search("[:：].", text))
 
 
