@@ -10,12 +10,15 @@ _TRACKING = re.compile(
     r"(?:=|$)|ref=(?:rss|twitter|facebook|newsletter)$",
     re.IGNORECASE,
 )
+_PLAIN_HOST = re.compile(r"https?://[a-z0-9.-]+/")
 _ESCAPE = re.compile(r"%([0-9a-fA-F]{2})")
 _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
 
 def is_web(url: str) -> bool:
     """Whether this is a well-formed http or https address."""
+    if _PLAIN_HOST.match(url):
+        return True
     try:
         parts = urlsplit(url)
         return parts.scheme in _DEFAULT_PORTS and bool(parts.hostname) and parts.port != 0

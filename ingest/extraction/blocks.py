@@ -12,13 +12,13 @@ from themecrawl.ingest.records import Kind, Paragraph, storable
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 
 # An element's role. Those before _INLINE have an effect when they end; those after _UNSEEN depend on their place.
-_BOX, _LINK, _BOLD, _ITALIC, _INLINE, _UNSEEN, _BREAK, _CELL, _IMAGE, _FURNITURE, _LIST, _HEAD = range(12)
+_BOX, _LINK, _BOLD, _ITALIC, _INLINE, _UNSEEN, _BREAK, _CELL, _IMAGE, _FURNITURE, _LIST, _HEAD, _DIVISION = range(13)
 _ROLES: dict[object, int] = {
     tag: role
     for role, tags in {
-        _BOX: "address article aside blockquote body caption center dd details dialog dir div dl dt fieldset "
+        _BOX: "address article blockquote body caption center dd details dialog dir dl dt fieldset "
         "figcaption figure form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li main menu noscript ol p pre "
-        "section summary table tbody tfoot thead tr",
+        "summary table tbody tfoot thead tr",
         _LINK: "a",
         _BOLD: "b strong",
         _ITALIC: "em i small",
@@ -30,10 +30,12 @@ _ROLES: dict[object, int] = {
         _FURNITURE: "button footer nav template",
         _LIST: "ul",
         _HEAD: "head",
+        _DIVISION: "aside div section",
     }.items()
     for tag in tags.split()
 }
 _KINDS = dict.fromkeys(HEADINGS, Kind.HEADING) | {"blockquote": Kind.QUOTE, "li": Kind.ITEM, "dd": Kind.ITEM}
+_FURNITURE_IDS = frozenset({"colophon", "comments", "footer", "menu", "nav", "navigation", "respond", "sidebar"})
 _INVISIBLE = "\xad\u200b\u2060\ufeff"
 _FEWEST_ENTRIES, _LONGEST_ENTRY = 4, 25
 
@@ -87,7 +89,7 @@ def legible(text: str) -> str:
 
 
 def cut_into_blocks(tree: HtmlElement) -> Layout:
-    """Scripts, controls, menus and footers are left out."""
+    """Scripts, controls, menus, footers, and boxes whose id is "comments" or the like, are left out."""
     return _Cutter(_around(tree.iter("h1", "main"))).cut(tree)
 
 
@@ -127,52 +129,47 @@ class _Cutter:
         self.depths = [0] * (_INLINE + 1)  # How many elements of each inline role are open.
         self.linked = self.bold = self.italic = self.images = 0
 
-    def cut(self, tree: HtmlElement) -> Layout:
-        """Steps from element to element, as an iterator over each one's children would double the cost."""
+    def cut(self, tree: HtmlElement) -> Layout:  # noqa: C901
+        """Steps from element to element. An iterator over each one's children, or a call for each, would cost more."""
         stack: list[tuple[HtmlElement, int]] = []
-        pieces = self.pieces
+        pieces, open_boxes, numbers, depths = self.pieces, self.open_boxes, self.numbers, self.depths
         following: HtmlElement | None = tree
         while following is not None or stack:
             if following is None:
                 element, role = stack.pop()
             else:
                 element = following
-                if (role := _ROLES.get(element.tag, _INLINE)) > _UNSEEN:
+                if (role := _ROLES.get(element.tag, _INLINE)) == _DIVISION:
+                    role = _FURNITURE if element.get(b"id") in _FURNITURE_IDS else _BOX
+                if role > _UNSEEN:
                     role = self._special(element, role)
                 if role != _UNSEEN:
-                    self._open(element, role)
+                    if role != _BOX:
+                        depths[role] += 1
+                    else:
+                        if pieces:
+                            self._end_block()
+                        open_boxes.append(element)
+                    if (text := element.text) and (pieces or not text.isspace()):
+                        self._add(text, None if role == _BOX else element)
                     if len(element):
                         stack.append((element, role))
                         following = element[0]
                         continue
-            if role < _INLINE:
-                self._close(element, role)
+            if role == _BOX:
+                if pieces:
+                    self._end_block()
+                open_boxes.pop()
+                if len(numbers) > len(open_boxes):
+                    numbers.pop()
+            elif role < _INLINE:
+                depths[role] -= 1
+                if role == _LINK and pieces:
+                    self.links.append(element)
             if (text := element.tail) and (pieces or not text.isspace()):
                 self._add(text, None)
             following = element.getnext() if stack else None
         return self.layout
-
-    def _open(self, element: HtmlElement, role: int) -> None:
-        if role == _BOX:
-            if self.pieces:
-                self._end_block()
-            self.open_boxes.append(element)
-        else:
-            self.depths[role] += 1
-        if (text := element.text) and (self.pieces or not text.isspace()):
-            self._add(text, None if role == _BOX else element)
-
-    def _close(self, element: HtmlElement, role: int) -> None:
-        if role == _BOX:
-            if self.pieces:
-                self._end_block()
-            self.open_boxes.pop()
-            if len(self.numbers) > len(self.open_boxes):
-                self.numbers.pop()
-        else:
-            self.depths[role] -= 1
-            if role == _LINK and self.pieces:
-                self.links.append(element)
 
     def _special(self, element: HtmlElement, role: int) -> int:
         """Deal with an element whose role depends on its place, and return the role that it has here."""
@@ -232,9 +229,8 @@ class _Cutter:
             numbers.append(len(boxes))
             boxes.append(open_boxes[known])
         text = one_line("".join(self.pieces))
-        layout.blocks.append(
-            Block(text, numbers[-1], self.linked, self.bold, self.italic, self.images, self.links, self.opener)
-        )
+        fields = text, numbers[-1], self.linked, self.bold, self.italic, self.images, self.links, self.opener
+        layout.blocks.append(tuple.__new__(Block, fields))  # A third of the cost of calling Block.
         self.pieces.clear()
         self.links = []
         self.linked = self.bold = self.italic = self.images = 0

@@ -36,7 +36,7 @@ _WRAPPING = re.compile(r"^\s*(?://\s*|/\*\s*)?<!\[CDATA\[(?:\s*\*/)?|(?://|/\*)?
 _STRING = r'("(?:[^"\\]++|\\.)*+"?)'
 _COMMENT = re.compile(rf"{_STRING}|//.*|/\*(?s:.*?)(?:\*/|\Z)|<!--.*?(?:-->|(?m:$))")
 _TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*+[]}}])")
-_SCOPES = etree.XPath("//@itemtype")
+_SCOPES = etree.XPath("/descendant::*/@itemtype")
 _PROPERTIES = frozenset(
     {"headline", "name", "description", "datePublished", "dateCreated", "dateModified", "author", "creator"}
     | {"keywords", "articleSection", "inLanguage", "isAccessibleForFree"}

@@ -57,8 +57,9 @@ class Page:
 
     @cached_property
     def base_url(self) -> str:
-        base = self.tree.find("head/base[@href]")
-        return (base is not None and _joined(self.url, base.get("href", ""))) or self.url
+        bases = (base.get("href") for head in self.tree.iterchildren("head") for base in head.iterchildren("base"))
+        href = next(filter(None, bases), None)
+        return (href and _joined(self.url, href)) or self.url
 
     def absolute(self, href: str | None) -> str | None:
         """The web address that a link leads to, if it leads to one."""

@@ -154,7 +154,7 @@ def _links_near(
 def _links_from(page: Page, headline: HtmlElement | None) -> Iterator[HtmlElement]:
     """The head's links, and those from the article's box on. The menus above it have most of the others."""
     around = [] if headline is None else list(headline.iterancestors())[_HEADLINE_DEPTH:-1]
-    later = chain.from_iterable(box.itersiblings() for box in around)
+    later = (part for box in around for part in box.itersiblings() if part.tag not in ("aside", "footer", "script"))
     parts = (page.tree[0], around[0], *later) if around else (page.tree,)
     return chain.from_iterable(part.iter("a", "link") for part in parts)
 

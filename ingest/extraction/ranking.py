@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import repeat
 from string import punctuation
 from typing import Generic, TypeVar
 
@@ -37,7 +38,7 @@ def best(name: str, candidates: Iterable[Candidate[Value]]) -> Candidate[Value] 
 
 def score(name: str, candidate: Candidate[Value]) -> int:
     weights = _weights()[name]
-    return sum([weights.get(feature, 0) for feature in candidate.features])
+    return sum(map(weights.get, candidate.features, repeat(0)))
 
 
 def band(name: str, value: float, *limits: float) -> str:

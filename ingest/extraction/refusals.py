@@ -16,7 +16,7 @@ _OTHER_FORMAT = re.compile(
     r"""|(?:<[?!][^>]*>\s*){0,5}<(?:rss|feed|rdf:RDF|urlset|sitemapindex|svg|opml)[\s>])"""
 )
 _TAG = re.compile(rb"<[a-zA-Z!]")
-_BINARY = re.compile(r"[\x00-\x08\x0e-\x1a]")
+_BINARY = bytes([*range(0x09), *range(0x0E, 0x1B)])
 _ERROR = re.compile(
     r"(?:(?:http |error |fehler |erreur |oops\W+|sorry\W+)?(?:40[0-5]|410|429|50[0-4])(?: error"
     r"| fehler)?\W*)?(?:(?:oops|sorry|error|fehler|hoppla)\W*)?(?:(?:the |this |that |die |diese )?(?:page|file|article"
@@ -47,8 +47,9 @@ _ERROR_TEXT, _WALL_TEXT = 1200, 6000
 
 def is_html(page: Page) -> bool:
     """Servers mislabel HTML as plain text or as a download often enough that only a clear contradiction counts."""
-    start = page.utf8[:2000].decode("utf-8-sig", "replace")
-    if _OTHER_TYPE.match(page.content_type or "") or _OTHER_FORMAT.match(start) or len(_BINARY.findall(start)) > 20:
+    opening = page.utf8[:2000]
+    start, controls = opening.decode("utf-8-sig", "replace"), len(opening) - len(opening.translate(None, _BINARY))
+    if _OTHER_TYPE.match(page.content_type or "") or _OTHER_FORMAT.match(start) or controls > 20:
         return False
     return not start.strip() or _TAG.search(page.utf8) is not None
 

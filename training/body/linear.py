@@ -20,10 +20,8 @@ Target = tuple[Floats, Floats]
 
 
 def name_models(examples: Sequence[Example]) -> list[Table]:
-    """A row for each box, followed by one for each block's opening element."""
     bags = [example.vocabulary.name_bags() for example in examples]
-    rows = [np.r_[example.vocabulary.box_names, example.vocabulary.opener_names] for example in examples]
-    matrices = [_matrix(bag)[named] for bag, named in zip(bags, rows, strict=True)]
+    matrices = [_matrix(bag)[example.vocabulary.box_names] for bag, example in zip(bags, examples, strict=True)]
     return _models(examples, bags, matrices, [_name_targets(example) for example in examples])
 
 
@@ -50,17 +48,15 @@ def _name_targets(example: Example) -> list[Target]:
     known = outline.size * np.minimum(example.labels.trust, 1)
     body, size = outline.total(known * is_body), outline.total(known)
     purity, coverage = body / (size + 1e-9), body / (body[0] + 1e-9)
-    near = _near_body(example)
     # A name that a page uses a hundred times is one witness, not a hundred.
     uses = Counter(zip(outline.tags, outline.classes, strict=True))
     weights = np.array([uses[name] ** -0.7 for name in zip(outline.tags, outline.classes, strict=True)])
     weights *= np.minimum(size / 100, 1) ** 0.5
-    is_near = outline.total(near) == outline.held
-    opened = example.weights * near
+    is_near = outline.total(_near_body(example)) == outline.held
     return [
-        (np.r_[purity - 0.25, is_body], np.r_[weights, 0 * opened]),
-        (np.r_[purity, is_body] - 0.6, np.r_[weights * is_near, opened]),
-        (np.r_[2 * purity * coverage / (purity + coverage + 1e-9), is_body], np.r_[weights, 0 * opened]),
+        (purity - 0.25, weights),
+        (purity - 0.6, weights * is_near),
+        (2 * purity * coverage / (purity + coverage + 1e-9), weights),
     ]
 
 

@@ -30,7 +30,8 @@ class Bags:
     def scores(self, weights: Table) -> Floats:
         """The weights have a row for each bucket, and the scores one for each bag."""
         found = weights.take(buckets_of(self.keys), axis=0)
-        return np.transpose([np.bincount(self.rows, column, self.count) for column in found.T] * self.scale)
+        sums = np.array([np.bincount(self.rows, column, self.count) for column in found.T])
+        return (sums * self.scale).T
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,8 +45,6 @@ class Vocabulary:
     """Of each distinct tag, class, id and role."""
     box_names: Indices
     """Which of those each box has."""
-    opener_names: Indices
-    """Which of those each block's opening element has."""
 
     @classmethod
     def of(cls, outline: Outline) -> Self:
@@ -53,19 +52,14 @@ class Vocabulary:
             f"{tag} {classes} {box.get(b'id', '')} {box.get(b'itemprop') or box.get(b'role', '')}"
             for box, tag, classes in zip(outline.layout.boxes, outline.tags, outline.classes, strict=True)
         ]
-        names += [
-            "" if block.opener is None else f"{block.opener.tag!s} {block.opener.get(b'class', '')}"
-            for block in outline.layout.blocks
-        ]
         firsts = first_places(names)
         is_first = firsts == np.arange(len(names))
         distinct = [names[place][:200].encode() for place in is_first.nonzero()[0].tolist()]
-        numbers, boxes = is_first.cumsum()[firsts] - 1, len(outline.tags)
         edges = [
             text if len(text) < _OPENING + _ENDING else text[:_OPENING] + b" " + text[-_ENDING:]
             for text in outline.encoded
         ]
-        return cls(outline, Words.of(edges), Words.of(distinct), numbers[:boxes], numbers[boxes:])
+        return cls(outline, Words.of(edges), Words.of(distinct), is_first.cumsum()[firsts] - 1)
 
     def name_bags(self) -> Bags:
         return Bags(*self.names.pieces(5), len(self.names.counts))
@@ -73,7 +67,7 @@ class Vocabulary:
     def word_bags(self) -> Bags:
         """Each word, and each pair of words. A block's first word pairs with nothing."""
         stems, rows = self.words.stems, self.words.rows
-        before = np.ones_like(stems)
+        before = np.ones(len(stems), np.uint64)
         before[1:] += stems[:-1] * (rows[1:] == rows[:-1])
         keys = np.concatenate([stems, before * _MIXER + stems])
         return Bags(keys, np.concatenate([rows, rows]), len(self.words.counts))

@@ -68,20 +68,18 @@ def _look(vocabulary: Vocabulary) -> Columns:
 
 def _names(vocabulary: Vocabulary, weights: Table) -> Columns:
     """The weights say how much of a box is body, on the page and near the article, and how much body it holds."""
-    outline, of_boxes, of_openers = vocabulary.outline, vocabulary.box_names, vocabulary.opener_names
-    scores, kinds = vocabulary.name_bags().scores(weights), kinds_of(vocabulary.names)
-    boxes, share = scores[of_boxes], (outline.box_size / outline.box_size[0])[:, None]
+    outline, named = vocabulary.outline, vocabulary.box_names
+    boxes, kinds = vocabulary.name_bags().scores(weights)[named], kinds_of(vocabulary.names)[named]
+    share = (outline.box_size / outline.box_size[0])[:, None]
     # A name on a box around the whole page, such as "has-sidebar", says nothing against its text.
     against = -boxes[:, :2] * (share < 0.7)
-    own = [boxes, against, against * (share < 0.15), kinds[of_boxes] * (1.001 - share)]
+    own = [boxes, against, against * (share < 0.15), kinds * (1.001 - share)]
     inherited = outline.inherited(np.concatenate(own, axis=1, dtype=np.float32))[outline.box].T
-    nearest = np.maximum(inherited[-len(KINDS) :], kinds[of_openers].T)
     places = {"box": outline.box, "parent": outline.parent[outline.box], "group": outline.groups[0]}
     return {
         **{f"inherited name {n}": column for n, column in enumerate(inherited[: -len(KINDS)])},
         **{f"{place} name {n}": column for place, box in places.items() for n, column in enumerate(boxes[box].T)},
-        **{f"in {name}": column for name, column in zip(KINDS, nearest, strict=True)},
-        "opener name": scores[of_openers, 1],
+        **{f"in {name}": column for name, column in zip(KINDS, inherited[-len(KINDS) :], strict=True)},
     }
 
 

@@ -16,7 +16,7 @@ from themecrawl.ingest.extraction.metadata import Metadata
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 
-_DOUBT = 0.03
+_DOUBT = 0.05
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +31,7 @@ class BodyModel:
     def chances(self, outline: Outline, metadata: Metadata) -> Floats:
         table = block_table(Vocabulary.of(outline), metadata, self.names, self.words)
         chances = _chances(self.network.log_odds(table))
-        doubted = (chances > _DOUBT * chances.max()) & (chances < 1 - _DOUBT)
+        doubted = ((chances > _DOUBT * chances.max()) & (chances < 1 - _DOUBT)).nonzero()[0]
         chances[doubted] = (chances[doubted] + _chances(self.forest.log_odds(table[doubted]))) / 2
         return chances
 
@@ -55,5 +55,5 @@ def shipped_model() -> BodyModel:
 
 
 def _chances(log_odds: Floats) -> Floats:
-    chances: Floats = 1 / (1 + np.exp(-log_odds.clip(-30, 30)))
+    chances: Floats = 1 / (1 + np.exp(np.minimum(-log_odds, 30)))
     return chances

@@ -21,16 +21,15 @@ class Network:
 
     def log_odds(self, table: Table) -> Floats:
         """One for each row of the table."""
-        inputs = inputs_of(table)
+        inputs = inputs_of(table.take(np.arange(-(-len(table) // _BATCH) * _BATCH), axis=0, mode="clip"))
         # In small batches, since for one large product BLAS would wake its threads, at more than the product's cost.
-        batches = np.resize(inputs, (-(-len(inputs) // _BATCH), _BATCH, inputs.shape[1]))
-        hidden = np.maximum(batches @ self.weights + self.biases, 0)
-        odds: Floats = (hidden @ self.outputs).ravel()[: len(inputs)].astype(float) + self.intercept
+        hidden = np.maximum(inputs.reshape(-1, _BATCH, inputs.shape[1]) @ self.weights + self.biases, 0)
+        odds: Floats = (hidden @ self.outputs).ravel()[: len(table)].astype(float) + self.intercept
         return odds
 
 
 def inputs_of(table: Table) -> Table:
     """Amounts on a logarithmic scale, and a flag for each code."""
     codes, amounts = table[:, : len(CATEGORIES)].astype(np.intp), table[:, len(CATEGORIES) :]
-    flags = _ONE_HOT[codes].reshape(len(table), len(CATEGORIES) * CODES)
+    flags = _ONE_HOT.take(codes, axis=0).reshape(len(table), len(CATEGORIES) * CODES)
     return np.concatenate([flags, np.copysign(np.log1p(np.abs(amounts)), amounts)], axis=1)

@@ -1,8 +1,9 @@
 """The shape of a page as arrays, so that a measure of all its blocks is one numpy call."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from itertools import count
+from operator import attrgetter
 from typing import TypeVar
 
 import numpy as np
@@ -18,6 +19,7 @@ Flags = NDArray[np.bool_]
 Table = NDArray[np.float32]
 Scalar = TypeVar("Scalar", bound=np.generic)
 
+_TAG: Callable[[HtmlElement], str] = attrgetter("tag")
 _MIXER = 1_000_003  # Combines numbers into one hash, which may overflow.
 
 
@@ -27,19 +29,20 @@ class Outline:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
         self.texts, boxes, linked, *_ = zip(*layout.blocks, strict=True)
-        self.encoded = [text.encode() for text in self.texts]
-        self.tags = [str(box.tag) for box in layout.boxes]
+        self.encoded = list(map(str.encode, self.texts))
+        self.tags = list(map(_TAG, layout.boxes))
         # lxml finds an attribute sooner if its name is bytes.
         self.classes = [box.get(b"class", "") for box in layout.boxes]
-        self.box: Indices = np.array(boxes)
-        self.parent: Indices = np.array(layout.parents)
+        self.box: Indices = np.fromiter(boxes, np.intp)
+        self.parent: Indices = np.fromiter(layout.parents, np.intp)
         self.order = np.arange(len(self.texts))
         # In bytes, since a Chinese character says about as much as three letters.
         self.size: Floats = np.fromiter(map(len, self.encoded), float)
         self.length: Floats = np.fromiter(map(len, self.texts), float)
-        self.linked: Floats = np.minimum(linked / self.length, 1)
+        self.linked: Floats = np.minimum(np.fromiter(linked, float) / self.length, 1)
         self.is_heading: Flags = np.fromiter(map(HEADINGS.__contains__, self.tags), bool)[self.box]
         self.starts, self.ends = self._spans()
+        self._running = np.zeros(len(self.texts) + 1)
         self.held: Indices = self.ends - self.starts
         self.box_size = self.total(self.size)
         # Numbers that blocks share if they have the same tag and class, and a parent of one class or the same parent.
@@ -77,8 +80,9 @@ class Outline:
 
     def total(self, values: Floats | Flags | Indices) -> Floats:
         """For each box, the sum over its blocks."""
-        running = np.zeros(len(values) + 1)
-        values.cumsum(out=running[1:])
+        running = self._running
+        running[1:] = values
+        np.add.accumulate(running, out=running)
         return running[self.ends] - running[self.starts]
 
     def inherited(self, values: NDArray[Scalar]) -> NDArray[Scalar]:
@@ -89,7 +93,7 @@ class Outline:
 
     def shared_with(self, block: int) -> Indices:
         """For each block, the smallest box that holds it together with the given one."""
-        chain = np.flatnonzero((self.starts <= block) & (block < self.ends))
+        chain = ((self.starts <= block) & (block < self.ends)).nonzero()[0]
         depth = np.minimum(
             self.starts[chain].searchsorted(self.order, side="right"), (-self.ends[chain]).searchsorted(-self.order)
         )
@@ -110,13 +114,13 @@ class Outline:
 
     @cached_property
     def _numbers(self) -> dict[HtmlElement, int]:
-        return {box: number for number, box in enumerate(self.layout.boxes)}
+        return dict(zip(self.layout.boxes, count()))
 
     @cached_property
     def _ancestors(self) -> list[Indices]:
         """Each box's parent, its grandparent, its fourth ancestor and so on."""
         steps = [self.parent]
-        while steps[-1].any():
+        while np.count_nonzero(steps[-1]):
             steps.append(steps[-1][steps[-1]])
         return steps
 

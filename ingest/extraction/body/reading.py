@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import dropwhile
 
 import numpy as np
+from lxml.html import HtmlElement
 
 from themecrawl.ingest.dates import find_dates
 from themecrawl.ingest.extraction.body import second_opinion
@@ -47,10 +48,10 @@ def read_body(metadata: Metadata, verdict: Verdict) -> Body:
     outline, source = verdict.outline, "block model"
     if verdict.confidence < UNSURE and len(outline.texts) < _MOST_BLOCKS_TO_ASK_ABOUT:
         verdict, source = verdict.joined_by(second_opinion.votes_on(verdict)), "block model and trafilatura"
-    chosen = _completed(outline, verdict.chosen)
+    chosen = _completed(outline, verdict.chosen.copy())
     for element in (metadata.headline, *metadata.lead):
         chosen[outline.blocks_of(element)] = False
-    numbers = np.flatnonzero(chosen).tolist()
+    numbers = chosen.nonzero()[0].tolist()
     unwanted = theme_boxes(outline.layout, numbers) | _copies(outline, numbers) | _hidden(outline, numbers)
     unwanted |= _appeals(verdict, numbers)
     blocks = (outline.layout.blocks[number] for number in numbers if number not in unwanted)
@@ -75,7 +76,7 @@ def scripted_body(page: Page, metadata: Metadata, shown: Body) -> Body | None:
 def _completed(outline: Outline, chosen: Flags) -> Flags:
     """With every plain paragraph that stands in one row with the bulk of the text, however odd its words."""
     family = outline.families
-    row = np.flatnonzero((family == np.bincount(family, chosen * outline.size).argmax()) & ~chosen)
+    row = ((family == np.bincount(family, chosen * outline.size).argmax()) & ~chosen).nonzero()[0]
     for number in row.tolist():
         block = outline.layout.blocks[number]
         chosen[number] = outline.tags[block.box] == "p" and not (block.linked or block.bold or block.italic)
@@ -93,7 +94,7 @@ def _copies(outline: Outline, numbers: Sequence[int]) -> set[int]:
 def _appeals(verdict: Verdict, numbers: Sequence[int]) -> set[int]:
     """Calls to subscribe, credits and bare links, if the model has its doubts too."""
     outline = verdict.outline
-    doubted = (number for number in numbers if verdict.chances[number] < 0.9 and outline.length[number] < 400)
+    doubted = set(((verdict.chances < 0.9) & (outline.length < 400)).nonzero()[0].tolist()).intersection(numbers)
     found = {
         number
         for number in doubted
@@ -106,10 +107,13 @@ def _appeals(verdict: Verdict, numbers: Sequence[int]) -> set[int]:
 def _hidden(outline: Outline, numbers: Sequence[int]) -> set[int]:
     """Single paragraphs that the markup hides. Where it hides most of them, a script unfolds them."""
     boxes = ((number, outline.layout.boxes[outline.layout.blocks[number].box]) for number in numbers)
-    found = {
-        number for number, box in boxes if box.get("hidden") is not None or _NO_DISPLAY.search(box.get("style", ""))
-    }
+    found = {number for number, box in boxes if _is_hidden(box)}
     return found if 2 * len(found) < len(numbers) else set()
+
+
+def _is_hidden(box: HtmlElement) -> bool:
+    names = box.keys()
+    return "hidden" in names or ("style" in names and _NO_DISPLAY.search(box.get("style", "")) is not None)
 
 
 def _tidied(paragraphs: Iterable[Paragraph], metadata: Metadata) -> tuple[Paragraph, ...]:

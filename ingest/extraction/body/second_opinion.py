@@ -13,19 +13,10 @@ from themecrawl.ingest.extraction.ranking import letters
 
 _PLAUSIBLE = 0.05
 _NO_TEXT = (
-    "head",
-    "script",
-    "style",
-    "svg",
-    "nav",
-    "footer",
-    "aside",
-    "noscript",
-    "iframe",
-    "img",
-    "picture",
-    "select",
+    *("script", "style", "head", "link", "meta", "noscript", "nav", "footer", "aside"),
+    *("button", "input", "select", "iframe", "img", "picture", "svg", "video"),
 )
+_INLINE = ("b", "em", "font", "i", "span", "strong")
 
 
 def votes_on(verdict: Verdict) -> Flags:
@@ -38,7 +29,8 @@ def trafilatura_text(markup: str | HtmlElement, favor_recall: bool = False) -> s
     with warnings.catch_warnings(action="ignore"):
         import trafilatura
 
-    return trafilatura.extract(markup, include_comments=False, fast=True, favor_recall=favor_recall) or ""
+    document = trafilatura.bare_extraction(markup, include_comments=False, fast=True, favor_recall=favor_recall)
+    return getattr(document, "text", None) or ""
 
 
 def blocks_in(text: str, outline: Outline) -> Flags:
@@ -50,13 +42,17 @@ def blocks_in(text: str, outline: Outline) -> Flags:
 
 
 def _plausible_part(verdict: Verdict) -> HtmlElement:
-    """A copy of the page without the boxes that the model rules out, which halves trafilatura's time."""
+    """A copy of the page without styling, empty boxes and those that the model rules out, which all take time."""
     outline, boxes = verdict.outline, verdict.outline.layout.boxes
     plausible = outline.total(verdict.chances > _PLAUSIBLE * verdict.chances.max()) > 0
     ruled_out = ~plausible & plausible[outline.parent] & (outline.held > 2)
     unwanted = {boxes[box] for box in np.flatnonzero(ruled_out)}
     tree = deepcopy(boxes[0])
     for twin in [twin for element, twin in zip(boxes[0].iter(), tree.iter(), strict=True) if element in unwanted]:
-        twin.clear(keep_tail=True)
+        twin.tag = _NO_TEXT[0]
     etree.strip_elements(tree, *_NO_TEXT, with_tail=False)
+    etree.strip_tags(tree, *_INLINE)
+    for box in reversed(list(tree.iter("a", "div", "figure", "li", "p", "section", "ul"))):
+        if not len(box) and not (box.text or "").strip():
+            box.drop_tree()
     return tree

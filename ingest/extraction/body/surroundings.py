@@ -112,10 +112,7 @@ def _topic(vocabulary: Vocabulary, metadata: Metadata, weights: Floats) -> Colum
     rows, is_announced = words.rows.take(long), announced.take(buckets_of(words.stems.take(long), _TOPIC_BITS))
     counts, found = np.bincount(rows, minlength=len(weights)), np.bincount(rows[is_announced], minlength=len(weights))
     usual, group = (found * weights).sum() / ((counts * weights).sum() + 1) + 0.01, outline.groups[0]
-    echoes = np.array([len(text) > 40 and text[:40] in summary for text in outline.texts]) - (0 if summary else 1)
     return {
         "on topic": (found / usual + 3) / (counts + 3),
         "group on topic": ((outline.total(found) / usual + 3) / (outline.total(counts) + 3))[group],
-        "in summary": echoes,
-        "group has summary": outline.total(echoes)[group],
     }

@@ -1,9 +1,8 @@
 """What the model makes of a page."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
-
-import numpy as np
 
 from themecrawl.ingest.extraction.body.model import BodyModel
 from themecrawl.ingest.extraction.body.outline import Flags, Floats, Outline
@@ -14,7 +13,7 @@ from themecrawl.ingest.extraction.page import Page
 CUT = 0.37
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Verdict:
     outline: Outline
     chances: Floats
@@ -26,12 +25,13 @@ class Verdict:
         outline = first_story(Outline(page.layout), metadata)
         return cls(outline, model.chances(outline, metadata))
 
-    @property
+    @cached_property
     def chosen(self) -> Flags:
         """The bar is the best block's, as the question is which text is the body and not whether there is one."""
-        return np.array(self.chances > CUT * self.chances.max())
+        chosen: Flags = self.chances > CUT * self.chances.max()
+        return chosen
 
-    @property
+    @cached_property
     def confidence(self) -> float:
         """The F1 that the chosen blocks would score if the chances were right."""
         size, chosen = self.outline.size, self.chosen
