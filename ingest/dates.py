@@ -63,6 +63,7 @@ _ISO = re.compile(r"(?:1[6-9]|20)\d\d-?\d\d-?\d\dT\d\d")
 # C's asctime and JavaScript put the time before the year: "Fri Mar 1 23:30:00 EST 2024".
 _YEAR_LAST = re.compile(r"(\w{3} \d\d?)( \d\d:\d\d:\d\d(?: \S{1,5})?)( \d{4})$")
 _DIGITS = re.compile(r"\d\D{0,24}\d\d")
+_LONGEST_NAME = 18
 _MONTH_FIRST = {"en", "en-us", "en-ph", "fil", "tl"}
 
 
@@ -93,12 +94,14 @@ def parse_date(text: str, language: str | None = None, *, day_first: bool | None
 
 def find_dates(text: str, language: str | None = None, *, day_first: bool | None = None) -> list[Mention]:
     """Every date in one line of text, from left to right."""
-    if not _DIGITS.search(text):
+    if not (digits := _DIGITS.search(text)):
         return []
     if day_first is None and language:
         day_first = language.lower().replace("_", "-") not in _MONTH_FIRST
     mentions: list[Mention] = []
-    for mention in sorted(_mentions(text, day_first), key=lambda mention: mention.start):
+    for mention in sorted(
+        _mentions(text, max(digits.start() - _LONGEST_NAME, 0), day_first), key=lambda mention: mention.start
+    ):
         if not mentions or mention.start >= mentions[-1].end:
             mentions.append(mention)
     return mentions
@@ -125,9 +128,9 @@ def day_of(moment: datetime | date) -> date:
     return moment.date() if isinstance(moment, datetime) else moment
 
 
-def _mentions(text: str, day_first: bool | None) -> Iterator[Mention]:
+def _mentions(text: str, start: int, day_first: bool | None) -> Iterator[Mention]:
     for spelling in _SPELLINGS:
-        for match in spelling.finditer(text):
+        for match in spelling.finditer(text, start):
             if day := _day(match.groupdict(), day_first):
                 clock = _CLOCK.match(text, match.end())
                 if clock and (hour := _time(clock)):

@@ -7,7 +7,7 @@ from itertools import islice
 
 from lxml.html import HtmlElement
 
-from themecrawl.ingest.extraction.blocks import HEADINGS, Block, legible
+from themecrawl.ingest.extraction.blocks import HEADINGS, Block, inner_text, legible
 from themecrawl.ingest.extraction.declared import Declared
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.extraction.ranking import letters, naming
@@ -59,14 +59,17 @@ def _lead(page: Page, headline: int, title_key: str, descriptions: Sequence[str]
     blocks = page.layout.blocks
     scores: dict[int, float] = {}
     opening, plain = None, 0
+    above = set(page.layout.boxes[blocks[headline].box].iterancestors()) if blocks else set()
     for place in range(headline + 1, min(headline + _REACH, len(blocks))):
         block = blocks[place]
         if len(block.text) > _LONGEST or plain > 1:
             break
         if block.linked > 0.7 * len(block.text) or len(block.text) < 12 or (key := letters(block.text)) == title_key:
             continue
-        echo = max((_echo(key, description) for description in descriptions), default=0)
-        if (len(block.text.encode()) < _SHORTEST and echo < 2) or (marks := _marks(page, place, headline)) is None:
+        echo = max([_echo(key, description) for description in descriptions], default=0)
+        if (len(block.text.encode()) < _SHORTEST and echo < 2) or (
+            marks := _marks(page, place, headline, above)
+        ) is None:
             continue
         if marks > 1 or (marks and echo == 2):
             scores[place] = marks + echo - 2 * plain - (place - headline) / 100
@@ -95,7 +98,8 @@ def _with_sequel(page: Page, place: int) -> tuple[int, ...]:
 
 
 def _name(element: HtmlElement) -> str:
-    return _CAMEL.sub("-", naming(element)).lower()
+    name = naming(element)
+    return name if name.islower() or name.isspace() else _CAMEL.sub("-", name).lower()
 
 
 def _look(element: HtmlElement | None) -> object:
@@ -109,12 +113,11 @@ def _echo(key: str, description: str) -> int:
     return int(min(len(key), len(description)) > 25 and (description[:50] in key or description.startswith(key)))
 
 
-def _marks(page: Page, place: int, headline: int) -> float | None:
+def _marks(page: Page, place: int, headline: int, above_headline: set[HtmlElement]) -> float | None:
     """How clearly a block is set apart from the body; None if it is something else, such as a caption."""
     layout = page.layout
-    block, heading = layout.blocks[place], layout.boxes[layout.blocks[headline].box]
+    block = layout.blocks[place]
     box = layout.boxes[block.box]
-    above_headline = set(heading.iterancestors())
     own = [element for element in (box, *islice(box.iterancestors(), 3)) if element not in above_headline]
     if block.opener is not None and len(block.opener.text or "") > 0.8 * len(block.text):
         own.insert(0, block.opener)
@@ -125,7 +128,7 @@ def _marks(page: Page, place: int, headline: int) -> float | None:
     if any(_NO_LEAD.search(name) for name in names[: 2 if named is None else named + 1]):
         return None
     marks = 0.0
-    if named is not None and len(own[named].text_content().split()) < len(block.text.split()) + 70:
+    if named is not None and len(inner_text(own[named]).split()) < len(block.text.split()) + 70:
         marks += 3
     if block.bold > 0.85 * len(block.text.replace(" ", "")) or (names and _BOLD.search(names[0])):
         marks += 2 if _is_sentence(block) else 1

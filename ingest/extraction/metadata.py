@@ -10,6 +10,7 @@ from typing import Any
 from lxml.html import HtmlElement
 
 from themecrawl.ingest.addresses import without_tracking
+from themecrawl.ingest.extraction.blocks import inner_text
 from themecrawl.ingest.extraction.bylines import author_candidates
 from themecrawl.ingest.extraction.declared import Declared, is_page, plain, read_declared, term, types_of
 from themecrawl.ingest.extraction.leads import find_summary
@@ -126,7 +127,7 @@ def _showing(page: Page, places: Iterable[int]) -> Iterator[HtmlElement]:
     for place in places:
         block = page.layout.blocks[place]
         holders = (element for element in (page.layout.boxes[block.box], block.opener) if element is not None)
-        yield from islice((box for box in holders if len(box.text_content().split()) < len(block.text.split()) + 10), 1)
+        yield from islice((box for box in holders if len(inner_text(box).split()) < len(block.text.split()) + 10), 1)
 
 
 def _topics(declared: Declared) -> Candidate[tuple[str, ...]] | None:

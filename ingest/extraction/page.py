@@ -12,7 +12,7 @@ from w3lib.encoding import html_encoding, html_to_unicode
 
 from themecrawl.ingest.addresses import is_web
 from themecrawl.ingest.errors import NotAnArticle, Refusal
-from themecrawl.ingest.extraction.blocks import Layout, cut_into_blocks, one_line
+from themecrawl.ingest.extraction.blocks import Layout, cut_into_blocks, inner_text, one_line
 
 MAX_SIZE = 16_000_000
 MAX_TAGS = 500_000
@@ -75,7 +75,7 @@ class Page:
 
 def text_of(node: HtmlElement | str) -> str:
     """A node's text on one line."""
-    return one_line(node if isinstance(node, str) else node.text_content())
+    return one_line(node if isinstance(node, str) else inner_text(node))
 
 
 def _parsed(markup: bytes, url: str) -> HtmlElement:

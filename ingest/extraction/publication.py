@@ -87,11 +87,11 @@ def _shown_dates(page: Page, headline: int, language: str | None, sure: bool) ->
     """The dates in the text, nearest to the headline first. Where one is declared, only those beside it."""
     blocks = page.layout.blocks
     before, after = (3, 8) if sure else (30, 250)
-    places = range(max(headline - before, 0), min(headline + after, len(blocks)))
-    for place in sorted(places, key=lambda place: max(place - headline, 3 * (headline - place))):
+    reach = range(max(headline - before, 0), min(headline + after, len(blocks)))
+    places = (place for place in reach if len(blocks[place].text) <= 220 or -4 < place - headline < 12)
+    for place in sorted(places, key=lambda place: place - headline if place > headline else 3 * (headline - place)):
         block = blocks[place]
-        near = -4 < place - headline < 12
-        if (len(block.text) > 220 and not near) or not _YEAR.search(block.text, 0, 250):
+        if not _YEAR.search(block.text, 0, 250):
             continue
         box = page.layout.boxes[block.box]
         text = block.text[:250]

@@ -46,7 +46,9 @@ def title_candidates(page: Page, declared: Declared, sites: set[str]) -> list[Ca
 def _agreed(page: Page, stated: Sequence[tuple[str, str]], sites: set[str]) -> Candidate[str] | None:
     """On most pages the first main heading is a declared title, and there is nothing to weigh."""
     layout = page.layout
-    box = next((number for number, box in enumerate(layout.boxes) if box.tag == "h1"), None)
+    if "h1" not in layout.tags:
+        return None
+    box = layout.tags.index("h1")
     place = next((place for place, block in enumerate(layout.blocks) if block.box == box), None)
     if place is None or len(text := layout.blocks[place].text) > _MAX_LENGTH or SEPARATOR.search(text):
         return None
@@ -84,16 +86,14 @@ def _wordings(text: str, source: str, sites: set[str]) -> Iterator[Candidate[str
 
 def _shown(page: Page, worded: Sequence[Candidate[str]], wholes: Sequence[tuple[str, str]]) -> Iterator[Candidate[str]]:
     """The main headings, and any other block that says what a declared title says."""
-    blocks, boxes = page.layout.blocks, page.layout.boxes
+    blocks, boxes, tags = page.layout.blocks, page.layout.boxes, page.layout.tags
     starts = {candidate.value[:10].lower() for candidate in worded}
     keys = {letters(candidate.value) for candidate in worded}
     seen = dict.fromkeys(HEADINGS, 0)
     found = []
     for place, block in enumerate(blocks[:_MAX_BLOCKS]):
-        box = boxes[block.box]
-        if (tag := str(box.tag)) not in HEADINGS and block.text[:10].lower() not in starts:
-            outer = boxes[page.layout.parents[block.box]]
-            if outer.tag != "h1":
+        if (tag := tags[block.box]) not in HEADINGS and block.text[:10].lower() not in starts:
+            if tags[page.layout.parents[block.box]] != "h1":
                 continue
             tag = "h1"
         if len(block.text) > _MAX_LENGTH:
@@ -103,7 +103,7 @@ def _shown(page: Page, worded: Sequence[Candidate[str]], wholes: Sequence[tuple[
         echoed = key in keys or (len(key) > 15 and any(key in whole for whole, _ in wholes))
         if (
             echoed
-            or (tag in HEADINGS and _NAMED_TITLE.search(naming(box)) and not block.linked and rank < 6)
+            or (tag in HEADINGS and not block.linked and rank < 6 and _NAMED_TITLE.search(naming(boxes[block.box])))
             or rank <= {"h1": 5, "h2": 3, "h3": 1}.get(tag, 0)
         ):
             found.append((place, tag if tag in HEADINGS else "text", rank))

@@ -1,11 +1,12 @@
 """Class names and words as bags of hashes, which a linear model scores without storing any of them."""
 
 from dataclasses import dataclass
+from itertools import count
 from typing import Self
 
 import numpy as np
 
-from themecrawl.ingest.extraction.body.outline import Floats, Indices, Outline, Table, first_places
+from themecrawl.ingest.extraction.body.outline import Floats, Indices, Outline, Table
 from themecrawl.ingest.extraction.body.words import Keys, Words
 
 BUCKET_BITS = 18
@@ -52,14 +53,13 @@ class Vocabulary:
             f"{tag} {classes} {box.get(b'id', '')} {box.get(b'itemprop') or box.get(b'role', '')}"
             for box, tag, classes in zip(outline.layout.boxes, outline.tags, outline.classes, strict=True)
         ]
-        firsts = first_places(names)
-        is_first = firsts == np.arange(len(names))
-        distinct = [names[place][:200].encode() for place in is_first.nonzero()[0].tolist()]
+        numbers = dict(zip(dict.fromkeys(names), count()))
+        distinct = Words.of([name[:200].encode() for name in numbers])
         edges = [
             text if len(text) < _OPENING + _ENDING else text[:_OPENING] + b" " + text[-_ENDING:]
             for text in outline.encoded
         ]
-        return cls(outline, Words.of(edges), Words.of(distinct), is_first.cumsum()[firsts] - 1)
+        return cls(outline, Words.of(edges), distinct, np.fromiter(map(numbers.get, names), np.intp))
 
     def name_bags(self) -> Bags:
         return Bags(*self.names.pieces(5), len(self.names.counts))

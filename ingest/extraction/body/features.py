@@ -43,9 +43,8 @@ def block_table(vocabulary: Vocabulary, metadata: Metadata, name_weights: Table,
 def _look(vocabulary: Vocabulary) -> Columns:
     outline = vocabulary.outline
     size, box, group, firsts = outline.size, outline.box, outline.groups[0], first_places(outline.texts)
-    *_, bold, italic, images, links, _ = zip(*outline.layout.blocks, strict=True)
     codes = np.fromiter(map(_TAG_CODES.get, outline.tags, repeat(CODES - 1)), np.intp)
-    inside, pictures = outline.inherited(codes[:, None] == _LANDMARK_CODES)[box].T, np.array(images)
+    inside, pictures = outline.inherited(codes[:, None] == _LANDMARK_CODES)[box].T, np.fromiter(outline.images, float)
     return {
         "tag": codes[box],
         "parent tag": codes[outline.parent[box]],
@@ -55,9 +54,9 @@ def _look(vocabulary: Vocabulary) -> Columns:
         "unlinked": size * (1 - outline.linked),
         "word count": vocabulary.words.counts,
         "repeats": np.bincount(firsts)[firsts],
-        "bold": bold / outline.length,
-        "italic": italic / outline.length,
-        "links": np.fromiter(map(len, links), int),
+        "bold": np.fromiter(outline.bold, float) / outline.length,
+        "italic": np.fromiter(outline.italic, float) / outline.length,
+        "links": np.fromiter(map(len, outline.links), int),
         "images": pictures,
         "group images": (outline.total(pictures) / outline.held)[group],
         "group tag": codes[group],
@@ -69,16 +68,21 @@ def _look(vocabulary: Vocabulary) -> Columns:
 def _names(vocabulary: Vocabulary, weights: Table) -> Columns:
     """The weights say how much of a box is body, on the page and near the article, and how much body it holds."""
     outline, named = vocabulary.outline, vocabulary.box_names
-    boxes, kinds = vocabulary.name_bags().scores(weights)[named], kinds_of(vocabulary.names)[named]
+    boxes = vocabulary.name_bags().scores(weights).take(named, axis=0)
+    kinds = kinds_of(vocabulary.names).take(named, axis=0)
     share = (outline.box_size / outline.box_size[0])[:, None]
     # A name on a box around the whole page, such as "has-sidebar", says nothing against its text.
     against = -boxes[:, :2] * (share < 0.7)
     own = [boxes, against, against * (share < 0.15), kinds * (1.001 - share)]
-    inherited = outline.inherited(np.concatenate(own, axis=1, dtype=np.float32))[outline.box].T
+    inherited = outline.inherited(np.concatenate(own, axis=1, dtype=np.float32)).take(outline.box, axis=0).T
     places = {"box": outline.box, "parent": outline.parent[outline.box], "group": outline.groups[0]}
     return {
         **{f"inherited name {n}": column for n, column in enumerate(inherited[: -len(KINDS)])},
-        **{f"{place} name {n}": column for place, box in places.items() for n, column in enumerate(boxes[box].T)},
+        **{
+            f"{place} name {n}": column
+            for place, box in places.items()
+            for n, column in enumerate(boxes.T.take(box, 1))
+        },
         **{f"in {name}": column for name, column in zip(KINDS, inherited[-len(KINDS) :], strict=True)},
     }
 

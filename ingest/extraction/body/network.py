@@ -23,7 +23,9 @@ class Network:
         """One for each row of the table."""
         inputs = inputs_of(table.take(np.arange(-(-len(table) // _BATCH) * _BATCH), axis=0, mode="clip"))
         # In small batches, since for one large product BLAS would wake its threads, at more than the product's cost.
-        hidden = np.maximum(inputs.reshape(-1, _BATCH, inputs.shape[1]) @ self.weights + self.biases, 0)
+        hidden = inputs.reshape(-1, _BATCH, inputs.shape[1]) @ self.weights
+        hidden += self.biases
+        np.maximum(hidden, 0, out=hidden)
         odds: Floats = (hidden @ self.outputs).ravel()[: len(table)].astype(float) + self.intercept
         return odds
 

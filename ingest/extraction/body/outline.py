@@ -1,9 +1,8 @@
 """The shape of a page as arrays, so that a measure of all its blocks is one numpy call."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 from itertools import count
-from operator import attrgetter
 from typing import TypeVar
 
 import numpy as np
@@ -19,7 +18,6 @@ Flags = NDArray[np.bool_]
 Table = NDArray[np.float32]
 Scalar = TypeVar("Scalar", bound=np.generic)
 
-_TAG: Callable[[HtmlElement], str] = attrgetter("tag")
 _MIXER = 1_000_003  # Combines numbers into one hash, which may overflow.
 
 
@@ -28,9 +26,9 @@ class Outline:
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
-        self.texts, boxes, linked, *_ = zip(*layout.blocks, strict=True)
+        self.texts, boxes, linked, self.bold, self.italic, self.images, self.links, _ = zip(*layout.blocks, strict=True)
         self.encoded = list(map(str.encode, self.texts))
-        self.tags = list(map(_TAG, layout.boxes))
+        self.tags = layout.tags
         # lxml finds an attribute sooner if its name is bytes.
         self.classes = [box.get(b"class", "") for box in layout.boxes]
         self.box: Indices = np.fromiter(boxes, np.intp)
@@ -58,7 +56,7 @@ class Outline:
         for box, parent in enumerate(self.layout.parents):
             if wider[box] < 0:
                 wider[box] = wider[parent] if box else 0
-        outward = np.array(wider)
+        outward = np.fromiter(wider, np.intp)
         first = np.where(held[self.box] > 1, self.box, outward[self.box])
         return first, outward[first], outward[outward[first]]
 
@@ -134,7 +132,7 @@ class Outline:
         for box in range(len(ends) - 1, 0, -1):
             if ends[box] > ends[parents[box]]:
                 ends[parents[box]] = ends[box]
-        return starts, np.array(ends)
+        return starts, np.fromiter(ends, np.intp)
 
 
 def first_places(values: Sequence[Hashable]) -> Indices:

@@ -106,8 +106,8 @@ def _appeals(verdict: Verdict, numbers: Sequence[int]) -> set[int]:
 
 def _hidden(outline: Outline, numbers: Sequence[int]) -> set[int]:
     """Single paragraphs that the markup hides. Where it hides most of them, a script unfolds them."""
-    boxes = ((number, outline.layout.boxes[outline.layout.blocks[number].box]) for number in numbers)
-    found = {number for number, box in boxes if _is_hidden(box)}
+    blocks, boxes = outline.layout.blocks, outline.layout.boxes
+    found = {number for number in numbers if _is_hidden(boxes[blocks[number].box])}
     return found if 2 * len(found) < len(numbers) else set()
 
 

@@ -13,6 +13,8 @@ _MOST_HEADINGS, _MOST_BOXES = 100, 10
 
 def first_story(outline: Outline, metadata: Metadata) -> Outline:
     """The page up to the next story, if one follows the headline's own."""
+    if outline.tags.count("article") < 2 and outline.tags.count("h1") < 2:
+        return outline
     headline = headline_of(outline, metadata)
     end = _next_story(outline, headline) if headline >= 0 else None
     if end is None:
@@ -25,8 +27,6 @@ def first_story(outline: Outline, metadata: Metadata) -> Outline:
 
 def _next_story(outline: Outline, headline: int) -> int | None:
     """Its first block. It lies in a box like the first story's, under a heading like its headline."""
-    if outline.tags.count("article") < 2 and outline.tags.count("h1") < 2:
-        return None
     headings = np.flatnonzero(outline.is_heading[headline + 1 :])[:_MOST_HEADINGS] + headline + 1
     around = np.flatnonzero((outline.starts <= headline) & (headline < outline.ends))[::-1][:_MOST_BOXES].tolist()
     stories = [box for box in around if _has_text(outline, headline + 1, outline.ends[box])]
