@@ -55,7 +55,7 @@ class Block(NamedTuple):
     italic: int
     images: int
     """How many pictures came since the block before."""
-    links: list[HtmlElement]
+    links: tuple[HtmlElement, ...]
     opener: HtmlElement | None
     """The inline element that the text starts in."""
 
@@ -242,8 +242,8 @@ class _Cutter:
             numbers.append(len(boxes))
             boxes.append(open_boxes[known])
         text = one_line("".join(self.pieces))
-        fields = text, numbers[-1], self.linked, self.bold, self.italic, self.images, self.links, self.opener
+        fields = text, numbers[-1], self.linked, self.bold, self.italic, self.images, tuple(self.links), self.opener
         layout.blocks.append(tuple.__new__(Block, fields))  # A third of the cost of calling Block.
         self.pieces.clear()
-        self.links = []
+        self.links.clear()
         self.linked = self.bold = self.italic = self.images = 0

@@ -136,7 +136,7 @@ def _shown_bylines(page: Page, headline: int, places: range) -> Iterator[Byline]
 def _may_credit(block: Block, box: HtmlElement, outer: HtmlElement) -> bool:
     """A quick first look, as most of a page's blocks are far from the headline."""
     marked = (box, outer, *block.links[:3], *([] if block.opener is None else [block.opener]))
-    names = " ".join([element.get("class", "") for element in marked]).lower()
+    names = " ".join([element.get(b"class", "") for element in marked]).lower()
     return (
         "aut" in names or "byline" in names or bool(_LABEL.match(block.text) or (block.links and " by " in block.text))
     )

@@ -95,20 +95,16 @@ class Declared:
 
 def read_declared(page: Page) -> Declared:
     """One broken block or tag costs only itself."""
-    title, canonical = "", None
     meta: dict[str, list[str]] = defaultdict(list)
+    for element in page.tree.iter("meta"):
+        _note_meta(element, meta)
     things: list[Thing] = []
-    for element in page.tree.iter("meta", "script", "link", "title"):
-        if (tag := element.tag) == "meta":
-            _note_meta(element, meta)
-        elif tag == "script":
-            if "ld+json" in element.get(b"type", "").lower() and len(things) < _MAX_THINGS:
-                things += _things(_json_ld(element))
-        elif tag == "link":
-            if "canonical" in element.get(b"rel", "").lower():
-                canonical = canonical or element.get("href")
-        elif not title and next(element.iterancestors("svg"), None) is None:
-            title = plain(element.text or "")
+    for script in page.tree.iter("script"):
+        if "ld+json" in script.get(b"type", "").lower() and len(things) < _MAX_THINGS:
+            things += _things(_json_ld(script))
+    links = (link.get("href") for link in page.tree.iter("link") if "canonical" in link.get(b"rel", "").lower())
+    titles = (plain(tag.text or "") for tag in page.tree.iter("title") if next(tag.iterancestors("svg"), None) is None)
+    title, canonical = next(filter(None, titles), ""), next(filter(None, links), None)
     article, syntax = _main_article(things, (page.url, canonical)), "json-ld"
     if not article and (article := _microdata(page)):
         things, syntax = [*things, article], "microdata"

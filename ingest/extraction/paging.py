@@ -22,6 +22,7 @@ MAX_ARTICLE_PAGES = 100
 _MAX_CANDIDATES = 300
 _HEADLINE_DEPTH = 2
 _SMALL_NUMBER = re.compile(r"(?<!\d)\d{1,5}(?:/|/?index\.\w+|\.\w+)?(?:#\w*)?$|page")
+_STORY_NUMBER = re.compile(r"\d{6,}")
 _RELATIVE = re.compile(r"[.?]|[^/:]+/?$")
 _SHARING = re.compile(r"^#|^mailto:|=https?(?::|%3a)|[?&](?:share|replytocom)=")
 _SINGLE_WORDS = re.compile(
@@ -129,22 +130,20 @@ def _links_near(
 ) -> Iterator[tuple[HtmlElement, str]]:
     """The few links that may lead to this article: those with its name or number, and relative ones."""
     names = set()
-    for home in homes:
-        stems = [stem for stem, _, number in pagers.path_numbers(home.path)[:1] if number < MAX_ARTICLE_PAGES]
-        for name in map(_name, (home.path, *stems)):
+    for path in {home.path for home in homes}:
+        stems = [stem for stem, _, number in pagers.path_numbers(path)[:1] if number < MAX_ARTICLE_PAGES]
+        for name in map(_name, (path, *stems)):
             names |= {name, quote(name, errors="replace").lower()}
-        names.update(re.findall(r"\d{6,}", home.path.rpartition("/")[2]))
+        names.update(_STORY_NUMBER.findall(path.rpartition("/")[2]))
     own = "/" + page.url.lower().partition("#")[0].split("/", 3)[-1]
     for link in _links_from(page, headline):
         href = link.get(b"href", "#").lower()
-        if href.startswith(("/", "http", "#")):
-            for name in names:
-                if name in href:
-                    break
-            else:
+        for name in names:
+            if name in href:
+                break
+        else:
+            if href.startswith(("/", "http", "#")) or not _RELATIVE.match(href):
                 continue
-        elif not _RELATIVE.match(href) and not any(name in href for name in names):
-            continue
         if (len(own) > 1 and href.partition("#")[0].endswith(own)) or _SHARING.search(href):
             continue
         if (link.tag == "a" or pagers.is_rel_next(link)) and (url := page.absolute(link.get("href"))):

@@ -84,13 +84,16 @@ def _declared_dates(declared: Declared, language: str | None) -> Iterator[Dated]
 
 
 def _shown_dates(page: Page, headline: int, language: str | None, sure: bool) -> Iterator[Dated]:
-    """The dates in the text, nearest to the headline first. Where one is declared, only those beside it."""
+    """The dates in the text, nearest to the headline first. Far ones count only if none is declared or near."""
     blocks = page.layout.blocks
     before, after = (3, 8) if sure else (30, 250)
+    found_near = False
     reach = range(max(headline - before, 0), min(headline + after, len(blocks)))
     places = (place for place in reach if len(blocks[place].text) <= 220 or -4 < place - headline < 12)
     for place in sorted(places, key=lambda place: place - headline if place > headline else 3 * (headline - place)):
-        block = blocks[place]
+        block, is_near = blocks[place], -4 < place - headline < 12
+        if found_near and not is_near:
+            return
         if not _YEAR.search(block.text, 0, 250):
             continue
         box = page.layout.boxes[block.box]
@@ -104,6 +107,7 @@ def _shown_dates(page: Page, headline: int, language: str | None, sure: bool) ->
                 candidate.features.add("linked")
             # A date in running text tells of an event, and one far from the headline belongs to something else.
             if _is_credible(candidate.features, distance):
+                found_near |= is_near
                 yield replace(candidate, features=_beside_declared(candidate.features)) if sure else candidate
 
 

@@ -44,7 +44,7 @@ def title_candidates(page: Page, declared: Declared, sites: set[str]) -> list[Ca
 
 
 def _agreed(page: Page, stated: Sequence[tuple[str, str]], sites: set[str]) -> Candidate[str] | None:
-    """On most pages the first main heading is a declared title, and there is nothing to weigh."""
+    """On most pages the first main heading is a declared title or its first part, and there is nothing to weigh."""
     layout = page.layout
     if "h1" not in layout.tags:
         return None
@@ -53,7 +53,7 @@ def _agreed(page: Page, stated: Sequence[tuple[str, str]], sites: set[str]) -> C
     if place is None or len(text := layout.blocks[place].text) > _MAX_LENGTH or SEPARATOR.search(text):
         return None
     key, heading = letters(text), layout.boxes[layout.blocks[place].box]
-    echoed = any(key == letters(title) for title, source in stated if source != "title tag")
+    echoed = any(key in (letters(title), letters(SEPARATOR.split(title)[0])) for title, _ in stated)
     sound = echoed and len(key) > 15 and not names_site(key, sites) and not _parts(heading)
     return Candidate(legible(text), "h1", place=place) if sound else None
 

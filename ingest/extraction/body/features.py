@@ -37,7 +37,7 @@ def block_table(vocabulary: Vocabulary, metadata: Metadata, name_weights: Table,
     padded[:, 1:-1] = [columns[name] for name in neighbourly]
     for name, row in zip(neighbourly, padded, strict=True):
         columns[f"{name} before"], columns[f"{name} after"] = row[:-2], row[2:]
-    return np.array([*map(columns.pop, CATEGORIES), *columns.values()], np.float32).T
+    return np.array([*map(columns.pop, CATEGORIES), *columns.values()], np.float32).T.copy()
 
 
 def _look(vocabulary: Vocabulary) -> Columns:

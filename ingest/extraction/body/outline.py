@@ -1,6 +1,6 @@
 """The shape of a page as arrays, so that a measure of all its blocks is one numpy call."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable
 from functools import cached_property
 from itertools import count
 from typing import TypeVar
@@ -45,8 +45,8 @@ class Outline:
         self.box_size = self.total(self.size)
         # Numbers that blocks share if they have the same tag and class, and a parent of one class or the same parent.
         tags, classes, parents = self.tags, self.classes, layout.parents
-        self.families = first_places([(tags[box], classes[box], parents[box]) for box in boxes])
-        self.styles = first_places([(tags[box], classes[box], classes[parents[box]]) for box in boxes])
+        self.families = first_places((tags[box], classes[box], parents[box]) for box in boxes)
+        self.styles = first_places((tags[box], classes[box], classes[parents[box]]) for box in boxes)
 
     @cached_property
     def groups(self) -> tuple[Indices, Indices, Indices]:
@@ -135,7 +135,7 @@ class Outline:
         return starts, np.fromiter(ends, np.intp)
 
 
-def first_places(values: Sequence[Hashable]) -> Indices:
+def first_places(values: Iterable[Hashable]) -> Indices:
     """Where each value first occurs, so that equal values get the same small number."""
     known: dict[Hashable, int] = {}
     return np.fromiter(map(known.setdefault, values, count()), np.intp)

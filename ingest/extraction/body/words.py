@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from string import ascii_uppercase, digits, punctuation
 from typing import Self
 
@@ -45,8 +46,8 @@ class Words:
         hump = (small[1:] > raw[1:]) & (raw[1:] >= ord("A")) & (raw[:-1] >= ord("a"))
         bound = is_letter[1:] & is_letter[:-1] & ~hump
         starts, ends = (is_letter[1:] > bound).nonzero()[0] + 1, (is_letter[:-1] > bound).nonzero()[0] + 1
-        counts = starts.searchsorted((np.fromiter(map(len, texts), np.intp, len(texts)) + 1).cumsum() + 1)
-        counts[1:] = counts[1:] - counts[:-1]
+        firsts = starts.searchsorted([*accumulate([len(text) + 1 for text in texts], initial=1)])
+        counts = firsts[1:] - firsts[:-1]
         windows = np.ndarray(len(folded) - _WIDTH + 1, "<u8", folded, strides=(1,))
         lengths = ends - starts
         stems = windows[starts] & _FIRST_BYTES.take(np.minimum(lengths, _STEM))
