@@ -153,6 +153,7 @@ def _links_near(
 def _links_from(page: Page, headline: HtmlElement | None) -> Iterator[HtmlElement]:
     """The head's links, and those from the article's box on. The menus above it have most of the others."""
     around = [] if headline is None else list(headline.iterancestors())[_HEADLINE_DEPTH:-1]
+    around = around[next((n for n, box in enumerate(around) if box.tag == "article"), 0) :]
     later = (part for box in around for part in box.itersiblings() if part.tag not in ("aside", "footer", "script"))
     parts = (page.tree[0], around[0], *later) if around else (page.tree,)
     return chain.from_iterable(part.iter("a", "link") for part in parts)

@@ -117,3 +117,10 @@ def test_pages_may_count_from_zero():
 )
 def test_a_last_page(links):
     assert following(links, f"{THEME}?page=3") is None
+
+
+def test_a_pager_in_the_articles_own_footer_is_found_under_a_deep_headline():
+    top = "<header><div><div><div><h1>The harbour gets a wind park</h1></div></div></div></header>"
+    markup = f'<article>{top}<p>Text.</p><footer><a href="?page=2">Next page</a></footer></article>'
+    page = Page(markup, f"{SITE}/wind-park")
+    assert continuation(page, read_metadata(page))[0] == f"{SITE}/wind-park?page=2"
