@@ -40,7 +40,7 @@ class Outline:
         self.linked: Floats = np.minimum(np.fromiter(linked, float) / self.length, 1)
         self.is_heading: Flags = np.fromiter(map(HEADINGS.__contains__, self.tags), bool)[self.box]
         self.starts, self.ends = self._spans()
-        self._running = np.zeros(len(self.texts) + 1)
+        self._running = np.zeros(len(self.texts) + 1)  # Room for `total` to work in.
         self.held: Indices = self.ends - self.starts
         self.box_size = self.total(self.size)
         # Numbers that blocks share if they have the same tag and class, and a parent of one class or the same parent.
