@@ -1,11 +1,12 @@
 """The record of each crawl, and the lock that lets only one run at a time."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from importlib.metadata import version
 
 from sqlalchemy import func, select
+from sqlalchemy.exc import DBAPIError
 
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.library import Library
@@ -49,4 +50,6 @@ def sole_crawler(library: Library) -> Iterator[None]:
         try:
             yield
         finally:
-            connection.invalidate()  # Closing the session is what frees the lock.
+            # The server ends a closed session in its own time, too late for a crawl that follows at once.
+            with suppress(DBAPIError):  # A lost session has freed its lock already.
+                connection.execute(select(func.pg_advisory_unlock(_CRAWL_LOCK)))

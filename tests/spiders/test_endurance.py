@@ -82,6 +82,17 @@ def test_a_second_crawl_is_told_on_either_database(any_library, site):
     assert crawl(any_library, theme).stored == 3
 
 
+def test_the_lock_is_free_the_moment_a_crawl_ends(any_library):
+    with any_library.writing() as connection:
+        for number in range(300):  # The server takes a while to end a session that has these.
+            connection.exec_driver_sql(f"CREATE TEMPORARY TABLE ballast_{number} (words TEXT)")
+    with Library(any_library.path, any_library.database_url) as other:
+        with sole_crawler(any_library):
+            pass
+        with sole_crawler(other), pytest.raises(ThemecrawlError, match="Another crawl"), sole_crawler(any_library):
+            pass
+
+
 def test_a_cluster_needs_postgres(library, site):
     with pytest.raises(ThemecrawlError, match="--database"):
         crawl(library, site.theme("Energy", range(3)), cluster=site.url)
