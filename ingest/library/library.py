@@ -11,7 +11,7 @@ from sqlalchemy import Connection, func, select
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.labels import split_label
 from themecrawl.ingest.library.database import Database, batches
-from themecrawl.ingest.library.location import DATABASE_FILE, library_folder
+from themecrawl.ingest.library.location import DATABASE_FILE, library_folder, refuse_anothers_folder
 from themecrawl.ingest.library.migrations import migrate
 from themecrawl.ingest.library.rows import Packed, address_identity, load_pages, load_resources, pack
 from themecrawl.ingest.library.schema.resources import resources
@@ -42,6 +42,8 @@ class Library:
         self.database_url = database
         self._keeps_files = files
         file = self.path / DATABASE_FILE
+        if files:
+            refuse_anothers_folder(self.path, database)
         if not (create or database or file.exists()):
             raise ThemecrawlError(
                 f"There is no library in {self.path}. Crawl or import first, or name one with --library."

@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from themecrawl.ingest.errors import ThemecrawlError
+
 DATABASE_FILE = "library.db"
 
 REVISION = "0001"
@@ -11,3 +13,14 @@ REVISION = "0001"
 
 def library_folder(path: str | os.PathLike[str] | None) -> Path:
     return Path(path or os.environ.get("THEMECRAWL_LIBRARY") or "library").expanduser().absolute()
+
+
+def refuse_anothers_folder(folder: Path, database: str | None) -> None:
+    """Two databases in one folder would overwrite each other's XML files and models."""
+    if database and (folder / DATABASE_FILE).exists():
+        raise ThemecrawlError(f"{folder} is a library with a database of its own. Name another folder with --library.")
+    if not database and any(folder.glob("xml/??/*.xml")) and not (folder / DATABASE_FILE).exists():
+        raise ThemecrawlError(
+            f"{folder} has a library's XML files, but no {DATABASE_FILE}. "
+            "Name their PostgreSQL database with --database, or another folder with --library."
+        )

@@ -154,3 +154,12 @@ def test_any_text_makes_a_valid_file(any_library):
 def test_a_selection_takes_one_name_for_a_list_of_one(library):
     library.add([Resource(Article("https://a.example/1", "Wind", language="de"), ("Energy",))])
     assert library.count(Selection(labels="Energy", sites="a.example", languages="de")) == 1
+
+
+def test_a_folder_serves_one_database(any_library, postgres):
+    any_library.add([story(1, "Energy")])
+    before = sorted(any_library.path.rglob("*"))
+    other, cause = (None, "--database") if any_library.database_url else (postgres, "a database of its own")
+    with pytest.raises(ThemecrawlError, match=cause):
+        Library(any_library.path, other)
+    assert sorted(any_library.path.rglob("*")) == before
