@@ -54,8 +54,8 @@ def jobs(site: Newsroom, folder: Path) -> Iterator[tuple[str, int, Cost]]:
 
 
 def news_pages(corpora: Path) -> list[bytes]:
-    """Saved pages, without anything that could lead a crawler off loopback."""
-    pages = (page for gold, page in saved_pages(corpora / "articles" / "train") if "text" in gold)
+    """Saved pages of sites that no model has seen, without anything that could lead a crawler off loopback."""
+    pages = (page for gold, page in saved_pages(corpora / "articles" / "check") if "text" in gold)
     return [_ABSOLUTE_LINK.sub(rb"\1/", _STEERING.sub(b"", page)) for page in pages]
 
 
