@@ -23,9 +23,9 @@ from themecrawl.ingest.extraction.body.verdict import Verdict
 from themecrawl.ingest.extraction.metadata import read_metadata
 from themecrawl.ingest.extraction.page import Page
 from training.body.examples import FOLDS, fold_of
-from training.body.variants import plain_listing, plain_page
+from training.body.variants import plain_brief, plain_listing, plain_page, shortened
 
-_MARGIN = 1.25
+_MARGIN = 0.25
 """In log odds. Refusing an article loses it, while a listing that slips through is one odd resource."""
 
 
@@ -68,16 +68,21 @@ def _real(folder: Path, is_listing: bool, bodies: Sequence[BodyModel]) -> Iterat
 
 
 def _made_up(folder: Path, bodies: Sequence[BodyModel]) -> Iterator[Sample]:
-    for gold, _ in saved_pages(folder):
+    for gold, markup in saved_pages(folder):
         random, texts = Random(gold["id"]), [line for line in gold.get("text", "").splitlines() if len(line) > 80]
         if len(texts) > 7:
             url = random.choice([gold["url"], "https://news.example/energy", "https://news.example/", ""])
-            body = bodies[fold_of(gold["site"])]
-            article, _ = plain_page(texts[::2], texts[1::2], random)
-            yield Sample(gold["site"], "plain articles", _signs(Page(article, url), body), False, 0.3)
-            yield Sample(
-                gold["site"], "plain listings", _signs(Page(plain_listing(texts, random), url), body), True, 0.15
-            )
+            body, real = bodies[fold_of(gold["site"])], Page(markup, gold["url"])
+            pages = [
+                ("plain articles", Page(plain_page(texts[::2], texts[1::2], random)[0], url), False, 0.3),
+                ("plain listings", Page(plain_listing(texts, random), url), True, 0.15),
+                ("plain briefs", Page(plain_brief(texts, random), gold["url"]), False, 0.1),
+            ]
+            if real.layout.blocks:
+                chosen = Verdict.on(real, read_metadata(real), body).chosen
+                pages.append(("shortened articles", Page(shortened(real, chosen, random)[0], real.url), False, 0.3))
+            for group, page, is_listing, weight in pages:
+                yield Sample(gold["site"], group, _signs(page, body), is_listing, weight)
 
 
 def _signs(page: Page, body: BodyModel) -> dict[str, float] | None:
@@ -89,7 +94,7 @@ def _fit(samples: Sequence[Sample]) -> dict[str, float]:
     known = [(sample, sample.signs) for sample in samples if sample.signs]
     scaler = StandardScaler(with_mean=False)
     table = scaler.fit_transform([list(signs.values()) for _, signs in known])
-    model = LogisticRegression(C=0.2, max_iter=1000)
+    model = LogisticRegression(C=0.05, max_iter=1000)
     model.fit(table, [sample.is_listing for sample, _ in known], [sample.weight for sample, _ in known])
     weights = dict(zip(known[0][1], model.coef_[0] / scaler.scale_, strict=True))
     weights["bias"] += model.intercept_[0] - _MARGIN

@@ -52,6 +52,14 @@ def plain_listing(texts: Sequence[str], random: Random) -> str:
     return site.frame(theme, "", top + (site.maybe(site.box("div section", teasers)) or teasers))
 
 
+def plain_brief(texts: Sequence[str], random: Random) -> str:
+    """A paragraph or two above more teasers than most theme pages have."""
+    site = _PlainSite(texts, random)
+    title, text = site.phrase(10), "".join(f"<p>{escape(line)}</p>" for line in texts[: random.randint(1, 2)])
+    story = site.box("article article div", f"<h1>{title}</h1>{text}")
+    return site.frame(title, "", story + site.maybe(f"<h2>{site.phrase(3)}</h2>") + site.teasers(random.randint(4, 20)))
+
+
 @dataclass(frozen=True)
 class _PlainSite:
     texts: Sequence[str]

@@ -7,9 +7,10 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import numpy as np
+from lxml.etree import XPath
 
 from themecrawl.ingest.addresses import is_web
-from themecrawl.ingest.extraction.body.outline import Flags, Outline, first_places
+from themecrawl.ingest.extraction.body.outline import Flags, Outline
 from themecrawl.ingest.extraction.body.surroundings import headline_of
 from themecrawl.ingest.extraction.body.verdict import Verdict
 from themecrawl.ingest.extraction.metadata import Metadata
@@ -18,7 +19,9 @@ from themecrawl.ingest.extraction.page import Page
 WEIGHTS = Path(__file__).with_name("listing.json")
 
 _FEWEST_TEASERS = 3
+_TEASER_BLOCKS = 8
 _LONG_STRETCH = 1500
+_COVER = XPath("boolean(.//a[@href][not(starts-with(@href, '#') or * or normalize-space())])")
 _COLLECTIONS = frozenset({"collectionpage", "searchresultspage"})
 _LISTING_ADDRESS = re.compile(
     r"/(?:tags?|them(?:a|en)|topics?|categor(?:y|ies)|kategorie|dossiers?|authors?|archive?s?|search|suche)(?:/[^/]*)?/?$"
@@ -29,6 +32,8 @@ _ARTICLE_TYPE = re.compile("article|posting|recipe|review")
 
 
 def looks_like_listing(page: Page, metadata: Metadata, verdict: Verdict) -> bool:
+    if "liveblogposting" in metadata.types and metadata.published is not None:
+        return False  # Its dated posts are built like teasers.
     if verdict.confidence > 0.9 and (is_declared_article(metadata) or _is_long_story(page, metadata, verdict)):
         return False
     signs = listing_signs(page, metadata, verdict)
@@ -57,6 +62,7 @@ def listing_signs(page: Page, metadata: Metadata, verdict: Verdict) -> dict[str,
         {"bias": 1.0}
         | _declared(page, metadata)
         | _of_body(verdict, teasers)
+        | _of_cards(verdict, metadata)
         | _of_teasers(outline, teasers, metadata, verdict)
     )
 
@@ -68,7 +74,9 @@ def _is_long_story(page: Page, metadata: Metadata, verdict: Verdict) -> bool:
         return False
     if metadata.types & _COLLECTIONS or _LISTING_ADDRESS.search(page.url.partition("?")[0]):
         return False
-    return _longest_stretch(verdict, outline.linked > 0.15) > _LONG_STRETCH
+    if _longest_stretch(verdict, outline.linked > 0.15) <= _LONG_STRETCH:
+        return False
+    return outline.tags.count("article") < _FEWEST_TEASERS or _of_cards(verdict, metadata)["share in cards"] < 0.5
 
 
 def _longest_stretch(verdict: Verdict, breaks: Flags) -> float:
@@ -81,7 +89,17 @@ def _teasers(outline: Outline) -> Flags:
     """The links that are as long as a headline."""
     opens_with_link = [block.opener is not None and block.opener.tag == "a" for block in outline.layout.blocks]
     linked = (outline.linked > 0.6) | (opens_with_link & (outline.linked > 0.15))
+    linked |= outline.is_heading & _covered(outline)
     return np.array(linked & (outline.size > np.where(outline.is_heading, 6, 25)))
+
+
+def _covered(outline: Outline) -> Flags:
+    """The blocks of each small <article> that has an empty link, which a style sheet spreads over all of it."""
+    covered = np.zeros(len(outline.texts), bool)
+    for box, tag in enumerate(outline.tags):
+        if tag == "article" and outline.held[box] < _TEASER_BLOCKS and _COVER(outline.layout.boxes[box]):
+            covered[outline.starts[box] : outline.ends[box]] = True
+    return covered
 
 
 def _declared(page: Page, metadata: Metadata) -> dict[str, float]:
@@ -93,13 +111,14 @@ def _declared(page: Page, metadata: Metadata) -> dict[str, float]:
         "shared as article": "article" in kinds,
         "declared collection": bool(kinds & _COLLECTIONS),
         "dated": metadata.published is not None,
-        "signed": bool(metadata.authors),
+        "declared date": "published" in metadata.sources.get("published", "").lower(),
+        "times": np.log1p(len(page.tree.findall(".//time"))),
         "lead": bool(metadata.lead),
         "title size": np.log(min(len(metadata.title.encode()), 80) + 5),
         "listing address": bool(_LISTING_ADDRESS.search(path)),
         "home address": name.partition(".")[0] in ("", "index"),
         "address words": min(len(re.findall(r"[-_]", name)), 4),
-        "numbered address": bool(re.search(r"\d{5}", path)),
+        "dated address": bool(re.search(r"/(?:19|20)\d\d[/-]", path)),
     }
 
 
@@ -118,26 +137,38 @@ def _of_body(verdict: Verdict, teasers: Flags) -> dict[str, float]:
     }
 
 
+def _of_cards(verdict: Verdict, metadata: Metadata) -> dict[str, float]:
+    """A card is an <article> with neither the headline nor most of the text."""
+    outline, mass = verdict.outline, verdict.chances * verdict.outline.size
+    headline, articles = headline_of(outline, metadata), np.array([tag == "article" for tag in outline.tags])
+    has_headline = (outline.starts <= headline) & (headline < outline.ends)
+    has_most = outline.total(mass) > mass.sum() / 2
+    in_card = outline.inherited(articles & ~has_headline & ~has_most)[outline.box]
+    return {
+        "share in cards": mass[in_card].sum() / mass.sum(),
+        "own article": (articles & has_headline & has_most).any(),
+    }
+
+
 def _of_teasers(outline: Outline, teasers: Flags, metadata: Metadata, verdict: Verdict) -> dict[str, float]:
     aside = outline.inherited(np.array([tag == "aside" for tag in outline.tags], float))[outline.box]
-    main, links = teasers & (aside == 0), (outline.linked > 0.6) & (aside == 0)
+    main = teasers & (aside == 0)
     headline = headline_of(outline, metadata)
+    is_linked = headline >= 0 and outline.linked[headline] > 0.5
     first = next(iter(np.flatnonzero(main & outline.is_heading & (outline.order > headline))), len(main))
     mass = verdict.chances * verdict.outline.size
     # A blurb shares a small box with a link that is as long as a headline.
     group = outline.groups[0]
-    in_teaser = (outline.total(teasers)[group] > 0) & (outline.held[group] < 8)
+    in_teaser = (outline.total(teasers)[group] > 0) & (outline.held[group] < _TEASER_BLOCKS)
     return {
-        "share in teasers": mass[in_teaser[: len(mass)]].sum() / mass.sum(),
         "text outside teasers": np.log(mass[~in_teaser[: len(mass)]].sum() + 10),
         "teasers": np.log1p(np.bincount(outline.routes, main).max()),
         "teaser headings": np.log1p(np.bincount(outline.routes, main & outline.is_heading).max()),
-        "repeated links": np.log1p(np.bincount(first_places(outline.texts), links).max()),
         "share of page": np.log(mass.sum() / outline.size.sum() + 0.01),
         "text before teasers": np.log(mass[max(headline, 0) : first].sum() + 20),
         "no headline": headline < 0,
-        "linked headline": headline >= 0 and outline.linked[headline] > 0.5,
-        "several stories": outline is not verdict.outline,
+        "linked headline": is_linked,
+        "several linked stories": is_linked and outline is not verdict.outline,
     }
 
 

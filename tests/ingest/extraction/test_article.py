@@ -224,6 +224,40 @@ def test_ten_teasers_are_a_listing(url, heading):
     assert refusal(page(heading + teasers(10), title="Ferries"), url) == Refusal.LISTING
 
 
+def cards(count, heading, texts):
+    return "".join(
+        f'<article>{heading.format(n=n)}<time datetime="2024-03-01T10:{n:02}">10:{n:02}</time>'
+        f"{paragraphs(f'{text} That was on day {n}.' for text in texts)}</article>"
+        for n in range(count)
+    )
+
+
+@pytest.mark.parametrize(
+    "main",
+    [
+        cards(20, '<a href="/news/{n}.html" class="cover"></a><h3>Ferry number {n} is late again</h3>', BODY[:1]),
+        cards(8, '<h2><a href="/news/{n}.html">Ferry number {n} is late again this week</a></h2>', BODY * 5),
+    ],
+    ids=["links without words", "whole posts"],
+)
+def test_a_page_of_cards_is_a_listing(main):
+    markup = page(f"<h1>Ferries</h1>{main}<aside>{teasers(4)}</aside>", title="Ferries")
+    assert refusal(markup, "https://news.example/ferries") == Refusal.LISTING
+
+
+@pytest.mark.parametrize("kind", ["LiveBlogPosting", "NewsArticle"])
+def test_a_live_blog_is_an_article(kind):
+    posts = cards(30, "<h2>The count has reached ward {n}</h2>", BODY[:2])
+    head = json_ld(**{"@type": kind}, datePublished="2024-03-01")
+    article = extract_article(page(f"<h1>{TITLE}</h1>{posts}<aside>{teasers(6)}</aside>", head), URL)
+    assert f"{BODY[1]} That was on day 29." in article.paragraphs
+
+
+@pytest.mark.parametrize("url", [f"{URL}?page=2", "https://news.example/?p=47", "https://news.example/wind/2/"])
+def test_a_short_last_page_among_teasers_is_an_article(url):
+    assert extract_article(story(paragraphs(BODY[:1]), teasers(12), lead=""), url).paragraphs == BODY[:1]
+
+
 @pytest.mark.parametrize(
     "wall",
     [
