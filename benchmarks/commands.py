@@ -60,7 +60,7 @@ class Setting:
 
 
 def commands(setting: Setting) -> Iterator[Step]:
-    for steps in (filling, learning, exporting, crawling, bookmarking, editing, without_a_library):
+    for steps in (filling, learning, exporting, crawling, bookmarking, editing, masking, without_a_library):
         yield from steps(setting)
 
 
@@ -125,6 +125,12 @@ def editing(setting: Setting) -> Iterator[Step]:
     yield "`remove`, one article", "remove", setting.run("remove", "https://site-1.example/0/1")
 
 
+def masking(setting: Setting) -> Iterator[Step]:
+    pretend_crawl(setting.library)
+    yield "`train`, with the mask of an uneven crawl", "train", setting.run("train")
+    yield "`export` to .parquet, with that mask", "export", setting.run("export", setting.folder / "masked.parquet")
+
+
 def without_a_library(setting: Setting) -> Iterator[Step]:
     plugins = ("--plugins", setting.folder / "plugins")
     samples = (part for number in range(3) for part in ("--article", setting.page(number)))
@@ -141,7 +147,6 @@ def without_a_library(setting: Setting) -> Iterator[Step]:
 def calls(setting: Setting) -> Iterator[tuple[str, str, float]]:
     """Each with its milliseconds, once its modules are loaded."""
     url, page, listing = setting.page(0), setting.site.article(0), setting.site.listing(0, 1)
-    pretend_crawl(setting.library)
     with Library(setting.library) as library:
         labels = [folder.label for folder in library.tree()]
         number = library.numbers(Selection("articles"))[5]
