@@ -1,5 +1,6 @@
 """Splits a tree of labels into the thesis's binary tasks, and trains them."""
 
+import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import Executor
@@ -87,7 +88,7 @@ def fit_thesis(examples: Examples, settings: Settings, pool: Executor, on_progre
         rows = np.searchsorted(used, decision.columns)
         rarity[rows, number] = decision.idf
         for branch in decision.branches:
-            weights[[*rows, -1], len(branches)] = fitted[len(branches)] * np.append(decision.idf, 1)
+            weights[[*rows, -1], len(branches)] = fitted[len(branches)] * np.append(decision.idf, [1])
             branches.append((number, decision.folder, branch.folder))
     stems = [examples.documents.stems[column] for column in used]
     priors = examples.truth.sum(axis=0, dtype=np.float64) / examples.truth.nnz
@@ -107,6 +108,7 @@ def _fit_branches(task: tuple[Sparse, Level, list[Branch]]) -> list[Array]:
         ratio = positive.sum() / (~positive).sum()
         weight = ratio + (1 - ratio) / 2 if level.negative_weight == "ratio" else level.negative_weight
         model = LogisticRegression(C=level.cost, solver="liblinear", tol=0.01, class_weight={0: weight, 1: 1})
-        model.fit(features if branch.known.all() else features[branch.known], positive.astype(int))
+        with warnings.catch_warnings(action="ignore", category=FutureWarning):  # pyproject.toml has the bound.
+            model.fit(features if branch.known.all() else features[branch.known], positive.astype(int))
         models.append(np.append(model.coef_, model.intercept_))
     return models
