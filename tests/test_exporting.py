@@ -140,3 +140,11 @@ def test_arff_has_counts_labels_and_unknowns(library, tmp_path):
         "{0 1,1 1}",
     ]
     assert [label.get("name") for label in etree.parse(labels).getroot()] == ["it's", "wheat"]
+
+
+def test_a_file_that_cannot_be_written_is_named_as_it_was_given(library, tmp_path):
+    library.add(RESOURCES)
+    (notes := tmp_path / "notes").write_text("Kept.")
+    with pytest.raises(ThemecrawlError, match=r"Cannot write .*all\.csv: .*notes is not a folder"):
+        export(library, notes / "all.csv")
+    assert notes.read_text() == "Kept."

@@ -80,10 +80,14 @@ def drafting(path: Path) -> Iterator[Path]:
     target = path.resolve()
     if target.exists() and not target.is_file():
         raise ThemecrawlError(f"{path} is not a regular file. Name a file to write.")
-    target.parent.mkdir(parents=True, exist_ok=True)
     draft = _draft_of(target)
     try:
+        target.parent.mkdir(parents=True, exist_ok=True)
         draft.touch(exist_ok=False)
+    except OSError as error:
+        cause = f"{target.parent} is not a folder" if target.parent.is_file() else error.strerror
+        raise ThemecrawlError(f"Cannot write {path}: {cause}.") from error
+    try:
         if target.exists():
             shutil.copymode(target, draft)
         yield draft

@@ -42,6 +42,8 @@ class Library:
         self.database_url = database
         self._keeps_files = files
         file = self.path / DATABASE_FILE
+        if self.path.is_file():
+            raise ThemecrawlError(f"{self.path} is a file, and a library is a folder. Name one with --library.")
         if files:
             refuse_anothers_folder(self.path, database)
         if not (create or database or file.exists()):

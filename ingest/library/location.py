@@ -18,7 +18,10 @@ def library_folder(path: str | os.PathLike[str] | None) -> Path:
 def refuse_anothers_folder(folder: Path, database: str | None) -> None:
     """Two databases in one folder would overwrite each other's XML files and models."""
     if database and (folder / DATABASE_FILE).exists():
-        raise ThemecrawlError(f"{folder} is a library with a database of its own. Name another folder with --library.")
+        raise ThemecrawlError(
+            f"{folder} is a library with a database of its own. "
+            "Leave out --database and $THEMECRAWL_DATABASE, or name another folder with --library."
+        )
     if not database and any(folder.glob("xml/??/*.xml")) and not (folder / DATABASE_FILE).exists():
         raise ThemecrawlError(
             f"{folder} has a library's XML files, but no {DATABASE_FILE}. "

@@ -163,3 +163,8 @@ def test_a_folder_serves_one_database(any_library, postgres):
     with pytest.raises(ThemecrawlError, match=cause):
         Library(any_library.path, other)
     assert sorted(any_library.path.rglob("*")) == before
+
+
+def test_the_database_file_is_not_taken_for_the_library(library):
+    with pytest.raises(ThemecrawlError, match="a library is a folder"):
+        Library(library.path / "library.db")
