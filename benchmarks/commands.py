@@ -8,8 +8,6 @@ a running process. Beside its articles, a library gets a hundredth as many bookm
 
 import argparse
 import inspect
-import json
-import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -23,7 +21,7 @@ import numpy as np
 import psutil
 
 import themecrawl
-from benchmarks.measuring import THEMECRAWL, Cost, measure, print_table, run
+from benchmarks.measuring import THEMECRAWL, Cost, measure, print_table, run, serving
 from benchmarks.newsroom import Newsroom
 from benchmarks.stories import even_tree, stories, vocabulary, write_stories
 from themecrawl import Article, Bookmark, Library, Paragraph, Resource, Selection
@@ -200,13 +198,10 @@ def quickest(*command: object) -> Cost:
 
 
 def first_page(library: Path) -> Cost:
-    command, start = [THEMECRAWL, "serve", "--port", "0", "--json", "--library", library], time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
-        try:
-            urlopen(json.loads(server.stdout.readline())["url"], timeout=300).close()
-            return Cost(time.perf_counter() - start, psutil.Process(server.pid).memory_info().rss / 2**20, "")
-        finally:
-            server.terminate()
+    start = time.perf_counter()
+    with serving(library) as (url, pid):
+        urlopen(url, timeout=300).close()
+        return Cost(time.perf_counter() - start, psutil.Process(pid).memory_info().rss / 2**20, "")
 
 
 def bookmarks(setting: Setting) -> Iterator[Bookmark]:

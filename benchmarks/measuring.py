@@ -1,9 +1,11 @@
 """Times processes and prints tables."""
 
+import json
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,6 +44,17 @@ def measure(*command: object) -> Cost:
 def run(library: Path, *arguments: object) -> Cost:
     """Measure one themecrawl command on a library."""
     return measure(THEMECRAWL, *arguments, "--library", library)
+
+
+@contextmanager
+def serving(library: Path) -> Iterator[tuple[str, int]]:
+    """The address and the process id of a server for a library."""
+    command = [THEMECRAWL, "serve", "--port", "0", "--json", "--library", library]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        try:
+            yield json.loads(process.stdout.readline())["url"], process.pid
+        finally:
+            process.terminate()
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

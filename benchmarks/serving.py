@@ -9,11 +9,10 @@ import json
 import random
 import re
 import statistics
-import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from datetime import UTC, date, datetime, timedelta
 from http.client import HTTPConnection
 from itertools import accumulate, islice, product
@@ -21,7 +20,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 import themecrawl
-from benchmarks.measuring import THEMECRAWL, print_table, run
+from benchmarks.measuring import print_table, run, serving
 from themecrawl import Article, Library, Paragraph, Resource
 from themecrawl.ingest.library.bookmarks import store_bookmarks
 from themecrawl.ingest.records import Bookmark
@@ -70,16 +69,6 @@ def build(path: Path, options: argparse.Namespace) -> None:
         library.add(made)
         store_bookmarks(library, bookmarks(options.bookmarks))
         themecrawl.search(library, WORDS[0])
-
-
-@contextmanager
-def serving(library: Path) -> Iterator[str]:
-    command = [THEMECRAWL, "serve", "--port", "0", "--json", "--library", library]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        try:
-            yield json.loads(process.stdout.readline())["url"].removeprefix("http://")
-        finally:
-            process.terminate()
 
 
 def ask(connection: HTTPConnection, path: str, body: dict[str, object] | None = None) -> bytes:
@@ -169,7 +158,8 @@ def main() -> None:
         library = options.library or Path(scratch) / "library"
         if not library.exists():
             build(library, options)
-        with serving(library) as host:
+        with serving(library) as (url, _):
+            host = url.removeprefix("http://")
             title = f"Request ({options.articles:,} articles, {options.labels:,} labels)"
             print_table(
                 (title, "Median ms", f"Slowest of {REPEATS}"), latencies(host, options.articles, options.labels)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from math import isfinite
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 from urllib.parse import urlsplit
 
 from themecrawl.ingest.addresses import is_web
@@ -74,6 +74,11 @@ class ThemeSource:
     may_be_local: bool = True
     """False for an address that a public site gave, and not the user."""
 
+    @classmethod
+    def of(cls, theme: Theme, may_be_local: bool = True) -> Self:
+        """A theme from an index, under the name that it has there."""
+        return cls(theme.url, join_label([theme.name]), may_be_local=may_be_local)
+
     def __post_init__(self) -> None:
         if not is_web(self.url):
             raise ThemecrawlError(f"{self.url} is no web address. It must start with http:// or https://.")
@@ -106,7 +111,7 @@ class SiteThemes:
     is_local: bool = False
 
     def __iter__(self) -> Iterator[ThemeSource]:
-        return (ThemeSource(t.url, join_label([t.name]), may_be_local=self.is_local) for t in self.themes)
+        return (ThemeSource.of(theme, self.is_local) for theme in self.themes)
 
 
 def _check_delay(delay: float) -> None:

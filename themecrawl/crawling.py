@@ -13,7 +13,7 @@ from themecrawl.discovering import find_themes
 from themecrawl.dispatching import dispatch
 from themecrawl.ingest.addresses import address_key, is_web
 from themecrawl.ingest.errors import ThemecrawlError
-from themecrawl.ingest.labels import fold, join_label
+from themecrawl.ingest.labels import fold
 from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.frontier import OUT_OF_RANGE, Link
 from themecrawl.ingest.progress import OnProgress, unwatched
@@ -132,7 +132,7 @@ def _plan(
 
 def _study(source: Source) -> Study:
     if isinstance(source, Theme):
-        source = ThemeSource(source.url, join_label([source.name]))
+        source = ThemeSource.of(source)
     if isinstance(source, ThemeSource):
         return Study((source,), (), {})
     if isinstance(source, str) and "://" in source:

@@ -81,6 +81,10 @@ class Layout:
         return Paragraph(legible(block.text), kind)
 
 
+def length_of(content: Iterable[Paragraph]) -> int:
+    return sum([len(paragraph.text) for paragraph in content])
+
+
 def inner_text(element: HtmlElement) -> str:
     """As `text_content`, in a quarter of the time."""
     return etree.tostring(element, method="text", encoding=str, with_tail=False)

@@ -33,9 +33,9 @@ _VOCABULARY = re.compile(r".*[/:#]")
 _TAG = re.compile(r"</?(?:p|br|b|i|em|strong|span|a|div|h\d)\b[^<>]*>")
 _WRAPPING = re.compile(r"^\s*(?://\s*|/\*\s*)?<!\[CDATA\[(?:\s*\*/)?|(?://|/\*)? ?\]\]>(?: ?\*/)?\s*$|;\s*$")
 # Both match strings as well, to leave what is inside them alone.
-_STRING = r'("(?:[^"\\]++|\\.)*+"?)'
-_COMMENT = re.compile(rf"{_STRING}|//.*|/\*(?s:.*?)(?:\*/|\Z)|<!--.*?(?:-->|(?m:$))")
-_TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*+[]}}])")
+JSON_STRING = r'("(?:[^"\\]++|\\.)*+"?)'
+_COMMENT = re.compile(rf"{JSON_STRING}|//.*|/\*(?s:.*?)(?:\*/|\Z)|<!--.*?(?:-->|(?m:$))")
+_TRAILING_COMMA = re.compile(rf"{JSON_STRING}|,(?=\s*+[]}}])")
 _SCOPES = etree.XPath("/descendant::*/@itemtype")
 _PROPERTIES = frozenset(
     {"headline", "name", "description", "datePublished", "dateCreated", "dateModified", "author", "creator"}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from themecrawl.ingest.extraction.blocks import Block, Layout, legible
+from themecrawl.ingest.extraction.blocks import Block, Layout, legible, length_of
 from themecrawl.ingest.records import Paragraph
 
 _PROMPT = re.compile(
@@ -27,7 +27,7 @@ _REACH = 6
 
 def without_prompts(content: Sequence[Paragraph]) -> tuple[Paragraph, ...]:
     """A short text without the request to pay that ends it."""
-    if _length(content) > 2 * _STUB:
+    if length_of(content) > 2 * _STUB:
         return tuple(content)
     last = len(content) - _REACH
     return tuple(paragraph for n, paragraph in enumerate(content) if n < last or not _is_prompt(paragraph.text))
@@ -35,7 +35,7 @@ def without_prompts(content: Sequence[Paragraph]) -> tuple[Paragraph, ...]:
 
 def is_cut_short(layout: Layout, content: Sequence[Paragraph], summary: str, paywalled: bool) -> bool:
     """Whether a short text ends at a request to pay, or is marked as paid and breaks off."""
-    if _length(content) > _STUB:
+    if length_of(content) > _STUB:
         return False
     ending = content[-1].text if content else summary
     if paywalled and (not content or ending.endswith(("…", "...", "…]", "...]", "…)"))):
@@ -45,10 +45,6 @@ def is_cut_short(layout: Layout, content: Sequence[Paragraph], summary: str, pay
         return False
     following = layout.blocks[last + 1 : last + 1 + _REACH]
     return any(_is_prompt(block.text) or _is_gate(layout, block, layout.blocks[last]) for block in following)
-
-
-def _length(content: Sequence[Paragraph]) -> int:
-    return sum([len(paragraph.text) for paragraph in content])
 
 
 def _is_prompt(text: str) -> bool:

@@ -87,11 +87,11 @@ def _shown_dates(page: Page, headline: int, language: str | None, sure: bool) ->
     """The dates in the text, nearest to the headline first. Far ones count only if none is declared or near."""
     blocks = page.layout.blocks
     before, after = (3, 8) if sure else (30, 250)
-    found_near = False
+    near, found_near = range(headline - 3, headline + 12), False
     reach = range(max(headline - before, 0), min(headline + after, len(blocks)))
-    places = (place for place in reach if len(blocks[place].text) <= 220 or -4 < place - headline < 12)
+    places = (place for place in reach if len(blocks[place].text) <= 220 or place in near)
     for place in sorted(places, key=lambda place: place - headline if place > headline else 3 * (headline - place)):
-        block, is_near = blocks[place], -4 < place - headline < 12
+        block, is_near = blocks[place], place in near
         if found_near and not is_near:
             return
         if not _YEAR.search(block.text, 0, 250):

@@ -17,12 +17,13 @@ def library_folder(path: str | os.PathLike[str] | None) -> Path:
 
 def refuse_anothers_folder(folder: Path, database: str | None) -> None:
     """Two databases in one folder would overwrite each other's XML files and models."""
-    if database and (folder / DATABASE_FILE).exists():
+    has_own = (folder / DATABASE_FILE).exists()
+    if database and has_own:
         raise ThemecrawlError(
             f"{folder} is a library with a database of its own. "
             "Leave out --database and $THEMECRAWL_DATABASE, or name another folder with --library."
         )
-    if not database and any(folder.glob("xml/??/*.xml")) and not (folder / DATABASE_FILE).exists():
+    if not (database or has_own) and any(folder.glob("xml/??/*.xml")):
         raise ThemecrawlError(
             f"{folder} has a library's XML files, but no {DATABASE_FILE}. "
             "Name their PostgreSQL database with --database, or another folder with --library."

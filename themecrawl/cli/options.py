@@ -1,6 +1,5 @@
 """The options that several commands share."""
 
-import os
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Annotated
 import typer
 
 from themecrawl.cli.output import named_library
+from themecrawl.ingest.library.location import library_folder
 from themecrawl.ingest.records import Collection
 
 DEFAULT_LIBRARY = Path("library")
@@ -22,7 +22,7 @@ def _day(text: str) -> date:
 
 
 def _remember(context: typer.Context, library: Path) -> Path:
-    if library != Path(os.environ.get("THEMECRAWL_LIBRARY") or DEFAULT_LIBRARY):
+    if library_folder(library) != library_folder(None):
         context.call_on_close(partial(named_library.reset, named_library.set(str(library))))
     return library
 

@@ -35,10 +35,6 @@ def hint(command: str) -> None:
     say(f"Next: themecrawl {command}{option}")
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def show_json(value: object) -> None:
     """Print dataclasses, dates, paths and arrays as one line of JSON."""
     options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS | orjson.OPT_APPEND_NEWLINE

@@ -9,7 +9,8 @@ import typer
 
 import themecrawl
 from themecrawl.cli.options import DEFAULT_LIBRARY, DatabaseOption, JsonOption, LibraryOption
-from themecrawl.cli.output import counted, hint, say, show, show_json
+from themecrawl.cli.output import hint, say, show, show_json
+from themecrawl.plurals import counted
 
 app = typer.Typer()
 

@@ -6,6 +6,7 @@ from jinja2 import BaseLoader, Environment, StrictUndefined
 
 from themecrawl.ingest.addresses import is_web, site_of
 from themecrawl.ingest.labels import split_label
+from themecrawl.plurals import counted
 
 
 def environment(loader: BaseLoader) -> Environment:
@@ -22,17 +23,13 @@ def environment(loader: BaseLoader) -> Environment:
         "number": "{:,}".format,
         "score": "{:.2f}".format,
         "percent": "{:.2%}".format,
-        "counted": _counted,
+        "counted": counted,
         "day": _day,
         "path": _path,
         "site": site_of,
     }
     templates.tests["web"] = is_web
     return templates
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _day(day: date) -> str:

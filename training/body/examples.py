@@ -22,12 +22,15 @@ FOLDS = 5
 @dataclass(frozen=True)
 class Example:
     site: str
-    outline: Outline
     vocabulary: Vocabulary
     metadata: Metadata
     labels: Labels
     weights: Floats
     is_real: bool
+
+    @property
+    def outline(self) -> Outline:
+        return self.vocabulary.outline
 
 
 def fold_of(site: str) -> int:
@@ -67,7 +70,7 @@ def _example(page: Page, gold: Gold, is_real: bool) -> Example | None:
     if labels is None:
         return None
     weights = _weights(outline, labels) * (1 if is_real else 0.3) * (0.6 if gold.get("set") == "wcxb" else 1)
-    return Example(gold["site"], outline, Vocabulary.of(outline), read_metadata(page), labels, weights, is_real)
+    return Example(gold["site"], Vocabulary.of(outline), read_metadata(page), labels, weights, is_real)
 
 
 def _weights(outline: Outline, labels: Labels) -> Floats:

@@ -81,7 +81,7 @@ def _is_long_story(page: Page, metadata: Metadata, verdict: Verdict) -> bool:
 
 def _longest_stretch(verdict: Verdict, breaks: Flags) -> float:
     """Text between two teasers is a blurb, however much of it there is in all."""
-    mass = verdict.chances * verdict.outline.size
+    mass = verdict.mass
     return float(np.bincount(np.cumsum(breaks[: len(mass)]), mass).max())
 
 
@@ -124,7 +124,7 @@ def _declared(page: Page, metadata: Metadata) -> dict[str, float]:
 
 def _of_body(verdict: Verdict, teasers: Flags) -> dict[str, float]:
     outline, chosen = verdict.outline, verdict.chosen
-    mass = verdict.chances * outline.size
+    mass = verdict.mass
     stretch = _longest_stretch(verdict, teasers)
     endings = [outline.texts[block][-12:] for block in np.flatnonzero(chosen)]
     return {
@@ -139,9 +139,9 @@ def _of_body(verdict: Verdict, teasers: Flags) -> dict[str, float]:
 
 def _of_cards(verdict: Verdict, metadata: Metadata) -> dict[str, float]:
     """A card is an <article> with neither the headline nor most of the text."""
-    outline, mass = verdict.outline, verdict.chances * verdict.outline.size
-    headline, articles = headline_of(outline, metadata), np.array([tag == "article" for tag in outline.tags])
-    has_headline = (outline.starts <= headline) & (headline < outline.ends)
+    outline, mass = verdict.outline, verdict.mass
+    articles = np.array([tag == "article" for tag in outline.tags])
+    has_headline = outline.around(headline_of(outline, metadata))
     has_most = outline.total(mass) > mass.sum() / 2
     in_card = outline.inherited(articles & ~has_headline & ~has_most)[outline.box]
     return {
@@ -156,7 +156,7 @@ def _of_teasers(outline: Outline, teasers: Flags, metadata: Metadata, verdict: V
     headline = headline_of(outline, metadata)
     is_linked = headline >= 0 and outline.linked[headline] > 0.5
     first = next(iter(np.flatnonzero(main & outline.is_heading & (outline.order > headline))), len(main))
-    mass = verdict.chances * verdict.outline.size
+    mass = verdict.mass
     # A blurb shares a small box with a link that is as long as a headline.
     group = outline.groups[0]
     in_teaser = (outline.total(teasers)[group] > 0) & (outline.held[group] < _TEASER_BLOCKS)

@@ -89,9 +89,13 @@ class Outline:
             values = np.maximum(values, values.take(ancestor, axis=0))
         return values
 
+    def around(self, block: int) -> Flags:
+        """For each box, whether it holds the block."""
+        return (self.starts <= block) & (block < self.ends)
+
     def shared_with(self, block: int) -> Indices:
         """For each block, the smallest box that holds it together with the given one."""
-        chain = ((self.starts <= block) & (block < self.ends)).nonzero()[0]
+        chain = self.around(block).nonzero()[0]
         depth = np.minimum(
             self.starts[chain].searchsorted(self.order, side="right"), (-self.ends[chain]).searchsorted(-self.order)
         )

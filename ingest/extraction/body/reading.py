@@ -9,6 +9,7 @@ import numpy as np
 from lxml.html import HtmlElement
 
 from themecrawl.ingest.dates import find_dates
+from themecrawl.ingest.extraction.blocks import length_of
 from themecrawl.ingest.extraction.body import second_opinion
 from themecrawl.ingest.extraction.body.outline import Flags, Outline
 from themecrawl.ingest.extraction.body.scripted import article_body, embedded_markup
@@ -40,7 +41,7 @@ class Body:
 
     @property
     def length(self) -> int:
-        return sum([len(paragraph.text) for paragraph in self.content])
+        return length_of(self.content)
 
 
 def read_body(metadata: Metadata, verdict: Verdict) -> Body:

@@ -6,11 +6,12 @@ from contextlib import suppress
 
 import orjson
 
+from themecrawl.ingest.extraction.declared import JSON_STRING
 from themecrawl.ingest.extraction.metadata import Metadata
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.extraction.ranking import letters
 
-_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
+_STRING = re.compile(JSON_STRING)
 _PARAGRAPH = re.compile(r"<p[ >]")
 _SHORTEST, _OPENING = 500, 30
 
@@ -23,9 +24,10 @@ def article_body(metadata: Metadata) -> str:
 
 def embedded_markup(page: Page, metadata: Metadata) -> str:
     """The longest string of paragraphs in a script that holds the summary's opening, as terms of use do not."""
-    opening = letters(metadata.summary)[:_OPENING]
+    if len(opening := letters(metadata.summary)[:_OPENING]) < _OPENING:
+        return ""
     strings = (found for script in page.tree.iter("script") for found in _STRING.findall(script.text or ""))
-    texts = (_decoded(string) for string in strings if len(string) > _SHORTEST and len(opening) == _OPENING)
+    texts = (_decoded(string) for string in strings if len(string) > _SHORTEST)
     markups = (text for text in texts if len(_PARAGRAPH.findall(text)) > 1)
     return max((text for text in markups if opening in letters(re.sub("<[^<>]*>", "", text))), key=len, default="")
 

@@ -28,7 +28,7 @@ def first_story(outline: Outline, metadata: Metadata) -> Outline:
 def _next_story(outline: Outline, headline: int) -> int | None:
     """Its first block. It lies in a box like the first story's, under a heading like its headline."""
     headings = np.flatnonzero(outline.is_heading[headline + 1 :])[:_MOST_HEADINGS] + headline + 1
-    around = np.flatnonzero((outline.starts <= headline) & (headline < outline.ends))[::-1][:_MOST_BOXES].tolist()
+    around = np.flatnonzero(outline.around(headline))[::-1][:_MOST_BOXES].tolist()
     stories = [box for box in around if _has_text(outline, headline + 1, outline.ends[box])]
     for story in stories[:4]:
         for heading in headings[headings >= outline.ends[story]].tolist():

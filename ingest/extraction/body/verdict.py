@@ -32,10 +32,14 @@ class Verdict:
         return chosen
 
     @cached_property
+    def mass(self) -> Floats:
+        """How much body text each block is expected to hold."""
+        return self.chances * self.outline.size
+
+    @cached_property
     def confidence(self) -> float:
         """The F1 that the chosen blocks would score if the chances were right."""
-        size, chosen = self.outline.size, self.chosen
-        mass = self.chances * size
+        size, chosen, mass = self.outline.size, self.chosen, self.mass
         return float(2 * mass[chosen].sum() / (size[chosen].sum() + mass.sum()))
 
     def joined_by(self, votes: Flags) -> Self:
