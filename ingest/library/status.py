@@ -94,8 +94,12 @@ def _counted(ask: _Ask) -> Status:
 def _coverage(ask: _Ask) -> tuple[Coverage, ...]:
     folders = {number: (parent, name) for number, parent, name in ask("SELECT id, parent_id, name FROM folders")}
 
-    def path(number: int | None) -> tuple[str, ...]:
-        return (*path(folders[number][0]), folders[number][1]) if number in folders else ()
+    def path(number: int | None) -> list[str]:
+        names = []
+        while number in folders:
+            number, name = folders[number]
+            names.append(name)
+        return names[::-1]
 
     columns = "folder_id, site, url, covered_from, covered_until, exhausted, stopped"
     listings = ask(f"SELECT {columns} FROM listings")

@@ -7,6 +7,7 @@ from datetime import date
 import pytest
 
 from themecrawl import Article, Resource, ThemecrawlError, status
+from themecrawl.ingest.formats.hierarchy import DEEPEST
 from themecrawl.ingest.library.schema.crawls import addresses, listings
 from themecrawl.ingest.library.status import Coverage
 from themecrawl.ingest.records import Collection
@@ -51,3 +52,12 @@ def test_a_missing_library_is_not_made_and_a_newer_one_is_refused(library, tmp_p
 def test_it_needs_no_sqlalchemy(library):
     script = "import sys, themecrawl; themecrawl.status(sys.argv[1]); print(*sys.modules)"
     assert "sqlalchemy" not in subprocess.check_output([sys.executable, "-c", script, library.path], text=True).split()
+
+
+def test_a_theme_may_be_filed_at_the_deepest_level(library):
+    label = " > ".join(["a"] * DEEPEST)
+    library.add([Resource(Article("https://a.example/1", "One"), (label,))])
+    with library.writing() as connection:
+        folder = library.tree().lookup(label).id
+        connection.execute(listings.insert().values(url="https://a.example/e", site="a.example", folder_id=folder))
+    assert status(library.path).coverage[0].label == label
