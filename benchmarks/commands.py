@@ -28,7 +28,7 @@ from themecrawl import Article, Bookmark, Library, Paragraph, Resource, Selectio
 from themecrawl.ingest.addresses import site_of
 from themecrawl.ingest.formats.bookmarks.netscape import netscape_lines
 from themecrawl.ingest.labels import split_label
-from themecrawl.ingest.library.coverage import unknown_pairs
+from themecrawl.ingest.library.crawls.coverage import unknown_pairs
 from themecrawl.ingest.library.schema.crawls import listings
 
 Step = tuple[str, str, Cost]

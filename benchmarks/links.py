@@ -8,10 +8,10 @@ import time
 from collections.abc import Callable, Iterator
 
 from benchmarks.measuring import print_table
-from themecrawl.ingest.extraction.listing import read_listing
-from themecrawl.ingest.extraction.metadata import read_metadata
+from themecrawl.ingest.extraction.listings.reading import read_listing
+from themecrawl.ingest.extraction.metadata.reading import read_metadata
 from themecrawl.ingest.extraction.page import Page
-from themecrawl.ingest.extraction.paging import continuation
+from themecrawl.ingest.extraction.pagination.next_pages import continuation
 
 URL = "https://news.example/topic/energy"
 PIECES = {

@@ -22,7 +22,7 @@ from sklearn.metrics import f1_score, recall_score
 import themecrawl
 from benchmarks.measuring import print_table
 from themecrawl import Article, Library, Paragraph
-from themecrawl.ingest.library.coverage import unknown_pairs
+from themecrawl.ingest.library.crawls.coverage import unknown_pairs
 
 DEPTHS = (1, 2, 4, 50)
 TEST_SHARE = 0.25

@@ -22,7 +22,7 @@ from urllib.parse import urlencode
 import themecrawl
 from benchmarks.measuring import print_table, run, serving
 from themecrawl import Article, Library, Paragraph, Resource
-from themecrawl.ingest.library.bookmarks import store_bookmarks
+from themecrawl.ingest.library.bookmarks.storing import store_bookmarks
 from themecrawl.ingest.records import Bookmark
 
 WORDS = ["".join(parts) + "k" for parts in product([c + v for c in "bdfglmnprt" for v in "aiu"], repeat=3)]

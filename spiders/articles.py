@@ -4,18 +4,26 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from themecrawl.ingest.assembly.articles import (
+    MAX_PAGES,
+    Story,
+    is_whole_view,
+    pack_story,
+    read_page,
+    read_story,
+    sequel,
+)
 from themecrawl.ingest.errors import Refusal
 from themecrawl.ingest.extraction.identity import claimed_original, is_front_page, is_same_article, is_same_site
-from themecrawl.ingest.library import frontier
-from themecrawl.ingest.library.frontier import OUT_OF_RANGE, Address, Admits, Link, Outcome, State
+from themecrawl.ingest.library.crawls import frontier
+from themecrawl.ingest.library.crawls.frontier import OUT_OF_RANGE, Address, Admits, Link, Outcome, State
 from themecrawl.ingest.records import Article, Collection, RawPage
 from themecrawl.ingest.reservations import RESERVED
-from themecrawl.ingest.stories import MAX_PAGES, Story, is_whole_view, pack_story, read_page, read_story, sequel
-from themecrawl.spiders.failures import Declined, Failure, Missing
-from themecrawl.spiders.guard import PRIVATE
+from themecrawl.spiders.crawl.plan import Terms, Workplace
+from themecrawl.spiders.download.failures import Declined, Failure, Missing
+from themecrawl.spiders.download.guard import PRIVATE
+from themecrawl.spiders.download.middlewares import FORBIDDEN
 from themecrawl.spiders.harvest import HarvestSpider
-from themecrawl.spiders.middlewares import FORBIDDEN
-from themecrawl.spiders.plan import Terms, Workplace
 
 MAX_ATTEMPTS = 5
 """Runs in which an address may fail before it is given up."""

@@ -19,11 +19,11 @@ from themecrawl.ingest.addresses import is_web, site_of
 from themecrawl.ingest.errors import Refusal, ThemecrawlError
 from themecrawl.ingest.records import RawPage
 from themecrawl.ingest.reservations import HEADER
-from themecrawl.spiders.cookies import Cookies
-from themecrawl.spiders.failures import Declined, Failure, Missing
-from themecrawl.spiders.network import LOCAL
-from themecrawl.spiders.pace import Pace
-from themecrawl.spiders.plan import Access
+from themecrawl.spiders.crawl.plan import Access
+from themecrawl.spiders.download.cookies import Cookies
+from themecrawl.spiders.download.failures import Declined, Failure, Missing
+from themecrawl.spiders.download.handler import LOCAL
+from themecrawl.spiders.download.pace import Pace
 from themecrawl.spiders.settings import scrapy_settings
 
 T = TypeVar("T")

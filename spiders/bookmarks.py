@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from themecrawl.ingest.addresses import without_tracking
-from themecrawl.ingest.library.bookmarks import store_page_texts
-from themecrawl.ingest.library.frontier import Address
+from themecrawl.ingest.assembly.listings import read_bookmarked
+from themecrawl.ingest.library.bookmarks.storing import store_page_texts
+from themecrawl.ingest.library.crawls.frontier import Address
 from themecrawl.ingest.records import Article, RawPage
+from themecrawl.spiders.crawl.plan import Terms, Workplace
 from themecrawl.spiders.harvest import HarvestSpider
-from themecrawl.spiders.plan import Terms, Workplace
-from themecrawl.spiders.reading import read_bookmarked
 
 Text = tuple[Article, RawPage]
 

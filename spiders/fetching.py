@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from themecrawl.ingest.records import RawPage
 from themecrawl.spiders.base import PoliteSpider
-from themecrawl.spiders.failures import Failure
-from themecrawl.spiders.plan import DELAY, Access
+from themecrawl.spiders.crawl.plan import DELAY, Access
+from themecrawl.spiders.download.failures import Failure
 
 __all__ = ["Failure", "fetch_page", "fetch_pages"]
 

@@ -10,15 +10,15 @@ from typing import Generic, ParamSpec, TypeVar
 
 from themecrawl.ingest.addresses import site_of
 from themecrawl.ingest.errors import NotAnArticle, Refusal
-from themecrawl.ingest.library.frontier import Address, State
+from themecrawl.ingest.library.crawls.frontier import Address, State
 from themecrawl.ingest.records import storable
 from themecrawl.ingest.reservations import RESERVED
 from themecrawl.ingest.workers import width_of
 from themecrawl.spiders.base import PoliteSpider
-from themecrawl.spiders.failures import Declined, Failure, Missing, Postponed
+from themecrawl.spiders.crawl.plan import Terms, Workplace
+from themecrawl.spiders.crawl.reports import Tally
+from themecrawl.spiders.download.failures import Declined, Failure, Missing, Postponed
 from themecrawl.spiders.pipeline import Pipeline
-from themecrawl.spiders.plan import Terms, Workplace
-from themecrawl.spiders.reports import Tally
 
 P = ParamSpec("P")
 T = TypeVar("T")

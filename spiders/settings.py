@@ -10,11 +10,11 @@ from scrapy.settings import Settings, default_settings
 
 from themecrawl.ingest.addresses import is_web
 from themecrawl.ingest.errors import ThemecrawlError
-from themecrawl.spiders.failures import Interrupted
-from themecrawl.spiders.middlewares import IdentityMiddleware, ReservationMiddleware, RobotsMiddleware
-from themecrawl.spiders.network import NetworkHandler
-from themecrawl.spiders.plan import Access
-from themecrawl.spiders.site_rules import AGENT
+from themecrawl.spiders.crawl.plan import Access
+from themecrawl.spiders.download.failures import Interrupted
+from themecrawl.spiders.download.handler import NetworkHandler
+from themecrawl.spiders.download.middlewares import IdentityMiddleware, ReservationMiddleware, RobotsMiddleware
+from themecrawl.spiders.download.site_rules import AGENT
 
 _SCRAPYS = "scrapy.downloadermiddlewares"
 
@@ -71,7 +71,7 @@ _ANOTHERS_NAME = re.compile(
 
 def scrapy_settings(access: Access) -> Settings:
     chosen = {name.upper(): _checked(name.upper(), value) for name, value in access.settings.items()}
-    handler = "themecrawl.spiders.replay.ReplayHandler" if access.replay else NetworkHandler
+    handler = "themecrawl.spiders.download.replay.ReplayHandler" if access.replay else NetworkHandler
     handlers = {
         "DOWNLOAD_HANDLERS": dict.fromkeys(default_settings.DOWNLOAD_HANDLERS_BASE)
         | {"http": handler, "https": handler}

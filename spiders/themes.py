@@ -7,14 +7,14 @@ from dataclasses import replace
 from w3lib.url import safe_url_string
 
 from themecrawl.ingest.addresses import site_of
-from themecrawl.ingest.library.frontier import Address, Admits, removed_site_names
-from themecrawl.ingest.rosters import Roster
+from themecrawl.ingest.assembly.listings import ThemePage, read_theme_page
+from themecrawl.ingest.library.crawls.frontier import Address, Admits, removed_site_names
+from themecrawl.ingest.library.crawls.member_lists import Roster
 from themecrawl.spiders.articles import ArticleSpider
 from themecrawl.spiders.base import FOR_ROSTER
-from themecrawl.spiders.failures import Failure
-from themecrawl.spiders.plan import DEPTH, Terms, ThemeSource, Workplace
-from themecrawl.spiders.reading import ThemePage, read_theme_page
-from themecrawl.spiders.walk import Walk
+from themecrawl.spiders.crawl.paging import Walk
+from themecrawl.spiders.crawl.plan import DEPTH, Terms, ThemeSource, Workplace
+from themecrawl.spiders.download.failures import Failure
 
 MAX_SITEMAP_MEMBERS = 200_000
 

@@ -11,7 +11,7 @@ import themecrawl
 from themecrawl import Article, Library, Paragraph, Resource, Selection, ThemeSource
 from themecrawl.demo.bookmarks import bookmarks
 from themecrawl.demo.job import UNSEEN
-from themecrawl.ingest.library.bookmarks import store_bookmarks
+from themecrawl.ingest.library.bookmarks.storing import store_bookmarks
 
 KEPT = Path(__file__).parent.parent / "fixtures" / "libraries"
 

@@ -17,8 +17,9 @@ def wheel(tmp_path_factory):
     """Built from a copy without the links, as on a machine that has none."""
     source = tmp_path_factory.mktemp("source")
     for folder in (*FOLDERS, "themecrawl"):
-        unwanted = shutil.ignore_patterns("__pycache__", *FOLDERS * (folder == "themecrawl"))
-        shutil.copytree(ROOT / folder, source / folder, ignore=unwanted)
+        shutil.copytree(ROOT / folder, source / folder, symlinks=True, ignore=shutil.ignore_patterns("__pycache__"))
+    for folder in FOLDERS:
+        (source / "themecrawl" / folder).unlink()
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, source)
     subprocess.run(

@@ -20,7 +20,7 @@ from themecrawl.ingest.addresses import site_of
 from themecrawl.ingest.extraction.body.listing_model import WEIGHTS, listing_signs, log_odds
 from themecrawl.ingest.extraction.body.model import BodyModel
 from themecrawl.ingest.extraction.body.verdict import Verdict
-from themecrawl.ingest.extraction.metadata import read_metadata
+from themecrawl.ingest.extraction.metadata.reading import read_metadata
 from themecrawl.ingest.extraction.page import Page
 from training.body.examples import FOLDS, fold_of
 from training.body.variants import plain_brief, plain_listing, plain_page, shortened

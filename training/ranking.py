@@ -19,14 +19,14 @@ from scipy import optimize, sparse
 
 from benchmarks.corpus import saved_pages
 from benchmarks.measuring import print_table
-from themecrawl.ingest.extraction import ranking
-from themecrawl.ingest.extraction.bylines import author_candidates
-from themecrawl.ingest.extraction.declared import read_declared
-from themecrawl.ingest.extraction.metadata import declared_locale, starting_place
+from themecrawl.ingest.extraction.metadata import ranking
+from themecrawl.ingest.extraction.metadata.bylines import author_candidates
+from themecrawl.ingest.extraction.metadata.declared import read_declared
+from themecrawl.ingest.extraction.metadata.publication import date_candidates
+from themecrawl.ingest.extraction.metadata.ranking import Candidate, letters
+from themecrawl.ingest.extraction.metadata.reading import declared_locale, starting_place
+from themecrawl.ingest.extraction.metadata.titles import site_keys, title_candidates
 from themecrawl.ingest.extraction.page import Page
-from themecrawl.ingest.extraction.publication import date_candidates
-from themecrawl.ingest.extraction.ranking import Candidate, letters
-from themecrawl.ingest.extraction.titles import site_keys, title_candidates
 
 FOLDS = 5
 MIN_SITES = 4

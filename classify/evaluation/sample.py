@@ -22,11 +22,11 @@ from themecrawl.classify.learning.model import Model
 from themecrawl.classify.learning.settings import Settings
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.library import Library
-from themecrawl.ingest.library.coverage import unknown_pairs
-from themecrawl.ingest.library.dataset import Dataset
+from themecrawl.ingest.library.crawls.coverage import unknown_pairs
+from themecrawl.ingest.library.datasets.dataset import Dataset
 from themecrawl.ingest.library.schema.resources import resources
-from themecrawl.ingest.progress import OnProgress, unwatched
 from themecrawl.ingest.records import Collection, Split
+from themecrawl.ingest.workers.progress import OnProgress, unwatched
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +79,7 @@ class Sample:
 
     @cached_property
     def groups(self) -> Array:
-        from themecrawl.ingest.library.duplicates import duplicate_groups
+        from themecrawl.ingest.library.datasets.duplicates import duplicate_groups
 
         return duplicate_groups(self.library, self.numbers.tolist())
 

@@ -14,8 +14,8 @@ from themecrawl.classify.evaluation.splits import Fold
 from themecrawl.classify.learning.examples import Examples, Verdicts
 from themecrawl.classify.learning.model import Model
 from themecrawl.ingest.labels import split_label
-from themecrawl.ingest.progress import OnProgress, unwatched
 from themecrawl.ingest.workers import cores, ordered_map
+from themecrawl.ingest.workers.progress import OnProgress, unwatched
 
 _MISTAKES, _CONFUSIONS = 20, 50
 _MOST_ROWS, _MOST_PAIRS = 10_000, 4_000_000

@@ -10,7 +10,7 @@ import numpy as np
 from themecrawl.classify.arrays import Array
 from themecrawl.classify.indexing.documents import Readable
 from themecrawl.ingest.errors import ThemecrawlError
-from themecrawl.ingest.progress import OnProgress, unwatched
+from themecrawl.ingest.workers.progress import OnProgress, unwatched
 
 if TYPE_CHECKING:
     from themecrawl.ingest.library import Library

@@ -18,8 +18,8 @@ from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.library import Library, tokens
 from themecrawl.ingest.library.schema.resources import assignments
 from themecrawl.ingest.library.selection import EVERYTHING, Selection, filed_below
-from themecrawl.ingest.progress import OnProgress, unwatched
 from themecrawl.ingest.records import Collection, Resource
+from themecrawl.ingest.workers.progress import OnProgress, unwatched
 
 MOST_WORDS = 64
 _SATURATION, _LENGTH_EFFECT = 1.2, 0.75

@@ -9,9 +9,9 @@ from themecrawl.classify.indexing.packing import packed
 from themecrawl.classify.indexing.postings import current_postings
 from themecrawl.ingest.library import Library, tokens
 from themecrawl.ingest.library.database import batches
-from themecrawl.ingest.progress import OnProgress, unwatched
 from themecrawl.ingest.records import Collection
 from themecrawl.ingest.workers import executor, ordered_map
+from themecrawl.ingest.workers.progress import OnProgress, unwatched
 
 _WORTH_PROCESSES = 15_000
 """Resources, from which worker processes repay their start."""

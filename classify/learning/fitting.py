@@ -11,8 +11,8 @@ from themecrawl.classify.indexing.documents import Documents
 from themecrawl.classify.learning.examples import Classifier, Examples
 from themecrawl.classify.learning.model import Model, strongest_words
 from themecrawl.classify.learning.settings import Settings
-from themecrawl.ingest.progress import OnProgress, unwatched
 from themecrawl.ingest.workers import cores, executor
+from themecrawl.ingest.workers.progress import OnProgress, unwatched
 
 _TOP_WORDS, _DOCUMENTS_A_LABEL = 30, 100
 
@@ -24,11 +24,11 @@ def fit_model(
     classifier: Classifier
     with _pool(cluster) as pool:
         if settings.approach == "auto":
-            from themecrawl.classify.learning.stacking import fit_auto
+            from themecrawl.classify.learning.auto.stacking import fit_auto
 
             classifier = fit_auto(examples, settings.embeddings, pool, on_progress)
         else:
-            from themecrawl.classify.learning.decomposition import fit_thesis
+            from themecrawl.classify.learning.thesis.decomposition import fit_thesis
 
             classifier = fit_thesis(examples, settings, pool, on_progress)
     words = _typical_words(classifier, examples)

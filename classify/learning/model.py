@@ -12,10 +12,10 @@ from scipy.sparse import csr_array
 from themecrawl.classify.arrays import Array, Sparse, read_arrays, write_arrays
 from themecrawl.classify.indexing.documents import Documents, Text, count_stems
 from themecrawl.classify.indexing.embeddings import embedder
-from themecrawl.classify.learning.auto import AutoClassifier
+from themecrawl.classify.learning.auto.classifier import AutoClassifier
 from themecrawl.classify.learning.examples import Classifier, Verdicts
 from themecrawl.classify.learning.settings import Settings
-from themecrawl.classify.learning.thesis import ThesisClassifier
+from themecrawl.classify.learning.thesis.classifier import ThesisClassifier
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.records import Article, Resource
 

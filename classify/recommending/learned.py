@@ -19,11 +19,11 @@ from themecrawl.classify.recommending.tags import TagRecommender
 from themecrawl.classify.recommending.wording import MAX_TEXT
 from themecrawl.ingest.formats.files import replacing
 from themecrawl.ingest.library import Library
-from themecrawl.ingest.library.bookmark_changes import birthmark, fingerprint, folder_roles, stamps
-from themecrawl.ingest.library.bookmark_views import Saved, saved_bookmarks
+from themecrawl.ingest.library.bookmarks.changes import birthmark, fingerprint, folder_roles, stamps
+from themecrawl.ingest.library.bookmarks.views import Saved, saved_bookmarks
 from themecrawl.ingest.library.tree import Tree
-from themecrawl.ingest.progress import OnProgress, unwatched
 from themecrawl.ingest.records import Collection
+from themecrawl.ingest.workers.progress import OnProgress, unwatched
 
 FILE = "suggestions.npz"
 FORMAT = 2

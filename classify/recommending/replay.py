@@ -12,7 +12,7 @@ from themecrawl.classify.recommending.folders import FolderRecommender
 from themecrawl.classify.recommending.measures import Outcome, folder_scores, tag_scores
 from themecrawl.classify.recommending.posts import Post, Recommender
 from themecrawl.classify.recommending.tags import TagRecommender
-from themecrawl.ingest.progress import OnProgress, unwatched
+from themecrawl.ingest.workers.progress import OnProgress, unwatched
 
 PERIODS = 5
 

@@ -10,10 +10,10 @@ from themecrawl.ingest.extraction.body.model import BodyModel, shipped_model
 from themecrawl.ingest.extraction.body.reading import Body, read_body, scripted_body
 from themecrawl.ingest.extraction.body.theme_boxes import without_theme_boxes
 from themecrawl.ingest.extraction.body.verdict import Verdict
-from themecrawl.ingest.extraction.metadata import Metadata, read_metadata
+from themecrawl.ingest.extraction.metadata.paywalls import is_cut_short, without_prompts
+from themecrawl.ingest.extraction.metadata.reading import Metadata, read_metadata
 from themecrawl.ingest.extraction.page import Page
-from themecrawl.ingest.extraction.paging import continuation
-from themecrawl.ingest.extraction.paywalls import is_cut_short, without_prompts
+from themecrawl.ingest.extraction.pagination.next_pages import continuation
 from themecrawl.ingest.extraction.refusals import is_html, refusal_of
 from themecrawl.ingest.records import Article, Paragraph
 from themecrawl.ingest.wrappers.reading import Reading

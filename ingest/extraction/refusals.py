@@ -5,7 +5,7 @@ import re
 from themecrawl.ingest.errors import Refusal
 from themecrawl.ingest.extraction.body.listing_model import is_declared_article, looks_like_listing
 from themecrawl.ingest.extraction.body.verdict import Verdict
-from themecrawl.ingest.extraction.metadata import Metadata
+from themecrawl.ingest.extraction.metadata.reading import Metadata
 from themecrawl.ingest.extraction.page import Page, text_of
 
 _OTHER_TYPE = re.compile(

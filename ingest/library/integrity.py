@@ -10,8 +10,8 @@ from sqlalchemy import Connection, select
 from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.schema.resources import contents, pages, resources
 from themecrawl.ingest.library.xml import mark_stale, to_xml
-from themecrawl.ingest.progress import OnProgress, unwatched
 from themecrawl.ingest.records import Collection
+from themecrawl.ingest.workers.progress import OnProgress, unwatched
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ from lxml.html import HtmlElement
 
 from themecrawl.ingest.addresses import address_key
 from themecrawl.ingest.extraction.page import Page
-from themecrawl.ingest.extraction.pagers import address_parts, step_between
+from themecrawl.ingest.extraction.pagination.pagers import address_parts, step_between
 from themecrawl.ingest.records import Paragraph, Theme
 from themecrawl.ingest.wrappers import selecting
 from themecrawl.ingest.wrappers.base import Wrapper, declared

@@ -7,8 +7,8 @@ from itertools import count, islice
 import psutil
 import pytest
 
-from themecrawl.ingest.processes import WorkerDied
 from themecrawl.ingest.workers import executor, ordered_map
+from themecrawl.ingest.workers.pool import WorkerDied
 
 
 @pytest.fixture(scope="module", params=[False, True])
@@ -36,7 +36,7 @@ def test_a_crash_fails_one_task_only(pool):
 
 
 def test_a_task_that_never_ends_is_ended(monkeypatch):
-    monkeypatch.setattr("themecrawl.ingest.processes.LONGEST_BRIEF_TASK", 1)
+    monkeypatch.setattr("themecrawl.ingest.workers.pool.LONGEST_BRIEF_TASK", 1)
     with executor(workers=1, brief_tasks=True) as limited, pytest.raises(WorkerDied):
         limited.submit(time.sleep, 600).result()
 

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-import themecrawl.plugins
+import themecrawl.plugins.sites
 from tests.manual import ROOT
 from themecrawl import check_plugins, list_plugins
 from themecrawl.ingest.wrappers.fixtures import Fixture
 
-FIXTURES = sorted((Path(themecrawl.plugins.__file__).parent / "fixtures").glob("*/*.json"))
+FIXTURES = sorted((Path(themecrawl.plugins.sites.__file__).parent / "fixtures").glob("*/*.json"))
 BUILT_IN = [entry for entry in list_plugins().plugins if entry.origin == "built-in"]
 
 

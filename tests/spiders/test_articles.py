@@ -13,8 +13,8 @@ from tests.spiders.newsroom import (
     story,
 )
 from themecrawl import CrawlFailed, Wrapper
-from themecrawl.crawling import crawl_articles
-from themecrawl.ingest import stories
+from themecrawl.api.crawl.themes import crawl_articles
+from themecrawl.ingest.assembly import articles as stories
 
 FIRST, SECOND, ALL = path_of(1), f"{path_of(1)}?page=2", f"{path_of(1)}?page=all"
 AT_ONCE = {"settings": {"RETRY_TIMES": 0}}

@@ -14,8 +14,8 @@ from sqlalchemy import event
 
 from tests.spiders.newsroom import crawl, labels, path_of, paths
 from themecrawl import Library, ThemecrawlError, check, export, reextract
-from themecrawl.archives import import_warc
-from themecrawl.ingest.library.runs import sole_crawler
+from themecrawl.api.crawl.archives import import_warc
+from themecrawl.ingest.library.crawls.runs import sole_crawler
 from themecrawl.ingest.workers import executor
 
 BIN = Path(sys.executable).parent

@@ -10,13 +10,13 @@ import pytest
 from tests.damage import ROUNDS, damaged_copies
 from tests.spiders.newsroom import crawl, listing, path_of, story
 from themecrawl import ThemecrawlError, ThemeSource, check, extract_article, load_registry
-from themecrawl.archives import import_warc
+from themecrawl.api.crawl.archives import import_warc
 from themecrawl.ingest.formats.warc import ROSTER, Archive, Capture
 from themecrawl.ingest.records import RawPage
 from themecrawl.ingest.wrappers.registry import Registry
-from themecrawl.spiders.cookies import Cookies
-from themecrawl.spiders.site_rules import AGENT, Reservations, robots_rules
-from themecrawl.spiders.study import read_study
+from themecrawl.spiders.crawl.study import read_study
+from themecrawl.spiders.download.cookies import Cookies
+from themecrawl.spiders.download.site_rules import AGENT, Reservations, robots_rules
 
 SITE = "https://a.example"
 FIRST = SITE + path_of(1)

@@ -9,7 +9,7 @@ from sqlalchemy import select
 from tests.spiders.newsroom import crawl, labels, path_of, paths, redirect, story
 from themecrawl import CrawlFailed, ThemecrawlError
 from themecrawl.ingest.library.schema.crawls import addresses, runs
-from themecrawl.spiders import pace
+from themecrawl.spiders.download import pace
 from themecrawl.spiders.fetching import Failure, fetch_page, fetch_pages
 
 

@@ -1,7 +1,7 @@
 from tests import manual
 from tests.spiders.newsroom import labels
 from themecrawl import Library
-from themecrawl.spiders.pace import Pace
+from themecrawl.spiders.download.pace import Pace
 
 
 def test_the_examples_of_crawling_and_scale_run(site, cli, tmp_path, monkeypatch, capsys):

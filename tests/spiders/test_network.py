@@ -14,9 +14,9 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from tests.spiders.newsroom import Newsroom, crawl, listing, path_of, redirect, story
 from themecrawl import CrawlFailed, ThemeSource, Wrapper, load_registry
 from themecrawl.ingest.workers import executor
-from themecrawl.spiders import guard
+from themecrawl.spiders.crawl.plan import Access, Terms, Workplace
+from themecrawl.spiders.download import guard
 from themecrawl.spiders.fetching import Failure, fetch_page, fetch_pages
-from themecrawl.spiders.plan import Access, Terms, Workplace
 from themecrawl.spiders.themes import ThemeSpider
 
 PUBLIC, PRIVATE = "127.0.0.2", "127.0.0.1"

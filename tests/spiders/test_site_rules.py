@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from themecrawl.spiders.site_rules import AGENT, MAX_LOCATIONS, MAX_SIZE, Reservations, robots_rules
+from themecrawl.spiders.download.site_rules import AGENT, MAX_LOCATIONS, MAX_SIZE, Reservations, robots_rules
 
 SITE = "https://news.example"
 

@@ -10,8 +10,8 @@ import themecrawl
 from tests.spiders.newsroom import crawl, day_of, labels, listing, paragraphs, path_of, paths, story
 from themecrawl import CrawlFailed, Selection, ThemecrawlError, add_bookmark, crawl_bookmarks, find_themes
 from themecrawl.ingest.errors import NotAnArticle
-from themecrawl.ingest.extraction import feeds
-from themecrawl.ingest.extraction.feeds import read_feed
+from themecrawl.ingest.extraction.listings import feeds
+from themecrawl.ingest.extraction.listings.feeds import read_feed
 from themecrawl.ingest.library.schema.crawls import addresses, listings
 from themecrawl.ingest.records import Collection
 

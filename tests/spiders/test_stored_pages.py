@@ -9,11 +9,11 @@ from warcio.archiveiterator import ArchiveIterator
 
 from tests.spiders.newsroom import crawl, labels, listing, next_page, paragraphs, path_of, paths, redirect, story
 from themecrawl import CrawlFailed, Library, Selection, ThemecrawlError, Wrapper, export, reextract, remove, status
-from themecrawl.archives import import_warc
+from themecrawl.api.crawl.archives import import_warc
+from themecrawl.ingest.assembly.archives import tasks
 from themecrawl.ingest.formats.warc import Archive, Capture
 from themecrawl.ingest.library.schema.crawls import addresses
 from themecrawl.ingest.records import RawPage
-from themecrawl.ingest.unarchiving import tasks
 
 MOVED = "/news/moved-here-20002.html"
 

@@ -8,7 +8,7 @@ from tests import manual
 from tests.spiders.newsroom import crawl, labels, path_of
 from themecrawl import Theme, ThemecrawlError, ThemeSource
 from themecrawl.ingest.labels import split_label
-from themecrawl.spiders.study import read_study, study_text
+from themecrawl.spiders.crawl.study import read_study, study_text
 
 THEME = '[[themes]]\nurl = "https://a.example/t"\n'
 

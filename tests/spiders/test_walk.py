@@ -8,8 +8,8 @@ from sqlalchemy import select
 
 from tests.spiders.newsroom import crawl, day_of, labels, listing, path_of, paths
 from themecrawl import CrawlFailed, Library, ThemeSource
+from themecrawl.api.datasets.labels import remove_label, rename_label
 from themecrawl.ingest.library.schema.crawls import listings, memberships
-from themecrawl.labelling import remove_label, rename_label
 
 DOWN = (503, {}, "")
 AT_ONCE = {"settings": {"RETRY_TIMES": 0}}

@@ -6,7 +6,19 @@ import sys
 
 import typer
 
-from themecrawl.cli import bookmarks, crawling, demo, extracting, files, labels, learning, plugins, upkeep, viewing
+from themecrawl.cli import (
+    bookmarks,
+    crawling,
+    demo,
+    extracting,
+    files,
+    labels,
+    learning,
+    plugins,
+    search,
+    upkeep,
+    viewing,
+)
 from themecrawl.cli.output import say
 from themecrawl.ingest.errors import ThemecrawlError
 
@@ -16,7 +28,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (demo, crawling, extracting, files, learning, bookmarks, upkeep, viewing):
+for commands in (demo, crawling, extracting, files, learning, search, bookmarks, upkeep, viewing):
     app.add_typer(commands.app)
 app.add_typer(labels.app, name="labels")
 app.add_typer(plugins.app, name="plugins")

@@ -12,7 +12,7 @@ from themecrawl.cli.output import hint, progress, say, show, show_json, show_tab
 from themecrawl.ingest.errors import ThemecrawlError
 
 if TYPE_CHECKING:
-    from themecrawl.bookmarks import Advice, Finding, Review
+    from themecrawl.api.bookmarks.collection import Advice, Finding, Review
     from themecrawl.classify import Suggestion
 
 app = typer.Typer()

@@ -8,8 +8,8 @@ from themecrawl.ingest.errors import Refusal, ThemecrawlError
 from themecrawl.ingest.reservations import RESERVED
 
 if TYPE_CHECKING:
-    from themecrawl.crawling import Preview
-    from themecrawl.spiders.reports import CrawlReport
+    from themecrawl.api.crawl.themes import Preview
+    from themecrawl.spiders.crawl.reports import CrawlReport
 
 
 def show_report(report: "CrawlReport", as_json: bool) -> None:

@@ -25,7 +25,7 @@ from themecrawl.cli.output import hint, progress, say, show_json, show_table
 from themecrawl.ingest.errors import ThemecrawlError
 
 if TYPE_CHECKING:
-    from themecrawl.terms import CrawlOptions
+    from themecrawl.api.crawl.options import CrawlOptions
 
 app = typer.Typer()
 
@@ -101,7 +101,7 @@ def crawl(
 
 
 def _crawl_themes(library: "themecrawl.Library", sources: list[str], as_json: bool, **options: Any) -> None:
-    from themecrawl.spiders.reports import CrawlFailed
+    from themecrawl.spiders.crawl.reports import CrawlFailed
 
     try:
         with progress("Crawling") as advance:

@@ -12,7 +12,7 @@ from themecrawl.ingest.errors import NotAnArticle, Refusal
 from themecrawl.ingest.records import Article
 
 if TYPE_CHECKING:
-    from themecrawl.extracting import Extraction
+    from themecrawl.api.plugins.extraction import Extraction
 
 app = typer.Typer()
 

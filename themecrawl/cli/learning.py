@@ -1,4 +1,4 @@
-"""index, search, train, evaluate and predict."""
+"""index, train, evaluate and predict."""
 
 import sys
 import tempfile
@@ -18,14 +18,9 @@ from themecrawl.cli.options import (
     CollectionOption,
     DatabaseOption,
     JsonOption,
-    LabelFilter,
-    LanguageFilter,
     LibraryOption,
-    SinceOption,
-    SiteFilter,
-    UntilOption,
 )
-from themecrawl.cli.output import hint, progress, say, show, show_json, show_table
+from themecrawl.cli.output import hint, progress, say, show, show_json
 from themecrawl.ingest.errors import ThemecrawlError
 
 app = typer.Typer()
@@ -70,33 +65,6 @@ def index(
         return show_json(report)
     show(f"Indexed {report.indexed:,} new or changed documents. The index holds {report.stems:,} stems.")
     return hint("train")
-
-
-@app.command()
-def search(
-    query: Annotated[list[str], typer.Argument(help="Words, in any form.")],
-    label: LabelFilter = None,
-    site: SiteFilter = None,
-    language: LanguageFilter = None,
-    since: SinceOption = None,
-    until: UntilOption = None,
-    limit: Annotated[int, typer.Option(min=1, help="Results to show.")] = 20,
-    offset: Annotated[int, typer.Option(min=0, help="Results to skip.")] = 0,
-    library: LibraryOption = DEFAULT_LIBRARY,
-    database: DatabaseOption = None,
-    collection: CollectionOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Rank the library's articles for some words."""
-    selection = themecrawl.Selection(collection, label or (), site or (), language or (), since, until)
-    with themecrawl.Library(library, database, create=False) as opened, progress("Indexing") as advance:
-        found = themecrawl.search(opened, " ".join(query), selection, limit, offset, on_progress=advance)
-    if as_json:
-        return show_json(found)
-    if found.hits:
-        rows = ((hit.score, hit.day, (hit.title or hit.summary)[:70], hit.url or hit.id) for hit in found.hits)
-        show_table(("Score", "Day", "Title", "Address or id"), rows)
-    return say(f"Showing {len(found.hits):,} of {found.total:,} matches.")
 
 
 @app.command()

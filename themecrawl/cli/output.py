@@ -9,7 +9,7 @@ from contextvars import ContextVar
 
 import orjson
 
-from themecrawl.ingest.progress import OnProgress, unwatched
+from themecrawl.ingest.workers.progress import OnProgress, unwatched
 
 # Crawled text must not be able to steer the terminal.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")

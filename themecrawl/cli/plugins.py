@@ -14,8 +14,8 @@ from themecrawl.cli.options import DEFAULT_LIBRARY, JsonOption, LibraryOption, P
 from themecrawl.cli.output import hint, progress, say, show, show_json
 
 if TYPE_CHECKING:
-    from themecrawl.inventory import PluginEntry
-    from themecrawl.plugin_checks import PageCheck
+    from themecrawl.api.plugins.catalogue import PluginEntry
+    from themecrawl.api.plugins.checks import PageCheck
 
 app = typer.Typer(help="Show, write and test the wrappers that know a site's markup.", no_args_is_help=True)
 

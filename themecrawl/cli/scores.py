@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from themecrawl.cli.output import say, show, show_json, show_table
 
 if TYPE_CHECKING:
+    from themecrawl.api.models.training import Training
     from themecrawl.classify.evaluation.results import Evaluation, LevelScores, Summary
     from themecrawl.classify.learning.model import Prediction
-    from themecrawl.training import Training
 
 _LEVEL_COLUMNS = (
     *("Precision", "Recall", "F1", "Hamming loss", "min", "max", "Ranking loss", "min", "max"),

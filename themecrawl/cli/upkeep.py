@@ -7,7 +7,7 @@ import typer
 import themecrawl
 from themecrawl.cli.options import DEFAULT_LIBRARY, DatabaseOption, JsonOption, LibraryOption
 from themecrawl.cli.output import hint, progress, say, show, show_json, show_table
-from themecrawl.plurals import counted
+from themecrawl.ingest.plurals import counted
 
 app = typer.Typer()
 

@@ -10,7 +10,7 @@ import typer
 import themecrawl
 from themecrawl.cli.options import DEFAULT_LIBRARY, DatabaseOption, JsonOption, LibraryOption
 from themecrawl.cli.output import hint, say, show, show_json
-from themecrawl.plurals import counted
+from themecrawl.ingest.plurals import counted
 
 app = typer.Typer()
 

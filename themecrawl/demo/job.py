@@ -5,23 +5,23 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from themecrawl.bookmarks import update_suggestions
+from themecrawl.api.bookmarks.collection import update_suggestions
+from themecrawl.api.crawl.themes import crawl
+from themecrawl.api.library.removal import remove
+from themecrawl.api.models.evaluation import evaluate
+from themecrawl.api.models.prediction import predict
+from themecrawl.api.models.training import train
 from themecrawl.classify.evaluation.results import Evaluation
 from themecrawl.classify.indexing.update import update_index
 from themecrawl.classify.learning.model import Prediction
-from themecrawl.crawling import crawl
 from themecrawl.demo.bookmarks import bookmarks
 from themecrawl.demo.site import DemoSite, demo_site
-from themecrawl.evaluating import evaluate
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.library import Library
-from themecrawl.ingest.library.bookmarks import store_bookmarks
-from themecrawl.ingest.progress import OnProgress, unwatched
-from themecrawl.predicting import predict
-from themecrawl.removing import remove
-from themecrawl.spiders.plan import ThemeSource
-from themecrawl.spiders.reports import CrawlReport
-from themecrawl.training import train
+from themecrawl.ingest.library.bookmarks.storing import store_bookmarks
+from themecrawl.ingest.workers.progress import OnProgress, unwatched
+from themecrawl.spiders.crawl.plan import ThemeSource
+from themecrawl.spiders.crawl.reports import CrawlReport
 
 NOTE = "The demo's stories, towns and bookmarks are all made up, so its scores say nothing about real news."
 UNSEEN = (

@@ -10,12 +10,12 @@ from pathlib import Path
 from jinja2 import PackageLoader
 from markupsafe import Markup
 
+from themecrawl.api.models.evaluation import stored_evaluation
+from themecrawl.api.models.prediction import load_model, model_path
 from themecrawl.classify.evaluation.results import Evaluation
-from themecrawl.evaluating import stored_evaluation
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.formats.files import replacing
 from themecrawl.ingest.library import Library
-from themecrawl.predicting import load_model, model_path
 from themecrawl.report.survey import Survey, survey
 from themecrawl.report.templating import environment
 

@@ -6,7 +6,7 @@ from jinja2 import BaseLoader, Environment, StrictUndefined
 
 from themecrawl.ingest.addresses import is_web, site_of
 from themecrawl.ingest.labels import split_label
-from themecrawl.plurals import counted
+from themecrawl.ingest.plurals import counted
 
 
 def environment(loader: BaseLoader) -> Environment:

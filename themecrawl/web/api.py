@@ -7,13 +7,13 @@ import orjson
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from themecrawl.api.bookmarks.suggester import Added, Advice
 from themecrawl.classify.indexing.search import SearchResults, search
 from themecrawl.classify.learning.model import Prediction
 from themecrawl.ingest.addresses import is_web
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.library.selection import Selection
 from themecrawl.ingest.records import Article, Collection
-from themecrawl.suggesting import Added, Advice
 from themecrawl.web.desk import OpenDesk, open_desk
 from themecrawl.web.limits import (
     LAST_PAGE,
@@ -117,7 +117,7 @@ def find(desk: OpenDesk, asked: Annotated[Question, Query()]) -> SearchResults:
 
 
 def _article(document: Document) -> Article:
-    from themecrawl.extracting import extract_article
+    from themecrawl.api.plugins.extraction import extract_article
     from themecrawl.ingest.extraction.page import Page
     from themecrawl.spiders.fetching import fetch_page
 

@@ -9,12 +9,12 @@ from typing import Annotated
 from fastapi import Depends, Request
 from fastapi.concurrency import run_in_threadpool
 
+from themecrawl.api.bookmarks.suggester import Advice, Suggester
+from themecrawl.api.models.prediction import CurrentModel
 from themecrawl.classify.indexing.search import search
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.library import Library
-from themecrawl.predicting import CurrentModel
 from themecrawl.report.document import report_body
-from themecrawl.suggesting import Advice, Suggester
 from themecrawl.web.browsing import count_articles
 from themecrawl.web.freshness import Changes, Kept
 from themecrawl.web.rendering import compile_templates

@@ -11,7 +11,7 @@ from benchmarks.corpus import Gold, has_body
 from themecrawl.ingest.extraction.body import second_opinion
 from themecrawl.ingest.extraction.body.bags import Vocabulary
 from themecrawl.ingest.extraction.body.outline import Floats, Outline
-from themecrawl.ingest.extraction.metadata import Metadata, read_metadata
+from themecrawl.ingest.extraction.metadata.reading import Metadata, read_metadata
 from themecrawl.ingest.extraction.page import Page
 from training.body.labels import Labels, from_snippets, from_text
 from training.body.variants import plain_page, shortened

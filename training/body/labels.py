@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.corpus import Gold
 from themecrawl.ingest.extraction.body.outline import Flags, Floats, Outline
-from themecrawl.ingest.extraction.ranking import letters
+from themecrawl.ingest.extraction.metadata.ranking import letters
 
 _PIECE = 24
 

@@ -8,7 +8,7 @@ from themecrawl.ingest.extraction.body.bags import Vocabulary
 from themecrawl.ingest.extraction.body.name_kinds import KINDS, kinds_of
 from themecrawl.ingest.extraction.body.outline import Table, first_places
 from themecrawl.ingest.extraction.body.surroundings import Columns, surroundings
-from themecrawl.ingest.extraction.metadata import Metadata
+from themecrawl.ingest.extraction.metadata.reading import Metadata
 
 CATEGORIES = ("tag", "parent tag", "ending")
 """The table's first columns, whose numbers are codes and not amounts."""

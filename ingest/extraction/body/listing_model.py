@@ -13,7 +13,7 @@ from themecrawl.ingest.addresses import is_web
 from themecrawl.ingest.extraction.body.outline import Flags, Outline
 from themecrawl.ingest.extraction.body.surroundings import headline_of
 from themecrawl.ingest.extraction.body.verdict import Verdict
-from themecrawl.ingest.extraction.metadata import Metadata
+from themecrawl.ingest.extraction.metadata.reading import Metadata
 from themecrawl.ingest.extraction.page import Page
 
 WEIGHTS = Path(__file__).with_name("listing.json")

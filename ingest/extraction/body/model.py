@@ -12,7 +12,7 @@ from themecrawl.ingest.extraction.body.features import block_table
 from themecrawl.ingest.extraction.body.forest import Forest
 from themecrawl.ingest.extraction.body.network import Network
 from themecrawl.ingest.extraction.body.outline import Floats, Outline, Table
-from themecrawl.ingest.extraction.metadata import Metadata
+from themecrawl.ingest.extraction.metadata.reading import Metadata
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 

@@ -15,7 +15,7 @@ from themecrawl.ingest.extraction.body.outline import Flags, Outline
 from themecrawl.ingest.extraction.body.scripted import article_body, embedded_markup
 from themecrawl.ingest.extraction.body.theme_boxes import theme_boxes, without_theme_boxes, without_trailing_box
 from themecrawl.ingest.extraction.body.verdict import Verdict
-from themecrawl.ingest.extraction.metadata import Metadata
+from themecrawl.ingest.extraction.metadata.reading import Metadata
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.extraction.visible import visible_text
 from themecrawl.ingest.records import Kind, Paragraph

@@ -6,10 +6,10 @@ from contextlib import suppress
 
 import orjson
 
-from themecrawl.ingest.extraction.declared import JSON_STRING
-from themecrawl.ingest.extraction.metadata import Metadata
+from themecrawl.ingest.extraction.metadata.declared import JSON_STRING
+from themecrawl.ingest.extraction.metadata.ranking import letters
+from themecrawl.ingest.extraction.metadata.reading import Metadata
 from themecrawl.ingest.extraction.page import Page
-from themecrawl.ingest.extraction.ranking import letters
 
 _STRING = re.compile(JSON_STRING)
 _PARAGRAPH = re.compile(r"<p[ >]")

@@ -9,7 +9,7 @@ from lxml.html import HtmlElement
 
 from themecrawl.ingest.extraction.body.outline import Flags, Outline
 from themecrawl.ingest.extraction.body.verdict import Verdict
-from themecrawl.ingest.extraction.ranking import letters
+from themecrawl.ingest.extraction.metadata.ranking import letters
 
 _PLAUSIBLE = 0.05
 _NO_TEXT = (

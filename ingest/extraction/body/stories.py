@@ -6,7 +6,7 @@ import numpy as np
 
 from themecrawl.ingest.extraction.body.outline import Outline
 from themecrawl.ingest.extraction.body.surroundings import headline_of
-from themecrawl.ingest.extraction.metadata import Metadata
+from themecrawl.ingest.extraction.metadata.reading import Metadata
 
 _MOST_HEADINGS, _MOST_BOXES = 100, 10
 

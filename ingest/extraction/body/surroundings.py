@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from themecrawl.ingest.extraction.body.bags import Vocabulary, buckets_of
 from themecrawl.ingest.extraction.body.outline import Floats, Outline
 from themecrawl.ingest.extraction.body.words import Words
-from themecrawl.ingest.extraction.metadata import Metadata
+from themecrawl.ingest.extraction.metadata.reading import Metadata
 
 Columns = dict[str, NDArray[Any]]
 

@@ -7,7 +7,7 @@ from typing import Self
 from themecrawl.ingest.extraction.body.model import BodyModel
 from themecrawl.ingest.extraction.body.outline import Flags, Floats, Outline
 from themecrawl.ingest.extraction.body.stories import first_story
-from themecrawl.ingest.extraction.metadata import Metadata
+from themecrawl.ingest.extraction.metadata.reading import Metadata
 from themecrawl.ingest.extraction.page import Page
 
 CUT = 0.37

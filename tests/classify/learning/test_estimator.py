@@ -17,7 +17,7 @@ from sklearn.utils import estimator_checks
 from tests.classify.themed import corpus
 from themecrawl import ThemecrawlError
 from themecrawl.classify import TextClassifier
-from themecrawl.classify.learning import ridge
+from themecrawl.classify.learning.auto import ridge
 
 TEXTS, LABELS = corpus(60)
 UNSEEN, WANTED = corpus(40, seed=1)

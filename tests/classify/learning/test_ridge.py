@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array, random_array
 
-from themecrawl.classify.learning import features, ridge
-from themecrawl.classify.learning.features import Design, normalised
-from themecrawl.ingest.progress import unwatched
+from themecrawl.classify.learning.auto import features, ridge
+from themecrawl.classify.learning.auto.features import Design, normalised
+from themecrawl.ingest.workers.progress import unwatched
 
 RANDOM = np.random.default_rng(0)
 WEIGHTS, EXPANSION = (

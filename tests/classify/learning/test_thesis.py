@@ -15,10 +15,10 @@ from sklearn.linear_model import LogisticRegression
 
 from themecrawl import Settings, ThemecrawlError
 from themecrawl.classify.indexing.documents import Text, count_stems
-from themecrawl.classify.learning.decomposition import decompose
 from themecrawl.classify.learning.examples import Examples
 from themecrawl.classify.learning.fitting import fit_model
 from themecrawl.classify.learning.hierarchy import Hierarchy
+from themecrawl.classify.learning.thesis.decomposition import decompose
 from themecrawl.ingest.masks import UnknownPairs
 
 LABELS = ["A", "A > x", "A > y", "B > z"]

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from themecrawl import Article, Paragraph
-from themecrawl.ingest.extraction.joining import join_pages
+from themecrawl.ingest.extraction.pagination.joining import join_pages
 
 
 def page(*texts, **fields):

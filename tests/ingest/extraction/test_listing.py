@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.manual import blocks
-from themecrawl.ingest.extraction.listing import read_listing
-from themecrawl.ingest.extraction.metadata import read_metadata
+from themecrawl.ingest.extraction.listings.reading import read_listing
+from themecrawl.ingest.extraction.metadata.reading import read_metadata
 from themecrawl.ingest.extraction.page import Page
-from themecrawl.ingest.extraction.paging import continuation
+from themecrawl.ingest.extraction.pagination.next_pages import continuation
 from themecrawl.ingest.records import Listing
 from themecrawl.ingest.wrappers.base import Wrapper
 from themecrawl.ingest.wrappers.registry import Registry
@@ -112,7 +112,7 @@ def test_an_empty_page(url):
 
 
 def test_teasers_past_the_limit_are_reported_and_the_pager_is_still_found(monkeypatch, caplog):
-    monkeypatch.setattr("themecrawl.ingest.extraction.teasers.MAX_TEASERS", 50)
+    monkeypatch.setattr("themecrawl.ingest.extraction.listings.teasers.MAX_TEASERS", 50)
     listing = read(f"<h1>Energy</h1>{teasers(range(1200))}<a href='?p=2'>Next page</a>")
     assert (listing.article_urls, listing.next_url) == (tuple(map(address, range(50))), f"{URL}?p=2")
     assert "over 50 teasers" in caplog.text

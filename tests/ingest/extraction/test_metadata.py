@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from themecrawl.ingest.extraction.metadata import read_metadata
+from themecrawl.ingest.extraction.metadata.reading import read_metadata
 from themecrawl.ingest.extraction.page import Page, text_of
 
 URL = "https://news.example/energy/wind-farm-opens-4711"
@@ -294,7 +294,7 @@ def test_a_page_that_repeats_everything():
 
 def test_an_ordinary_page_needs_no_heavy_import():
     code = (
-        "import sys; from themecrawl.ingest.extraction.metadata import Page, read_metadata;"
+        "import sys; from themecrawl.ingest.extraction.metadata.reading import Page, read_metadata;"
         "read_metadata(Page(sys.argv[1])); print(*{'extruct', 'dateparser', 'htmldate', 'numpy'} & set(sys.modules))"
     )
     markup = f"<div itemscope itemtype='http://schema.org/Article'><h1 itemprop='headline'>{TITLE}</h1></div>"

@@ -1,8 +1,8 @@
 import pytest
 
-from themecrawl.ingest.extraction.metadata import read_metadata
+from themecrawl.ingest.extraction.metadata.reading import read_metadata
 from themecrawl.ingest.extraction.page import Page
-from themecrawl.ingest.extraction.paging import continuation, next_listing_page
+from themecrawl.ingest.extraction.pagination.next_pages import continuation, next_listing_page
 
 SITE = "https://news.example"
 STORY = "/energy/wind-farm-opens-471100"

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from themecrawl import Page, Wrapper
-from themecrawl.ingest.extraction.themes import ThemeIndex, read_index
+from themecrawl.ingest.extraction.listings.indexes import ThemeIndex, read_index
 from themecrawl.ingest.wrappers.registry import Registry
 
 SITE = "https://news.example"

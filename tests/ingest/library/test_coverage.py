@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from themecrawl import Article, Library, Resource, export, import_files, merge_labels
-from themecrawl.ingest.library.coverage import unknown_pairs
+from themecrawl.ingest.library.crawls.coverage import unknown_pairs
 from themecrawl.ingest.library.schema.crawls import listings
 from themecrawl.ingest.masks import UnknownPairs
 

@@ -3,8 +3,8 @@ import random
 import numpy as np
 
 from themecrawl import Article, Paragraph, Resource
-from themecrawl.ingest.library import duplicates
-from themecrawl.ingest.library.duplicates import duplicate_groups, group, overlap, sign
+from themecrawl.ingest.library.datasets import duplicates
+from themecrawl.ingest.library.datasets.duplicates import duplicate_groups, group, overlap, sign
 
 
 def story(seed, words=200):

@@ -1,0 +1,1 @@
+"""From raw pages to resources and listings. Worker processes run this."""

@@ -1,0 +1,1 @@
+"""Theme pages, feeds, sitemaps and theme indexes."""

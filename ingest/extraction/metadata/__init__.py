@@ -1,0 +1,1 @@
+"""An article's title, date, summary, authors and marks."""

@@ -1,0 +1,1 @@
+"""Next-page links, and the joining of an article's pages."""

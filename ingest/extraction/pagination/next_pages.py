@@ -1,0 +1,299 @@
+"""Where an article or a listing goes on."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from urllib.parse import quote
+
+from lxml import etree
+from lxml.html import HtmlElement
+
+from themecrawl.ingest.addresses import is_web, without_tracking
+from themecrawl.ingest.extraction.metadata.ranking import naming
+from themecrawl.ingest.extraction.metadata.reading import Metadata
+from themecrawl.ingest.extraction.page import Page, text_of
+from themecrawl.ingest.extraction.pagination import pagers
+from themecrawl.ingest.extraction.pagination.pagers import Address, Step, Wording, address_parts
+
+MAX_ARTICLE_PAGES = 100
+"""A larger number in an address is the article's own, and the one after it is another story's."""
+
+_MAX_CANDIDATES = 300
+_HEADLINE_DEPTH = 2
+_SMALL_NUMBER = re.compile(r"(?<!\d)\d{1,5}(?:/|/?index\.\w+|\.\w+)?(?:#\w*)?$|page")
+_STORY_NUMBER = re.compile(r"\d{6,}")
+_RELATIVE = re.compile(r"[.?]|[^/:]+/?$")
+_SHARING = re.compile(r"^#|^mailto:|=https?(?::|%3a)|[?&](?:share|replytocom)=")
+_SINGLE_WORDS = re.compile(
+    r"single[- ]page|(?:on|as|in) (?:one|a single|1) page|view all(?: pages)?$|all pages|auf einer seite"
+    r"|komplettansicht|alle seiten|(?:une )?seule page|(?:una )?sola p[aá]gina|p[aá]gina [uú]nica|op (?:één"
+    r"|een|1) pagina|jednej stronie|одной странице|tek sayfa|全文(?:表示|阅读)|[阅閱][读讀]全文|显示全文"
+    r"|[1１一]ページで|show all$|semua$"
+)
+_SINGLE_ADDRESS = re.compile(
+    r"single_?-?page|(?:page|pages|pagewanted|seite|pagina|view|p|display)=(?:all|alle|full|single)\b|komplettansicht"
+    r"|printpagedarticle|(?:showall|full_?page|onepage|all_?pages)=(?:1|true)|/(?:all|seite-alle|page/all)/?$",
+    re.IGNORECASE,
+)
+_COMMENTS_HEADING = re.compile(
+    r"\W*\d*\W*(?:comments?|(?:leser)?kommentare?|commentaires?|comentarios?|commenti|reacties)\W*\d*\W*", re.IGNORECASE
+)
+_NAMED_TEASERS = re.compile(
+    r"related|teaser|recommend|sidebar|widget|more-|load-?more|infinite|views?-|latest", re.IGNORECASE
+)
+_NAMED_WIDGET = re.compile(r"calendar|kalender|carousel|slider|slick|swiper|gallery|datepicker", re.IGNORECASE)
+_SCRIPTED = etree.XPath("//*[@onclick or @data-href or @data-url or @data-next or @data-next-url]")
+_SCRIPT_TARGET = re.compile(r"""(?:location(?:\.href)? ?= ?|(?:assign|replace|open)\( ?)['"]([^'"]+)""")
+_QUOTED_ADDRESS = re.compile(r"""['"]((?:https?:|\\?/|\?)[^'"\s]+)['"]""")
+_LISTING_WORDS = {
+    Wording.NEXT_PAGE: 4,
+    Wording.OLDER: 3,
+    Wording.NEXT: 2.5,
+    Wording.ARROW: 1.5,
+    Wording.MORE: 1,
+    Wording.BACK: -1,
+    Wording.ANOTHER_THING: -2,
+    Wording.NONE: 0,
+}
+_ENOUGH = 3
+
+
+def continuation(page: Page, metadata: Metadata) -> tuple[str | None, str | None]:
+    """The addresses of the article's next page and of its single-page view.
+
+    Both must be the article's own address with something added or counted up, which the next story's never is.
+    """
+    homes = _own_addresses(page.url, metadata.canonical_url)
+    single_page_url = None
+    links: dict[str, list[tuple[HtmlElement, Step | None]]] = defaultdict(list)
+    barred = set()
+    for link, url in islice(_links_near(page, homes, metadata.headline), _MAX_CANDIDATES):
+        there = address_parts(url)
+        if there in homes or not any(there.site == home.site for home in homes):
+            continue
+        step = next(filter(None, (pagers.step_between(home, there) for home in homes)), None)
+        if _is_single_page(link, url, there, homes):
+            single_page_url = single_page_url or without_tracking(url)
+        elif step and step.by_one and (pagers.pages_comments(link, url) or _pages_something_else(link)):
+            barred.add(without_tracking(url))
+        elif (
+            _continues(page, link, step)
+            and not _is_first_page(there, homes[0])
+            and not pagers.pages_comments(link, url)
+        ):
+            links[without_tracking(url)].append((link, step))
+    # The head's rel=next often names the pager of comments or teasers, unless the text has a link there too.
+    sound = (url for url, found in links.items() if url not in barred or any(link.tag == "a" for link, _ in found))
+    return next(sound, None), single_page_url
+
+
+def next_listing_page(page: Page) -> tuple[str, HtmlElement] | None:
+    """The address of a listing's next page, and the last element that leads there."""
+    here = address_parts(page.url) if is_web(page.url) else Address("", "", {})
+    evidence: dict[str, dict[str, float]] = defaultdict(dict)
+    elements = {}
+    for link, href in _pager_links(page):
+        url = page.absolute(href) if _may_page(link, href) else None
+        if url is None or (there := address_parts(url)) == here or (here.site and there.site != here.site):
+            continue
+        if (signs := _listing_signs(page, link, here, there)) and not pagers.pages_comments(link, url):
+            known = evidence[url := without_tracking(url)]
+            known.update({sign: max(weight, known.get(sign, weight)) for sign, weight in signs.items()})
+            elements[url] = link
+    totals = {url: sum(signs.values()) for url, signs in evidence.items()}
+    best = max(totals, key=totals.__getitem__, default="")
+    if totals.get(best, 0) < _ENOUGH or (elements[best].tag == "link" and _pager_has_ended(page, here)):
+        return None
+    return best, elements[best]
+
+
+def _pager_has_ended(page: Page, here: Address) -> bool:
+    """Some heads name a next page even on the last one, whose numbered pager only leads back."""
+    before = (pagers.page_number(here) or 1) - 1
+    numbered = (link for link in page.tree.iter("a") if link.text and pagers.shown_number(link) == before)
+    return before > 0 and any(map(pagers.in_pager, islice(numbered, 10)))
+
+
+def _own_addresses(*urls: str | None) -> list[Address]:
+    """The page's address, and its canonical one unless that is the first page's or the single-page view's."""
+    homes = [address_parts(url) for url in dict.fromkeys(urls) if url and is_web(url)]
+    if len(homes) == 2 and (
+        pagers.step_between(homes[1], homes[0]) or not homes[1].path or _SINGLE_ADDRESS.search(str(urls[1]))
+    ):
+        return homes[:1]
+    return homes
+
+
+def _links_near(
+    page: Page, homes: Sequence[Address], headline: HtmlElement | None
+) -> Iterator[tuple[HtmlElement, str]]:
+    """The few links that may lead to this article: those with its name or number, and relative ones."""
+    names = set()
+    for path in {home.path for home in homes}:
+        stems = [stem for stem, _, number in pagers.path_numbers(path)[:1] if number < MAX_ARTICLE_PAGES]
+        for name in map(_name, (path, *stems)):
+            names |= {name, quote(name, errors="replace").lower()}
+        names.update(_STORY_NUMBER.findall(path.rpartition("/")[2]))
+    own = "/" + page.url.lower().partition("#")[0].split("/", 3)[-1]
+    for link in _links_from(page, headline):
+        href = link.get(b"href", "#").lower()
+        for name in names:
+            if name in href:
+                break
+        else:
+            if href.startswith(("/", "http", "#")) or not _RELATIVE.match(href):
+                continue
+        if (len(own) > 1 and href.partition("#")[0].endswith(own)) or _SHARING.search(href):
+            continue
+        if (link.tag == "a" or pagers.is_rel_next(link)) and (url := page.absolute(link.get("href"))):
+            yield link, url
+
+
+def _links_from(page: Page, headline: HtmlElement | None) -> Iterator[HtmlElement]:
+    """The head's links, and those from the article's box on. The menus above it have most of the others."""
+    around = [] if headline is None else list(headline.iterancestors())[_HEADLINE_DEPTH:-1]
+    around = around[next((n for n, box in enumerate(around) if box.tag == "article"), 0) :]
+    later = (part for box in around for part in box.itersiblings() if part.tag not in ("aside", "footer", "script"))
+    parts = (page.tree[0], around[0], *later) if around else (page.tree,)
+    return chain.from_iterable(part.iter("a", "link") for part in parts)
+
+
+def _is_first_page(there: Address, here: Address) -> bool:
+    backwards = pagers.step_between(there, here)
+    return backwards is not None and backwards.old is None and (backwards.named or backwards.new < MAX_ARTICLE_PAGES)
+
+
+def _name(path: str) -> str:
+    """The part of a path that tells one article from the others."""
+    steps = path.split("/")
+    return (steps[-1] if len(steps[-1]) > 5 else "/".join(steps[-2:]))[:30]
+
+
+def _is_single_page(link: HtmlElement, url: str, there: Address, homes: Sequence[Address]) -> bool:
+    stems = {home.path for home in homes} | {
+        stem for home in homes for stem, _, _ in pagers.path_numbers(home.path)[:1]
+    }
+    if not any(there.path.startswith(stem) for stem in stems if stem):
+        return False
+    worded = any(len(label) < 50 and _SINGLE_WORDS.search(label) for label in pagers.labels(link))
+    added = any(there.path != home.path or there.query != home.query for home in homes)
+    addressed = _SINGLE_ADDRESS.search(url) and not re.search(r"print(?!paged)|druck", url + naming(link))
+    return added and bool(worded or addressed) and not pagers.pages_comments(link, url)
+
+
+def _continues(page: Page, link: HtmlElement, step: Step | None) -> bool:
+    words = pagers.wording(link)
+    if step is None or step.marker == "+":
+        # Some sites give each page a name of its own; the link still holds the article's name or number.
+        return words is Wording.NEXT_PAGE
+    if step.new > MAX_ARTICLE_PAGES or words in (Wording.BACK, Wording.ANOTHER_THING, Wording.OLDER):
+        return False
+    number = pagers.shown_number(link)
+    if not step.by_one:
+        from_zero = step.old is None and step.new == 1 and step.named
+        return from_zero and (words in (Wording.NEXT_PAGE, Wording.NEXT) or number == 2)
+    if words is Wording.NEXT_PAGE or (
+        number == step.new and (step.named or pagers.follows_current(page, link, number))
+    ):
+        return True
+    if number is not None and number != step.new:
+        return False
+    # Blogs number a repeated title "-2", and small sites count their stories "/2", "/3".
+    own_page = step.named or (step.old is None and step.marker in "/_")
+    pointed = pagers.is_rel_next(link) or pagers.is_named_next(link) or words in (Wording.NEXT, Wording.ARROW)
+    return (own_page and pointed) or ((own_page or pointed) and pagers.in_pager(link) and _is_slug(page, step))
+
+
+def _is_slug(page: Page, step: Step) -> bool:
+    return step.named or len(address_parts(page.url).path) > 25
+
+
+def _pages_something_else(link: HtmlElement) -> bool:
+    """Whether the pager stands in a box of teasers, or under the heading of the comments."""
+    for box in islice(link.iterancestors(), 5):
+        if box.tag in ("body", "head") or box.find(".//h1") is not None:
+            break
+        headings = list(islice(box.iter("h2", "h3", "h4", "h5"), 12))
+        teasers = sum(
+            heading.find(".//a") is not None or next(heading.iterancestors("a"), None) is not None
+            for heading in headings
+        )
+        if headings and _COMMENTS_HEADING.fullmatch(text_of(headings[0])):
+            return True
+        if sum(len(paragraph.text or "") > 200 for paragraph in islice(box.iter("p"), 20)) > 1 and teasers < 3:
+            break
+        if teasers >= 3 or box.tag == "aside" or _NAMED_TEASERS.search(naming(box)):
+            return True
+    return False
+
+
+def _pager_links(page: Page) -> Iterator[tuple[HtmlElement, str]]:
+    """Pagers end a list, so of a great many links the first few and the last ones are enough."""
+    links = [link for link in page.tree.iter("a", "link") if link.tag == "a" or pagers.is_rel_next(link)]
+    for link in links if len(links) <= 3000 else [*links[:1000], *links[-2000:]]:
+        if (href := link.get("href", "")).lower().startswith("javascript:"):
+            href = _script_target(href)
+        if href and not href.startswith("#"):
+            yield link, href
+    for element in _SCRIPTED(page.tree)[-1000:]:
+        data = (element.get(name) for name in ("data-next-url", "data-next", "data-href", "data-url"))
+        href = _script_target(element.get("onclick", "")) or next(filter(None, data), "")
+        if re.search(r"[/?]", href):
+            yield element, href
+
+
+def _may_page(link: HtmlElement, href: str) -> bool:
+    """A quick first look, as most links are menu entries and teasers."""
+    if _SMALL_NUMBER.search(href[-60:]) or "?" in href or pagers.is_rel_next(link) or "ext" in link.get("class", ""):
+        return True
+    return pagers.wording(link) is not Wording.NONE or pagers.shown_number(link) is not None
+
+
+def _script_target(script: str) -> str:
+    match = _SCRIPT_TARGET.search(script) or _QUOTED_ADDRESS.search(script)
+    return match[1].replace("\\/", "/") if match else ""
+
+
+def _listing_signs(page: Page, link: HtmlElement, here: Address, there: Address) -> dict[str, float]:
+    """The weight of each kind of evidence that a link leads to the next page; none if it cannot."""
+    step, words, number = pagers.step_between(here, there), pagers.wording(link), pagers.shown_number(link)
+    rel = pagers.is_rel_next(link)
+    if not (step or rel or number or words is not Wording.NONE or "ext" in naming(link) or not pagers.labels(link)):
+        return {}
+    if _leads_back(here, there, step) or any(
+        _NAMED_WIDGET.search(naming(box)) for box in islice(link.iterancestors(), 3)
+    ):
+        return {}
+    signs = {"rel": 3.0 * rel, "words": _LISTING_WORDS[words], "name": 1.5 * pagers.is_named_next(link)}
+    if words is Wording.BACK and step and step.named and step.by_one:
+        signs["words"] = 0  # Blogs call their next page "previous posts".
+    if number is not None:
+        # A calendar's days look like a pager, but lead to dates.
+        paged = step or not re.search(r"\d{4}\D\d\d\D\d\d(?!t)", f"{there.path} {there.query}".lower())
+        signs["number"] = 3 if paged and pagers.follows_current(page, link, number) else -1
+    pager = link.tag != "link" and pagers.in_pager(link)
+    if pager and any(weight > 0 for weight in signs.values()):
+        signs["pager"] = 1
+    signs["address"] = _address_weight(here, there, step, pager)
+    return signs
+
+
+def _leads_back(here: Address, there: Address, step: Step | None) -> bool:
+    if step:
+        return step.old is not None and step.new < step.old and (step.named or step.marker == "+") and step.old < 10**6
+    return _is_first_page(there, here)
+
+
+def _address_weight(here: Address, there: Address, step: Step | None, pager: bool) -> float:
+    if step and step.named:
+        return 3 if step.by_one and step.new < 10_000 else 0.5 if step.new == 1 else -1.5
+    if step:
+        counted = step.by_one and step.new < 1000
+        return 1 if counted or step.marker == "+" else 0 if pager else -1.5
+    if here.path == there.path or not here.site:
+        return 0.5
+    if (number := pagers.page_number(there)) is not None and number < 10_000:
+        return 0.5 if number == (pagers.page_number(here) or 1) + 1 else -1
+    # Anything else is more likely a story than a page, unless the words leave no doubt.
+    return 0 if there.query and pager else -1 if there.query or re.search(r"\D\d{1,3}$", there.path) else -2.5

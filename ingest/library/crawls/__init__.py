@@ -1,0 +1,1 @@
+"""What was crawled, what it covers, and what is still to do."""

@@ -1,0 +1,1 @@
+"""Imports, label edits, duplicates and selections for training."""

@@ -1,0 +1,1 @@
+"""What a crawl asks for, what it believes, and what it reports."""

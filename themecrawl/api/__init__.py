@@ -1,0 +1,1 @@
+"""The public calls, a folder for each job. `themecrawl` exports them."""

@@ -1,0 +1,1 @@
+"""Files bookmarks, and suggests folders and tags."""

@@ -1,0 +1,1 @@
+"""Finds and crawls themes, and reads and writes web archives."""

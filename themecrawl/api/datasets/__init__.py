@@ -1,0 +1,1 @@
+"""Imports, exports, releases and label edits."""

@@ -1,0 +1,1 @@
+"""Loads, lists, writes and checks plugins, and extracts with them."""

@@ -1,0 +1,49 @@
+"""search."""
+
+from typing import Annotated
+
+import typer
+
+import themecrawl
+from themecrawl.cli.options import (
+    DEFAULT_LIBRARY,
+    CollectionOption,
+    DatabaseOption,
+    JsonOption,
+    LabelFilter,
+    LanguageFilter,
+    LibraryOption,
+    SinceOption,
+    SiteFilter,
+    UntilOption,
+)
+from themecrawl.cli.output import progress, say, show_json, show_table
+
+app = typer.Typer()
+
+
+@app.command()
+def search(
+    query: Annotated[list[str], typer.Argument(help="Words, in any form.")],
+    label: LabelFilter = None,
+    site: SiteFilter = None,
+    language: LanguageFilter = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    limit: Annotated[int, typer.Option(min=1, help="Results to show.")] = 20,
+    offset: Annotated[int, typer.Option(min=0, help="Results to skip.")] = 0,
+    library: LibraryOption = DEFAULT_LIBRARY,
+    database: DatabaseOption = None,
+    collection: CollectionOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Rank the library's articles for some words."""
+    selection = themecrawl.Selection(collection, label or (), site or (), language or (), since, until)
+    with themecrawl.Library(library, database, create=False) as opened, progress("Indexing") as advance:
+        found = themecrawl.search(opened, " ".join(query), selection, limit, offset, on_progress=advance)
+    if as_json:
+        return show_json(found)
+    if found.hits:
+        rows = ((hit.score, hit.day, (hit.title or hit.summary)[:70], hit.url or hit.id) for hit in found.hits)
+        show_table(("Score", "Day", "Title", "Address or id"), rows)
+    return say(f"Showing {len(found.hits):,} of {found.total:,} matches.")
