@@ -7,7 +7,7 @@ from themecrawl.ingest.errors import ThemecrawlError
 
 DATABASE_FILE = "library.db"
 
-REVISION = "0001"
+REVISION = "0005"
 """The newest Alembic revision. Naming it here lets a current library open without importing Alembic."""
 
 

@@ -1,0 +1,8 @@
+"""Kinds of article, background articles and lasting splits."""
+
+revision = "0003"
+down_revision = "0002"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,8 @@
+"""Edits and marks of bookmarks."""
+
+revision = "0004"
+down_revision = "0003"
+
+
+def upgrade() -> None:
+    pass
