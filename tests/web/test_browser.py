@@ -1,37 +1,12 @@
 """The pages in a real Chromium."""
 
-import shutil
 from urllib.parse import unquote
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import themecrawl
 from themecrawl import Selection
 from themecrawl.ingest.records import Collection
-
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("no Chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=[*QUIET, "--disable-gpu", "--no-first-run"])
-
-
-@pytest.fixture
-def page(browser, server):
-    """Fails the test on any script error, or anything that the content security policy had to block."""
-    complaints = []
-    with browser.new_context(base_url=server.url) as context:
-        context.on("weberror", lambda error: complaints.append(error.error))
-        context.on("console", lambda line: "Content Security Policy" in line.text and complaints.append(line.text))
-        yield context.new_page()
-    assert not complaints
 
 
 def test_browsing_searching_and_reading_by_keyboard(page, demo):

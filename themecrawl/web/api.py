@@ -14,7 +14,6 @@ from themecrawl.ingest.addresses import is_web
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.library.selection import Selection
 from themecrawl.ingest.records import Article, Collection
-from themecrawl.web.desk import OpenDesk, open_desk
 from themecrawl.web.limits import (
     LAST_PAGE,
     LONGEST_LABEL,
@@ -25,6 +24,7 @@ from themecrawl.web.limits import (
     MOST_HITS,
     MOST_LABELS,
 )
+from themecrawl.web.state import State, server_state
 
 Name = Annotated[str, Field(max_length=LONGEST_LABEL)]
 
@@ -88,9 +88,9 @@ router = APIRouter(prefix="/api", responses={"4XX": {"model": Problem, "descript
 
 
 @router.post("/predict", operation_id="predict")
-def predict(desk: OpenDesk, document: Document) -> Prediction:
+def predict(state: State, document: Document) -> Prediction:
     """Label a text or a page with the newest trained model."""
-    model = desk.model.get()
+    model = state.model.get()
     text = document.text if document.text.strip() else _article(document)
     return model.classify([text], top=document.top, explain=document.explain)[0]
 
@@ -98,22 +98,22 @@ def predict(desk: OpenDesk, document: Document) -> Prediction:
 @router.post("/suggest", operation_id="suggest", response_model=Advice)
 async def suggest(request: Request, link: Link) -> Response:
     """Rank folders and tags for a bookmark. Nothing is saved."""
-    # FastAPI would spend time on resolving the desk as a dependency, and on validating the answer.
-    advice = await (await open_desk(request)).suggest(link.url, link.title, link.note, link.user)
+    # FastAPI would spend time on resolving the state as a dependency, and on validating the answer.
+    advice = await (await server_state(request)).suggest(link.url, link.title, link.note, link.user)
     return Response(orjson.dumps(advice), media_type="application/json")
 
 
 @router.post("/add", operation_id="add")
-def add(desk: OpenDesk, new: NewBookmark) -> Added:
+def add(state: State, new: NewBookmark) -> Added:
     """Save a bookmark. The next suggestion has learned from it."""
-    return desk.suggester.add(new.url, new.title, new.note, new.folders, new.tags, new.user, move=new.move)
+    return state.suggester.add(new.url, new.title, new.note, new.folders, new.tags, new.user, move=new.move)
 
 
 @router.get("/search", operation_id="search", summary="Search")
-def find(desk: OpenDesk, asked: Annotated[Question, Query()]) -> SearchResults:
+def find(state: State, asked: Annotated[Question, Query()]) -> SearchResults:
     """Rank the library's articles, or its bookmarks, by how well they match some words."""
     selection = Selection(asked.collection, asked.label, asked.site, asked.language, asked.since, asked.until)
-    return search(desk.library, asked.q, selection, limit=asked.limit, offset=asked.offset)
+    return search(state.library, asked.q, selection, limit=asked.limit, offset=asked.offset)
 
 
 def _article(document: Document) -> Article:

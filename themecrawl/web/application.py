@@ -13,22 +13,22 @@ from starlette.exceptions import HTTPException
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.records import storable
 from themecrawl.web import api, dialog, pages
-from themecrawl.web.desk import Desk
 from themecrawl.web.guard import Admission, Guard
 from themecrawl.web.rendering import render
+from themecrawl.web.state import ServerState
 
 
-def application(desk: Desk, admission: Admission) -> FastAPI:
-    """The ASGI application. It closes the desk when it shuts down."""
+def application(state: ServerState, admission: Admission) -> FastAPI:
+    """The ASGI application. It closes the state when it shuts down."""
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        with closing(desk):
+        with closing(state):
             yield
 
     # FastAPI's own pages for the API load scripts from a CDN; /api stands in for them.
     app = FastAPI(title="themecrawl", version=version("themecrawl"), docs_url=None, redoc_url=None, lifespan=lifespan)
-    app.state.desk = desk
+    app.state.server = state
     for routes in (api, pages, dialog):
         app.include_router(routes.router)
     app.mount("/static", StaticFiles(packages=[("themecrawl.web", "static"), ("themecrawl.report", "static")]))

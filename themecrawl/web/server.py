@@ -11,8 +11,8 @@ import uvicorn
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.library import Library
 from themecrawl.web.application import application
-from themecrawl.web.desk import Desk
 from themecrawl.web.guard import Admission
+from themecrawl.web.state import ServerState
 
 _EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -60,7 +60,7 @@ def serve(
     admission = Admission.on(host, tuple(allow_hosts), token)
     listener, ended = _listen(host, port), threading.Event()
     try:
-        app = application(Desk(library), admission)
+        app = application(ServerState(library), admission)
     except BaseException:
         listener.close()
         raise
