@@ -17,3 +17,10 @@ class Bookmark:
     user: str = ""
     role: str = ""
     """For a folder, "toolbar" or "other" where the file marks it as one of the browser's own."""
+    private: bool | None = None
+    """None where the file does not say. The same goes for `to_read`."""
+    to_read: bool | None = None
+    keyword: str = ""
+    """What opens the bookmark from the browser's address bar."""
+    attributes: tuple[tuple[str, str], ...] = ()
+    """Whatever else the file says, such as ICON, under its name in bookmark HTML. It is only kept for the export."""

@@ -29,12 +29,15 @@ def read_challenge(path: Path) -> Iterator[Bookmark]:
 
 
 def _resources(folder: Path) -> Iterator[tuple[str, Bookmark]]:
-    if (bookmarks := folder / "bookmark").exists():
+    bookmarks = folder / "bookmark"
+    if bookmarks.exists():
         for content, url_hash, url, title, note, _ in _rows(bookmarks, 6):
             yield content, Bookmark(url.strip() or f"bookmark:{url_hash}", fields.text(title), note=fields.note(note))
-    if (papers := folder / "bibtex").exists():
+    papers = folder / "bibtex"
+    if papers.exists():
         for row in _rows(papers, 35):
-            title, note = fields.text(row[_BIBTEX_TITLE]), fields.note(row[_BIBTEX_DESCRIPTION])
+            title = fields.text(row[_BIBTEX_TITLE])
+            note = fields.note(row[_BIBTEX_DESCRIPTION])
             yield row[0], Bookmark(f"bibtex:{row[_BIBTEX_HASH]}", title, note=note)
 
 
@@ -46,7 +49,8 @@ def _rows(path: Path, width: int) -> Iterator[list[str]]:
             if (len(content) - len(content.rstrip("\\"))) % 2:  # The line break is escaped, so the row goes on.
                 begun.append(line)
                 continue
-            row, begun = "".join([*begun, content.removesuffix("\r")]), []
+            row = "".join([*begun, content.removesuffix("\r")])
+            begun = []
             cells = [*map(_unescaped, _FIELD.findall(f"{row}\t"))] if "\\" in row else row.split("\t")
             if len(cells) == width:
                 yield cells

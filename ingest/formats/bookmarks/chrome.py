@@ -26,9 +26,12 @@ def _roots(roots: dict[str, Any]) -> Iterator[tuple[str, Any]]:
 
 def _entry(node: Any, folder: tuple[str, ...]) -> Bookmark | None:
     added = fields.moment(max(0, int(node.get("date_added") or 0) // 10**6 - _SECONDS_FROM_1601_TO_1970))
-    note = fields.note((node.get("meta_info") or {}).get("Description"))
-    if url := (node.get("url") or "").strip():
-        return Bookmark(url, fields.text(node.get("name")), folder, note=note, added=added)
+    details = node.get("meta_info") or {}
+    note = fields.note(details.get("Description"))
+    url = (node.get("url") or "").strip()
+    if url:
+        keyword = fields.text(details.get("Nickname"))  # Vivaldi's word for it
+        return Bookmark(url, fields.text(node.get("name")), folder, note=note, added=added, keyword=keyword)
     if node.get("type") == "url":
         return None
     return Bookmark(folder=fields.inside(folder, node.get("name")), note=note, added=added)

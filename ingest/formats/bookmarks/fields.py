@@ -14,6 +14,9 @@ MAX_BYTES = 256 * 2**20
 """Of a file that is read whole, after decompression."""
 MAX_DEPTH = 100
 UNNAMED = "(unnamed)"
+INSTAPAPERS_LISTS: dict[tuple[str, ...], bool | None] = {("Unread",): True, ("Archive",): False, ("Starred",): None}
+"""Its own folders, and whether what they hold is still to be read."""
+_FLAGS = dict.fromkeys(("1", "true", "yes"), True) | dict.fromkeys(("0", "false", "no"), False)
 
 
 class MalformedError(ValueError):
@@ -38,6 +41,16 @@ def split_tags(typed: object, separators: str = ",") -> tuple[str, ...]:
     strings = typed if isinstance(typed, list | tuple) else [typed]
     tags = (tag.strip() for string in strings for tag in re.split(f"[{separators}]", text(string)))
     return tuple(dict.fromkeys(tag for tag in tags if tag))
+
+
+def flag(value: object) -> bool | None:
+    """Yes or no, in any format's spelling; None if the value says neither."""
+    return _FLAGS.get(text(value).lower())
+
+
+def attributes(**values: object) -> tuple[tuple[str, str], ...]:
+    """Those that have a value, for `Bookmark.attributes`."""
+    return tuple((name, storable(value)) for name, value in values.items() if value and isinstance(value, str))
 
 
 def moment(value: object, day_first: bool | None = None) -> datetime | None:

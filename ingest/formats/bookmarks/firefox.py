@@ -32,6 +32,7 @@ _ROWS = """
 _NOTES = """
     SELECT item_id, content FROM moz_items_annos JOIN moz_anno_attributes a ON a.id = anno_attribute_id WHERE a.name = ?
 """
+_KEYWORDS = "SELECT p.url, k.keyword, k.post_data FROM moz_keywords k JOIN moz_places p ON p.id = k.place_id"
 _COPY_ATTEMPTS = 5
 
 
@@ -47,7 +48,8 @@ def decompress(data: bytes) -> bytes:
 
 def read_firefox(root: Any) -> Iterator[Bookmark]:
     """Tags are an attribute of a bookmark or, in the database and in old backups, folders below a root of their own."""
-    tags, tops = defaultdict(list), []
+    tags = defaultdict(list)
+    tops = []
     for top in _children(root):
         if top.get("guid") != _TAGS and top.get("root") != "tagsFolder":
             tops.append(top)
@@ -63,10 +65,25 @@ def _children(node: Any) -> Any:
 
 
 def _entry(node: Any, folder: tuple[str, ...], tags: list[str]) -> Bookmark | None:
-    title, added = node.get("title"), fields.moment(int(node.get("dateAdded") or 0) // 10**6)
+    title = node.get("title")
+    added = fields.moment(int(node.get("dateAdded") or 0) // 10**6)
     note = fields.note(*(anno.get("value") for anno in node.get("annos") or () if anno.get("name") == _DESCRIPTION))
-    if url := (node.get("uri") or "").strip():
-        return Bookmark(url, fields.text(title), folder, fields.split_tags([node.get("tags"), *tags]), note, added)
+    url = (node.get("uri") or "").strip()
+    if url:
+        return Bookmark(
+            url,
+            fields.text(title),
+            folder,
+            fields.split_tags([node.get("tags"), *tags]),
+            note,
+            added,
+            keyword=fields.text(node.get("keyword")),
+            attributes=fields.attributes(
+                ICON_URI=node.get("iconUri") or node.get("iconuri"),
+                POST_DATA=node.get("postData"),
+                LAST_CHARSET=node.get("charset"),
+            ),
+        )
     if node.get("type") != _FOLDER:
         return None
     stand_in, shown, role = _ROOTS.get(node.get("guid"), ("", "", ""))
@@ -108,10 +125,18 @@ def _as_backup(connection: sqlite3.Connection) -> dict[str, Any]:
     has_notes = tables >= {"moz_items_annos", "moz_anno_attributes"}
     notes = dict(connection.execute(_NOTES, [_DESCRIPTION])) if has_notes else {}
     children: dict[int, list[dict[str, Any]]] = defaultdict(list)
-    for number, (parent, kind, guid, title, added, url) in {
-        row[0]: row[1:] for row in connection.execute(_ROWS)
-    }.items():
+    keywords = _keywords(connection)
+    rows = {row[0]: row for row in connection.execute(_ROWS)}  # A damaged table can repeat an id, and so form a circle.
+    for number, parent, kind, guid, title, added, url in rows.values():
         node = {"type": _FOLDER if kind == 2 else "", "guid": guid, "title": title, "dateAdded": added, "uri": url}
         annos = [{"name": _DESCRIPTION, "value": notes.get(number)}]
-        children[parent or 0].append(node | {"annos": annos, "children": children[number]})
+        children[parent or 0].append(node | keywords.get(url, {}) | {"annos": annos, "children": children[number]})
     return {"children": [top for root in children[0] for top in root["children"]]}
+
+
+def _keywords(connection: sqlite3.Connection) -> dict[str, dict[str, str]]:
+    """For each address that has a keyword, what a backup says of it."""
+    columns = {name for _, name, *_ in connection.execute("PRAGMA table_info(moz_keywords)")}
+    if "place_id" not in columns:
+        return {}
+    return {url: {"keyword": keyword, "postData": data} for url, keyword, data in connection.execute(_KEYWORDS)}

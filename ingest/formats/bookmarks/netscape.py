@@ -3,24 +3,17 @@
 import html
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
-
-from w3lib.encoding import html_to_unicode
+from dataclasses import dataclass, field, replace
 
 from themecrawl.ingest.formats.bookmarks import fields
-from themecrawl.ingest.records import Bookmark
+from themecrawl.ingest.formats.bookmarks.markup import Tag, note_text, scan
+from themecrawl.ingest.records import Bookmark, storable
 
-# The format is tag soup whose meaning lies in the order of its tags, and an HTML parser would rearrange them.
-# Every ending is optional, so no input makes the scan go back.
-_TAG = re.compile(
-    r"""<!--.*?(?:-->|\Z)|<(/?(?:a|h1|h3|dl|dt|dd|hr|li|body|html))(?=[\s>/])"""
-    r"""((?:=\s*+"[^"]*+"?|=\s*+'[^']*+'?|[^>])*+)>?""",
-    re.IGNORECASE | re.DOTALL,
-)
-_ATTRIBUTE = re.compile(r"""([\w-]++)(?:\s*+=\s*+(?:"([^"]*+)"?|'([^']*+)'?|(\S*+)))?""")
-_ENTITY = re.compile(r"&(?:amp|quot|apos|lt|gt|#\d{1,7}|#x[\da-f]{1,6});", re.IGNORECASE)
-_BREAK = re.compile(r"<br ?/?>\n?|</?p>", re.IGNORECASE)
 _ROLES = {"toolbar": "PERSONAL_TOOLBAR_FOLDER", "other": "UNFILED_BOOKMARKS_FOLDER"}
+_INTERPRETED = frozenset({"HREF", "ADD_DATE", "TIME_ADDED", "TAGS", "PRIVATE", "TOREAD", "SHORTCUTURL"})
+_FLAGS = {True: "1", False: "0", None: ""}
+_POCKETS_LISTS = {"Unread": True, "Read Archive": False}
+"""Whether the links under a heading are still to be read."""
 _HEAD = """<!DOCTYPE NETSCAPE-Bookmark-file-1>
 <META HTTP-EQUIV="Content-Type" CONTENT="text/html; charset=UTF-8">
 <TITLE>Bookmarks</TITLE>
@@ -29,60 +22,117 @@ _HEAD = """<!DOCTYPE NETSCAPE-Bookmark-file-1>
 """
 
 
+@dataclass(slots=True)
+class _Section:
+    """The tag of a bookmark or a folder, and what follows it up to the next."""
+
+    opening: Tag
+    is_term: bool = False
+    """Whether a <DT> announced it, as it does in all but the sloppiest files."""
+    note: list[Tag] = field(default_factory=list)
+    lists: list[str] = field(default_factory=list)
+    """Each "dl" and "/dl" outside the note."""
+    in_note: bool = False
+    lists_in_note: int = 0
+
+    def take(self, tag: Tag) -> None:
+        if tag.name == "dd" and not self.lists:
+            self.in_note = True
+        elif tag.name == "dl" and self.in_note and self.opening.name == "a":
+            self.lists_in_note += 1
+        elif tag.name == "/dl" and self.lists_in_note:
+            self.lists_in_note -= 1
+        elif tag.name in ("dl", "/dl"):
+            self.lists.append(tag.name)
+            self.in_note = False
+        elif tag.name in ("/dd", "/body", "/html") and not self.lists_in_note:
+            self.in_note = False
+        if self.in_note:
+            self.note.append(tag)
+
+
 def read_netscape(data: bytes) -> Iterator[Bookmark]:
-    """Also reads Pocket's plain list of links."""
-    lists: list[tuple[str, ...]] = [()]
-    entry = None
-    for name, attributes, following in _tags(data):
-        if name == "dd" and entry:
-            entry = replace(entry, note=fields.note(html.unescape(_BREAK.sub("\n", following))))
-        elif name in ("a", "h3", "dl", "/dl"):
-            if entry:
-                yield entry
+    open_folders: list[tuple[str, ...]] = [()]
+    for section in _sections(scan(data)):
+        entry = _entry(section.opening, open_folders[-1])
+        if entry:
+            yield replace(entry, note=note_text(section.note)) if section.note else entry
+        # A list that a note leaves open was none of the note's.
+        for position, name in enumerate(["dl"] * section.lists_in_note + section.lists):
             if name == "dl":
-                lists.append(entry.folder if entry else lists[-1])
-            elif name == "/dl" and len(lists) > 1:
-                lists.pop()
-            entry = _entry(name, attributes, following, lists[-1])
-    if entry:
-        yield entry
+                open_folders.append(entry.folder if entry and position == 0 else open_folders[-1])
+            elif len(open_folders) > 1:
+                open_folders.pop()
+
+
+def _sections(tags: Iterable[Tag]) -> Iterator[_Section]:
+    """A link or a heading inside a note begins no section."""
+    previous = Tag("", "", "")
+    section = _Section(previous)
+    for tag in tags:
+        is_term = previous.name == "dt" and not previous.following.strip()
+        if tag.name in ("a", "h3") and (is_term or not section.in_note or _ends_note(tag, previous, section)):
+            yield section
+            section = _Section(tag, is_term)
+        else:
+            section.take(tag)
+        previous = tag
+    yield section
+
+
+def _ends_note(tag: Tag, previous: Tag, section: _Section) -> bool:
+    """Whether this is an entry although no <DT> announces it: it has a date, or its file does without them."""
+    begins_line = previous.following.rstrip(" \t").endswith("\n")
+    return "ADD_DATE" in tag.attributes() or (begins_line and not section.is_term)
+
+
+def read_pocket_html(data: bytes) -> Iterator[Bookmark]:
+    """Two lists of links: those still to be read, and the others."""
+    to_read = None
+    for tag in scan(data):
+        if tag.name == "h1":
+            to_read = _POCKETS_LISTS.get(tag.following.strip())
+        elif entry := _entry(tag, ()):
+            yield replace(entry, to_read=to_read)
 
 
 def read_instapaper_html(data: bytes) -> Iterator[Bookmark]:
     """Lists of links, each under its folder's name."""
     folder: tuple[str, ...] = ()
-    for name, attributes, following in _tags(data):
-        if entry := _entry("h3" if name == "h1" else name, attributes, following, folder if name == "a" else ()):
-            folder = entry.folder
-            yield entry
+    for tag in scan(data):
+        if tag.name == "h1":
+            folder = fields.inside((), html.unescape(tag.following))
+            yield Bookmark(folder=folder)
+        elif tag.name == "a" and (entry := _entry(tag, folder)):
+            yield replace(entry, to_read=fields.INSTAPAPERS_LISTS.get(folder))
 
 
-def _tags(data: bytes) -> Iterator[tuple[str, str, str]]:
-    """Each tag that matters: its name, its attributes, and the text up to the next."""
-    parts = _TAG.split(html_to_unicode(None, data)[1])
-    name, attributes, following = "", "", ""
-    for index in range(1, len(parts), 3):
-        if parts[index]:
-            yield name, attributes, following
-            name, attributes, following = parts[index].lower(), parts[index + 1], parts[index + 2]
-    yield name, attributes, following
-
-
-def _entry(name: str, attributes: str, following: str, folder: tuple[str, ...]) -> Bookmark | None:
-    if name not in ("a", "h3"):
-        return None
-    values = {key.upper(): "".join(value) for key, *value in _ATTRIBUTE.findall(attributes)}
-    title = html.unescape(re.split(r"(?i)</h3\s*>", following)[0])
+def _entry(tag: Tag, folder: tuple[str, ...]) -> Bookmark | None:
+    values = tag.attributes()
+    title = html.unescape(re.split(r"(?i)</h3\s*>", tag.following)[0])
     added = fields.moment(values.get("ADD_DATE") or values.get("TIME_ADDED"))
-    if name == "h3":
+    if tag.name == "h3":
         role = next((role for role, attribute in _ROLES.items() if attribute in values), "")
         return Bookmark(folder=fields.inside(folder, title), added=added, role=role)
-    # Browsers leave "&" bare in an address, where "&region=" must not become "®ion=".
-    if not (url := _ENTITY.sub(lambda entity: html.unescape(entity[0]), values.get("HREF", "")).strip()):
+    url = values.get("HREF", "").strip()
+    if tag.name != "a" or not url:
         return None
     return Bookmark(
-        url, fields.text(title), folder, fields.split_tags(html.unescape(values.get("TAGS", ""))), "", added
+        url,
+        fields.text(title),
+        folder,
+        fields.split_tags(values.get("TAGS")),
+        added=added,
+        private=fields.flag(values.get("PRIVATE")),
+        to_read=fields.flag(values.get("TOREAD")),
+        keyword=fields.text(values.get("SHORTCUTURL")),
+        attributes=tuple((name, storable(value)) for name, value in values.items() if _is_kept(name, value)),
     )
+
+
+def _is_kept(name: str, value: str) -> bool:
+    # An export can be opened as a page, where an attribute such as ONCLICK would run.
+    return bool(value) and name not in _INTERPRETED and not name.startswith("ON")
 
 
 def netscape_lines(entries: Iterable[Bookmark]) -> Iterator[str]:
@@ -92,7 +142,8 @@ def netscape_lines(entries: Iterable[Bookmark]) -> Iterator[str]:
     for entry in entries:
         own_depth = len(entry.folder) - (not entry.url)
         yield from _closing(depth, own_depth)
-        indent, depth = "    " * (own_depth + 1), len(entry.folder)
+        indent = "    " * (own_depth + 1)
+        depth = len(entry.folder)
         yield f"{indent}<DT>{_element(entry)}\n"
         if entry.note:
             yield f"{indent}<DD>{html.escape(entry.note)}\n"
@@ -109,11 +160,18 @@ def _element(entry: Bookmark) -> str:
     values = {
         "HREF": entry.url,
         "ADD_DATE": str(int(entry.added.timestamp())) if entry.added else "",
+        **dict(entry.attributes),
+        "SHORTCUTURL": entry.keyword,
+        "PRIVATE": _FLAGS[entry.private],
+        "TOREAD": _FLAGS[entry.to_read],
         "TAGS": ",".join(entry.tags),
-    } | ({_ROLES[entry.role]: "true"} if entry.role in _ROLES else {})
+    }
+    if entry.role in _ROLES:
+        values[_ROLES[entry.role]] = "true"
     attributes = "".join(f' {name}="{_escaped(value)}"' for name, value in values.items() if value)
-    name, title = ("A", entry.title) if entry.url else ("H3", entry.folder[-1])
-    return f"<{name}{attributes}>{_escaped(title)}</{name}>"
+    if entry.url:
+        return f"<A{attributes}>{_escaped(entry.title)}</A>"
+    return f"<H3{attributes}>{_escaped(entry.folder[-1])}</H3>"
 
 
 def _escaped(text: str) -> str:

@@ -21,7 +21,7 @@ from themecrawl.ingest.records import Bookmark
 
 _HEAD = 2**16
 _MAGIC = {b"SQLite format 3\0": "Firefox places", firefox.LZ4_MAGIC: "Firefox jsonlz4", b"bplist00": "Safari plist"}
-_SIGNS = {
+_SIGNATURES = {
     "<": {
         "Netscape HTML": r"<!doctype\s+netscape-bookmark",
         "XBEL": r"<xbel[\s>]",
@@ -49,7 +49,9 @@ def _json(path: Path) -> Any:
 
 
 _READERS: dict[str, Callable[[Path], Iterator[Bookmark]]] = {
-    **dict.fromkeys(("Netscape HTML", "Pocket HTML", "bookmark HTML"), lambda p: netscape.read_netscape(_bytes(p))),
+    "Netscape HTML": lambda path: netscape.read_netscape(_bytes(path)),
+    "bookmark HTML": lambda path: netscape.read_netscape(_bytes(path)),
+    "Pocket HTML": lambda path: netscape.read_pocket_html(_bytes(path)),
     "Instapaper HTML": lambda path: netscape.read_instapaper_html(_bytes(path)),
     "Chrome": lambda path: read_chrome(_json(path)),
     "Firefox JSON": lambda path: firefox.read_firefox(_json(path)),
@@ -73,11 +75,13 @@ def recognise(path: Path, encoding: str | None = None) -> str | None:
         return "challenge-part"
     with reading(path) as file:
         data = file.read(_HEAD)
-    if found := next((name for magic, name in _MAGIC.items() if data.startswith(magic)), None):
-        return found
+    for magic, name in _MAGIC.items():
+        if data.startswith(magic):
+            return name
     head = html_to_unicode(None, data)[1].lstrip()
-    if signs := _SIGNS.get(head[:1]):
-        return next((name for name, sign in signs.items() if re.search(sign, head, re.IGNORECASE)), None)
+    if head[:1] in _SIGNATURES:
+        patterns = _SIGNATURES[head[0]].items()
+        return next((name for name, pattern in patterns if re.search(pattern, head, re.IGNORECASE)), None)
     if head.startswith("["):
         return _service_json(set(re.findall(r'"(\w+)"\s*:', head)))
     if _TAS_ROW.match(head):
@@ -103,7 +107,8 @@ def _service_csv(path: Path, encoding: str | None) -> str | None:
 
 def read_bookmarks(path: Path, encoding: str | None = None) -> Iterator[Bookmark]:
     """Every entry in the file's order, with each folder before its contents."""
-    if not (name := recognise(path, encoding)):
+    name = recognise(path, encoding)
+    if not name:
         raise ThemecrawlError(f"{path} is no bookmark file. Export the bookmarks as HTML, and import that.")
     try:
         yield from spreadsheets.read_spreadsheet(path, encoding) if name.endswith("CSV") else _READERS[name](path)

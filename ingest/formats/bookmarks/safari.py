@@ -20,7 +20,8 @@ def read_safari(data: bytes) -> Iterator[Bookmark]:
 
     def children(node: Any) -> Any:
         # A binary property list can name one folder many times, and so describe a tree of any size.
-        if (found := node.get("Children")) and id(found) in seen:
+        found = node.get("Children")
+        if found and id(found) in seen:
             raise fields.MalformedError("a folder occurs in several places")
         seen.add(id(found))
         return found or ()
@@ -35,11 +36,14 @@ def read_safari(data: bytes) -> Iterator[Bookmark]:
 
 
 def _entry(node: Any, folder: tuple[str, ...]) -> Bookmark | None:
-    if url := (node.get("URLString") or "").strip():
+    url = (node.get("URLString") or "").strip()
+    if url:
         reading = node.get("ReadingList") or {}
         title = fields.text((node.get("URIDictionary") or {}).get("title"))
         note = fields.note(reading.get("PreviewText"), node.get("previewText"))
-        return Bookmark(url, title, folder, note=note, added=fields.moment(reading.get("DateAdded")))
+        added = fields.moment(reading.get("DateAdded"))
+        to_read = "DateLastViewed" not in reading if reading else None
+        return Bookmark(url, title, folder, note=note, added=added, to_read=to_read)
     if node.get("WebBookmarkType") != "WebBookmarkTypeList":
         return None
     title = fields.text(node.get("Title"))

@@ -10,12 +10,15 @@ from themecrawl.ingest.records import Bookmark
 
 def read_pinboard(posts: Any) -> Iterator[Bookmark]:
     for number, post in enumerate(posts, 1):
+        shared = fields.flag(post.get("shared"))
         yield Bookmark(
             _address(post.get("href"), number),
             fields.text(post.get("description") or None),  # A post without a title has `false`.
             tags=fields.split_tags(post.get("tags") or post.get("tag"), ", "),
             note=fields.note(post.get("extended")),
             added=fields.moment(post.get("time")),
+            private=None if shared is None else not shared,
+            to_read=fields.flag(post.get("toread")),
         )
 
 
@@ -31,6 +34,7 @@ def read_delicious(posts: Any) -> Iterator[Bookmark]:
             tags=fields.split_tags(post.get("tags")),
             note=fields.note(post.get("description")),
             added=fields.moment(post.get("created")),
+            private=fields.flag(post.get("private")),
         )
 
 

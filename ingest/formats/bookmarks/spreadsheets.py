@@ -1,7 +1,7 @@
 """The CSV of Pocket, Instapaper and Raindrop, and tables like theirs."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from themecrawl.ingest.records import Bookmark
 
 _DATES = ("created", "time_added", "timestamp", "added", "date")
 _NOTES = ("note", "notes", "description", "selection", "excerpt")
-_INSTAPAPERS_OWN = (("Unread",), ("Archive",), ("Starred",))
+_POCKETS_STATES = {"unread": True, "archive": False}
 _CORPUS_COLUMNS = frozenset((*USUAL_NAMES["text"], *USUAL_NAMES["labels"]))
 
 
@@ -41,13 +41,14 @@ def read_spreadsheet(path: Path, encoding: str | None) -> Iterator[Bookmark]:
     # Where any path is written with spaces around its slashes, a bare slash belongs to a name, as in "CI/CD".
     is_spaced = any(re.search(" [/>] ", row.get("folder", "")) for _, row in table)
     for line, row in table:
-        if not (url := row["url"].strip()):
+        url = row["url"].strip()
+        if not url:
             raise fault(path, line, "the row has no url. Give it one, or delete the row.")
         folder: tuple[str, ...] = ()
         names = [row.get("folder", "")]
         for name in names if service == "Instapaper" else re.split(" [/>] " if is_spaced else "/", names[0]):
             folder = fields.inside(folder, name) if name.strip() else folder
-        if service == "Instapaper" and folder in _INSTAPAPERS_OWN:
+        if service == "Instapaper" and folder in fields.INSTAPAPERS_LISTS:
             yield Bookmark(folder=folder, role="reading list")
         yield Bookmark(
             url,
@@ -56,11 +57,20 @@ def read_spreadsheet(path: Path, encoding: str | None) -> Iterator[Bookmark]:
             fields.split_tags(items_of(row.get("tags")) or row.get("tags", "").removeprefix("[]"), ",|"),
             fields.note(*map(row.get, _NOTES)),
             _added(path, line, row.get(date_column, "").strip()[:200], day_first),
+            private=fields.flag(row.get("private")),
+            to_read=fields.INSTAPAPERS_LISTS.get(folder) if service == "Instapaper" else _to_read(row),
+            keyword=fields.text(row.get("keyword")),
         )
 
 
+def _to_read(row: Mapping[str, str]) -> bool | None:
+    stated = fields.flag(row.get("toread") or row.get("to_read") or row.get("unread"))
+    return _POCKETS_STATES.get(row.get("status", "").strip().lower(), stated)
+
+
 def _added(path: Path, line: int, cell: str, day_first: bool | None) -> datetime | None:
-    if (added := fields.moment(cell, day_first)) or cell in ("", "0") or cell.startswith("1970-"):
+    added = fields.moment(cell, day_first)
+    if added or cell in ("", "0") or cell.startswith("1970-"):
         return added
     problem = "could begin with the day or the month" if is_ambiguous(cell) else "is not a date"
     raise fault(path, line, f"{cell!r} {problem}. Write dates as 2026-03-01, or leave the cell empty.")

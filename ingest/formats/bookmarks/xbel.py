@@ -26,13 +26,15 @@ def read_xbel(data: bytes) -> Iterator[Bookmark]:
     def entry(element: etree._Element, folder: tuple[str, ...]) -> Bookmark | None:
         if element.tag == "alias":
             element = targets.get(element.get("ref"), element)
-        title, note = element.findtext("title"), fields.note(element.findtext("desc"))
+        title = element.findtext("title")
+        note = fields.note(element.findtext("desc"))
         added = fields.moment(element.get("added"))
         if element.tag == "folder":
             role = "toolbar" if element.get("toolbar") == "yes" else ""
             return Bookmark(folder=fields.inside(folder, title), note=note, added=added, role=role)
         url = element.get("href", "").strip()
-        return Bookmark(url, fields.text(title), folder, note=note, added=added) if url else None
+        icon = fields.attributes(ICON_URI=element.get("icon"))
+        return Bookmark(url, fields.text(title), folder, note=note, added=added, attributes=icon) if url else None
 
     return fields.walk(_children(root), entry, _children)
 

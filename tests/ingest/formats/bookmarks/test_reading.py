@@ -70,7 +70,7 @@ SAMPLES = {
     ),
     "pocket html": (
         f'<title>Pocket Export</title><h1>Unread</h1><li><a href="{URL}" time_added="{SECONDS}" tags="rye">Rye</a>',
-        Bookmark(URL, "Rye", tags=("rye",), added=WHEN),
+        Bookmark(URL, "Rye", tags=("rye",), added=WHEN, to_read=True),
     ),
     "instapaper html": (
         f'<title>Instapaper: Export</title><h1>Food</h1><ol><li><a href="{URL}">Rye</a></li></ol>',
@@ -85,8 +85,11 @@ SAMPLES = {
         b"mozLz40\0" + lz4.block.compress(json.dumps(FIREFOX).encode()),
         Bookmark(**RYE, folder=("Other Bookmarks",), tags=TAGS),
     ),
-    "binary plist": (plistlib.dumps(SAFARI, fmt=plistlib.FMT_BINARY), Bookmark(**RYE, folder=("Reading List",))),
-    "xml plist": (plistlib.dumps(SAFARI), Bookmark(**RYE, folder=("Reading List",))),
+    "binary plist": (
+        plistlib.dumps(SAFARI, fmt=plistlib.FMT_BINARY),
+        Bookmark(**RYE, folder=("Reading List",), to_read=True),
+    ),
+    "xml plist": (plistlib.dumps(SAFARI), Bookmark(**RYE, folder=("Reading List",), to_read=True)),
     "xbel": (
         f"""<xbel><folder><title>Food</title><separator/><bookmark href="{URL.replace("&", "&amp;")}"
         added="{WHEN.isoformat()}"><title>Rye &amp; Söhne</title><desc>Soak first</desc></bookmark></folder></xbel>""",
@@ -106,7 +109,7 @@ SAMPLES = {
     ),
     "pocket": (
         f"title,url,time_added,tags,status\nRye,{URL},{SECONDS},rye|slow food,unread\n",
-        Bookmark(URL, "Rye", (), TAGS, "", WHEN),
+        Bookmark(URL, "Rye", (), TAGS, "", WHEN, to_read=True),
     ),
     "instapaper": (
         f'URL,Title,Selection,Folder,Timestamp,Tags\n{URL},Rye,Soak,A/B,{SECONDS},"[""rye"",""slow food""]"\n',
@@ -126,6 +129,8 @@ PLACES = f"""
     PRAGMA journal_mode = WAL;
     CREATE TABLE moz_places (id INTEGER PRIMARY KEY, url);
     CREATE TABLE moz_bookmarks (id INTEGER PRIMARY KEY, type, fk, parent, position, title, dateAdded, guid);
+    CREATE TABLE moz_keywords (id INTEGER PRIMARY KEY, keyword, place_id, post_data);
+    INSERT INTO moz_keywords VALUES (1, 'ry', 1, NULL);
     INSERT INTO moz_places VALUES (1, '{URL}');
     INSERT INTO moz_bookmarks VALUES (1, 2, NULL, 0, 0, '', 0, 'root________'),
         (2, 2, NULL, 1, 0, 'toolbar', 0, 'toolbar_____'), (3, 2, NULL, 1, 1, 'tags', 0, 'tags________'),
@@ -158,6 +163,77 @@ def test_folders_come_with_their_notes_and_roles_even_when_empty(read):
         Bookmark(folder=("Food", "Empty")),
     ]
     assert read(SAMPLES["chrome"][0])[0] == Bookmark(folder=("Sonstige",), role="other")
+
+
+@pytest.mark.parametrize(
+    ("markup", "note"),
+    [
+        (
+            'Like <a href="https://old.example/">the old one</a>, but free.',
+            "Like the old one, but free.\nhttps://old.example/",
+        ),
+        ('See\n<A HREF="https://old.example/">https://old.example/</A> too', "See\nhttps://old.example/ too"),
+        ('<a href="https://old.example/">First</a> words', "First words\nhttps://old.example/"),
+        ("East coast\n<a>but no islands</a>", "East coast\nbut no islands"),
+        ('<b>Very</b> <span class="x">good</span><br>for List<T> &amp; a < b', "Very good\nfor List<T> & a < b"),
+        ("Needs:<ul><li>rye</li><li>salt</li></ul>and time", "Needs:\nrye\nsalt\n\nand time"),
+        ("Before<h3>A heading</h3>after<hr>the rule<!-- unseen --> too", "Before\nA heading\nafter\nthe rule too"),
+        ("Terms:<dl><dt>Crumb</dt><dd>the inside</dd></dl>and more", "Terms:\nCrumb\nthe inside\nand more"),
+        ("Closed</DD>\n<HR>", "Closed"),
+    ],
+)
+def test_markup_in_a_note_stays_in_the_note(read, markup, note):
+    entries = f"""<!DOCTYPE NETSCAPE-Bookmark-file-1><DL><p><DT><H3>Food</H3>\n<DL><p>
+        <DT><A HREF="https://a.example/">A</A>\n<DD>{markup}\n<DT><A HREF="https://b.example/">B</A>\n<DD>{markup}
+        </DL><p><DT><A HREF="https://c.example/">C</A></DL>"""
+    assert read(entries)[1:] == [
+        Bookmark("https://a.example/", "A", ("Food",), note=note),
+        Bookmark("https://b.example/", "B", ("Food",), note=note),
+        Bookmark("https://c.example/", "C"),
+    ]
+
+
+def test_a_folders_note_may_hold_a_link(read):
+    entries = """<!DOCTYPE NETSCAPE-Bookmark-file-1><DL><DT><H3>Food</H3><DD>From <a href="urn:x">Ann</a>'s list
+        <DL><DT><A HREF="https://a.example/">A</A></DL></DL>"""
+    assert read(entries) == [
+        Bookmark(folder=("Food",), note="From Ann's list\nurn:x"),
+        Bookmark("https://a.example/", "A", ("Food",)),
+    ]
+
+
+@pytest.mark.parametrize(("term", "date"), [("", ""), ("<DT>", f' ADD_DATE="{SECONDS}"')])
+def test_a_bookmark_after_a_note_is_found_without_its_dt(read, term, date):
+    entries = f"""<!DOCTYPE NETSCAPE-Bookmark-file-1><DL>{term}<A HREF="urn:a">A</A><DD>Note
+        <A HREF="urn:b"{date}>B</A></DL>"""
+    assert [(entry.url, entry.note) for entry in read(entries)] == [("urn:a", "Note"), ("urn:b", "")]
+
+
+@pytest.mark.parametrize(
+    ("content", "marks"),
+    [
+        (
+            '<!DOCTYPE NETSCAPE-Bookmark-file-1><DT><A HREF="urn:a" private="1" TOREAD="0" SHORTCUTURL="k" '
+            'ICON="data:image/png;base64,AA==" ONCLICK="run()">',
+            {
+                "private": True,
+                "to_read": False,
+                "keyword": "k",
+                "attributes": (("ICON", "data:image/png;base64,AA=="),),
+            },
+        ),
+        ('[{"href": "urn:a", "tags": "", "shared": "no", "toread": "yes"}]', {"private": True, "to_read": True}),
+        ('<posts user="me"><post href="urn:a" shared="yes"/></posts>', {"private": False}),
+        ('[{"url": "urn:a", "tags": [], "private": "1"}]', {"private": True}),
+        ("url,tags,Private,ToRead,Keyword\nurn:a,,TRUE,no,k\n", {"private": True, "to_read": False, "keyword": "k"}),
+        (
+            '{"type": "text/x-moz-place-container", "children": [{"uri": "urn:a", "keyword": "k", "iconUri": "x:i"}]}',
+            {"keyword": "k", "attributes": (("ICON_URI", "x:i"),)},
+        ),
+    ],
+)
+def test_marks_keywords_and_icons_are_read(read, content, marks):
+    assert read(content) == [Bookmark("urn:a", **marks)]
 
 
 def test_html_is_read_in_the_encoding_that_it_declares(read):
@@ -203,7 +279,8 @@ def test_places_is_read_while_firefox_holds_it_and_stays_untouched(tmp_path):
             other.execute("SELECT * FROM moz_bookmarks")
         before = {file: (file.read_bytes(), file.stat().st_mtime_ns) for file in tmp_path.iterdir()}
         assert b"moz_bookmarks" not in before[path][0], "the rows are to be in the log alone"
-        assert list(read_bookmarks(path))[1:] == [Bookmark(URL, "Rye", ("Bookmarks Toolbar",), ("rye",), added=WHEN)]
+        expected = Bookmark(URL, "Rye", ("Bookmarks Toolbar",), ("rye",), added=WHEN, keyword="ry")
+        assert list(read_bookmarks(path))[1:] == [expected]
         assert {file: (file.read_bytes(), file.stat().st_mtime_ns) for file in tmp_path.iterdir()} == before
 
 
@@ -278,7 +355,7 @@ def test_what_is_written_as_html_is_read_back_as_the_same_text(folder, code, tit
         Bookmark(folder=(folder,), role="toolbar"),
         Bookmark(f"javascript:{code}\n&amp;{code}", title, (folder,), tuple(tags), "\n".join(lines), WHEN),
         Bookmark(folder=(folder, title)),
-        Bookmark(URL, title),
+        Bookmark(URL, title, private=True, to_read=False, keyword=code, attributes=(("ICON", code),)),
     ]
     assert list(read_netscape("".join(netscape_lines(entries)).encode())) == entries
 
