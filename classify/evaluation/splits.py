@@ -1,6 +1,6 @@
 """Which documents to learn from, and which to test on. `groups` is equal for near-duplicates, which stay together."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -11,9 +11,13 @@ from scipy.sparse import coo_array
 
 from themecrawl.classify.arrays import Array, Sparse
 from themecrawl.ingest.errors import ThemecrawlError
+from themecrawl.ingest.records import Split
 
 SPLITS = ("given", "stratified", "k-fold", "time", "site")
 MOST_SITES = 20
+
+# The parts in the order in which groups are dealt to them.
+_ROUND = [{2: Split.TEST, 5: Split.VALIDATION, 7: Split.TEST}.get(turn, Split.TRAIN) for turn in range(10)]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -29,10 +33,40 @@ class Fold:
 
 
 def held_out(truth: Sparse, groups: Array, seed: int = 0) -> Array:
-    """Whether each document is in the stratified fifth. The only group that has a label stays in training."""
+    """Whether each document is in a stratified fifth."""
+    return np.array([part is Split.TEST for part in deal(truth, groups, [None] * len(groups), seed)], bool)
+
+
+def deal(truth: Sparse, groups: Array, earlier: Sequence[Split | None], seed: int = 0) -> list[Split]:
+    """A stratified part for each document that has no `earlier` one: a fifth for testing, a tenth for validation.
+
+    A new member of a group joins the others. The only group that has a label stays in training.
+    """
     places, strata = _dealing_order(truth, groups, seed)
-    first_groups = np.unique(groups, return_index=True)[1]
-    return np.asarray((places % 5 == 2) & (np.bincount(strata[first_groups])[strata] > 1))
+    stratum_at = dict(zip(places.tolist(), strata.tolist(), strict=True))
+    sizes = Counter(stratum_at.values())
+    part_at: dict[int, Split] = {}
+    for place, part in zip(places.tolist(), earlier, strict=True):
+        if part:
+            # A later article may link groups that were dealt apart. What joins them is not tested on.
+            part_at[place] = part if part_at.get(place, part) is part else Split.TRAIN
+    dealt: dict[int, Counter[Split]] = defaultdict(Counter)
+    for place, part in part_at.items():
+        dealt[stratum_at[place]][part] += 1
+    for turn, place in enumerate(sorted(stratum_at.keys() - part_at.keys()), len(part_at)):
+        stratum = stratum_at[place]
+        part = _ROUND[turn % len(_ROUND)]
+        if stratum in dealt:
+            part = _shortest_part(dealt[stratum])
+            dealt[stratum][part] += 1
+        part_at[place] = part if sizes[stratum] > 1 else Split.TRAIN
+    return [part or part_at[place] for place, part in zip(places.tolist(), earlier, strict=True)]
+
+
+def _shortest_part(dealt: Counter[Split]) -> Split:
+    """The part that would fall furthest below its share if it did not get the next group."""
+    total = dealt.total() + 1
+    return max(Split, key=lambda part: total * _ROUND.count(part) - len(_ROUND) * dealt[part])
 
 
 def stratified_folds(truth: Sparse, groups: Array, count: int, seed: int = 0) -> list[Fold]:

@@ -13,13 +13,17 @@ from themecrawl.ingest.formats import cells
 from themecrawl.ingest.formats.cells import BadCell, text_of
 from themecrawl.ingest.formats.files import plain_name
 from themecrawl.ingest.formats.layout import DateOrder, Layout, assign_columns
-from themecrawl.ingest.records import Article, Collection, Kind, Paragraph, Resource, Split
+from themecrawl.ingest.records import Article, ArticleKind, Collection, Kind, Paragraph, Resource, Split
 
 Row = Mapping[str, Any]
 
-_SPLITS = {"": None, "test": Split.TEST, "testing": Split.TEST} | dict.fromkeys(
-    ("train", "training", "dev", "val", "valid", "validation"), Split.TRAIN
-)
+_SPLITS = {
+    "": None,
+    **dict.fromkeys(("train", "training"), Split.TRAIN),
+    **dict.fromkeys(("dev", "val", "valid", "validation"), Split.VALIDATION),
+    **dict.fromkeys(("test", "testing"), Split.TEST),
+}
+_KINDS = {kind.value: kind for kind in ArticleKind}
 _INDICATORS = {"": False, "0": False, "0.0": False, "false": False, "1": True, "1.0": True, "true": True}
 _SEPARATORS = re.compile("[|;,\n]")
 
@@ -79,6 +83,7 @@ class Entries:
             paywalled="paywalled" in flags,
             cut_short="cut_short" in flags,
             mining_reserved="mining_reserved" in flags,
+            kind=_KINDS.get(str(self._value("kind")).strip().lower(), ArticleKind.ARTICLE),
         )
         if (split := self._text("split").lower()) not in _SPLITS:
             raise BadCell(f"the split {split[:40]!r} is not train, validation or test. Correct or rename the column.")
@@ -92,6 +97,7 @@ class Entries:
             id=self._text("id"),
             split=_SPLITS[split],
             stemmed="stemmed" in flags,
+            background="background" in flags,
         )
         private = is_ours and self._text("collection") == Collection.BOOKMARKS
         if private:  # A bookmark's address need not be on the web.

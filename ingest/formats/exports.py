@@ -28,6 +28,7 @@ FIELDS = (
     "split",
     "collection",
     "origin",
+    "kind",
     "flags",
     "paragraph_kinds",
     "paragraph_pages",
@@ -35,7 +36,10 @@ FIELDS = (
 RECORD_EXTENSIONS = (".jsonl", ".ndjson", ".csv", ".tsv", ".parquet")
 
 
-def to_record(resource: Resource, collection: Collection, unknown_labels: Sequence[str] = ()) -> Record:
+def to_record(
+    resource: Resource, collection: Collection = Collection.ARTICLES, unknown_labels: Sequence[str] = ()
+) -> Record:
+    """The fields of the resource's line in a JSON Lines export, as plain strings, numbers and lists."""
     article = resource.article
     flags = {
         "has_lead": article.has_lead,
@@ -43,6 +47,7 @@ def to_record(resource: Resource, collection: Collection, unknown_labels: Sequen
         "cut_short": article.cut_short,
         "mining_reserved": article.mining_reserved,
         "stemmed": resource.stemmed,
+        "background": resource.background,
     }
     is_plain = all(paragraph.kind is Kind.PARAGRAPH and paragraph.page == 1 for paragraph in article.content)
     shaped = () if is_plain else article.content
@@ -52,16 +57,17 @@ def to_record(resource: Resource, collection: Collection, unknown_labels: Sequen
         "title": article.title,
         "published": article.published and article.published.isoformat(),
         "summary": article.summary,
-        "authors": article.authors,
-        "topics": article.topics,
+        "authors": list(article.authors),
+        "topics": list(article.topics),
         "language": article.language,
         "paragraphs": article.paragraphs,
-        "labels": resource.labels,
-        "tags": resource.tags,
-        "unknown_labels": unknown_labels,
+        "labels": list(resource.labels),
+        "tags": list(resource.tags),
+        "unknown_labels": list(unknown_labels),
         "split": resource.split and resource.split.value,
         "collection": collection.value,
         "origin": resource.source,
+        "kind": article.kind.value,
         "flags": [flag for flag, is_set in flags.items() if is_set],
         "paragraph_kinds": [paragraph.kind.value for paragraph in shaped],
         "paragraph_pages": [paragraph.page for paragraph in shaped],

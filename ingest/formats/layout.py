@@ -73,6 +73,7 @@ OWN_FIELDS = (
     "collection",
     "paragraph_kinds",
     "paragraph_pages",
+    "kind",
     "flags",
     "unknown_labels",
     "duplicate_group",

@@ -14,7 +14,7 @@ SOURCE = "lyrl2004"
 
 def read_tokens(path: Path) -> Iterator[Entry]:
     """The stories, already stemmed and without labels. The file's name tells their split."""
-    split = next((split for split in Split if f"tokens_{split}" in path.name.lower()), None)
+    split = next((split for split in (Split.TRAIN, Split.TEST) if f"tokens_{split}" in path.name.lower()), None)
     story, size = "", 0
     lines: list[str] = []
     for number, line in enumerate(map(str.strip, read_lines(path)), 1):

@@ -53,7 +53,7 @@ class ReleaseFolder:
 
     @property
     def parts(self) -> list[Path]:
-        return [self.folder / part_name(split, self.has_text) for split in Split]
+        return [self.folder / part_name(split, self.has_text) for split in (Split.TRAIN, Split.TEST)]
 
     @property
     def labels(self) -> Path:

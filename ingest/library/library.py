@@ -41,6 +41,7 @@ class Library:
         self.path = library_folder(path)
         self.database_url = database
         self._keeps_files = files
+        self.read_only = False
         file = self.path / DATABASE_FILE
         if self.path.is_file():
             raise ThemecrawlError(f"{self.path} is a file, and a library is a folder. Name one with --library.")

@@ -14,7 +14,7 @@ from sqlalchemy import Connection, Row, select
 from themecrawl.ingest.addresses import address_key, site_of
 from themecrawl.ingest.library.schema.resources import assignments, contents, pages, resources, tags
 from themecrawl.ingest.library.tree import Tree
-from themecrawl.ingest.records import Article, Kind, Paragraph, RawPage, Resource, Split, storable
+from themecrawl.ingest.records import Article, ArticleKind, Kind, Paragraph, RawPage, Resource, Split, storable
 
 Values = dict[str, Any]
 _KINDS = {kind.value: kind for kind in Kind}
@@ -37,23 +37,68 @@ def text_digest(article: Article) -> str:
 class Packed:
     """A resource made ready for storing. Packing is the costly part, and a worker process can do it."""
 
+    identity: str
+    url: str
+    site: str
+    day: date | None
+    cut_short: bool
+    mining_reserved: bool
+    text_digest: str
+    record_digest: str
+    """Of all that the article says, to tell a change from a repeat."""
+    source: str
+    split: Split | None
+    background: bool
+    labels: tuple[str, ...]
+    tags: tuple[str, ...]
+    # Its rows, which only this package reads.
     descriptor: Values
     content: Values
     pages: list[Values]
-    labels: tuple[str, ...]
-    tags: tuple[str, ...]
 
 
 def pack(resource: Resource) -> Packed:
-    article, text = resource.article, text_digest(resource.article)
-    topics = [*map(storable, article.topics)]
-    descriptor: Values = {
-        "identity": address_identity(article.url)
-        if article.url
-        else digest(f"{resource.source}\n{resource.id or text}"),
+    article = resource.article
+    descriptor = _descriptor(resource)
+    content = _content(article)
+    # The usual kind is left out, so that a digest from before kinds were stored still holds.
+    kinds = () if article.kind is ArticleKind.ARTICLE else (article.kind,)
+    record_digest = digest(orjson.dumps((descriptor, content, *kinds)))
+    descriptor |= {
+        "kind": article.kind,
+        "record_digest": record_digest,
+        "source": storable(resource.source),
+        "source_id": storable(resource.id),
+    }
+    return Packed(
+        identity=descriptor["identity"],
+        url=descriptor["url"],
+        site=descriptor["site"],
+        day=article.day,
+        cut_short=article.cut_short,
+        mining_reserved=article.mining_reserved,
+        text_digest=descriptor["text_digest"],
+        record_digest=record_digest,
+        source=descriptor["source"],
+        split=resource.split,
+        background=resource.background,
+        labels=resource.labels,
+        tags=resource.tags,
+        descriptor=descriptor,
+        content=content,
+        pages=[_packed_page(page, position) for position, page in enumerate(resource.pages)],
+    )
+
+
+def _descriptor(resource: Resource) -> Values:
+    article = resource.article
+    text = text_digest(article)
+    identity = address_identity(article.url) if article.url else digest(f"{resource.source}\n{resource.id or text}")
+    return {
+        "identity": identity,
         "url": storable(article.url),
         "site": storable(site_of(article.url)),
-        "topic": topics[0] if topics else None,
+        "topic": storable(article.topics[0]) if article.topics else None,
         "title": storable(article.title),
         "published": article.published and article.published.isoformat(),
         "day": article.day,
@@ -65,25 +110,20 @@ def pack(resource: Resource) -> Packed:
         "mining_reserved": article.mining_reserved,
         "text_digest": text,
     }
-    content = {
+
+
+def _content(article: Article) -> Values:
+    return {
         "paragraphs": [(storable(paragraph.text), paragraph.kind, paragraph.page) for paragraph in article.content],
         "details": {
             "authors": [*map(storable, article.authors)],
-            "topics": topics,
+            "topics": [*map(storable, article.topics)],
             "canonical_url": article.canonical_url and storable(article.canonical_url),
             "wrapper": article.wrapper,
             "sources": dict(article.sources),
             "has_lead": article.has_lead,
         },
     }
-    descriptor |= {
-        "record_digest": digest(orjson.dumps((descriptor, content))),
-        "source": storable(resource.source),
-        "source_id": storable(resource.id),
-        "split": resource.split,
-    }
-    raw = [_packed_page(page, position) for position, page in enumerate(resource.pages)]
-    return Packed(descriptor, content, raw, resource.labels, resource.tags)
 
 
 def _packed_page(page: RawPage, position: int) -> Values:
@@ -103,7 +143,8 @@ def load_pages(connection: Connection, number: int) -> list[RawPage]:
 
 def load_resources(connection: Connection, numbers: Sequence[int], tree: Tree) -> list[Resource]:
     """One batch of resources, in the order asked for. Numbers that the tree's collection lacks are left out."""
-    labels, tagged = defaultdict(list), defaultdict(list)
+    labels = defaultdict(list)
+    tagged = defaultdict(list)
     filed = select(assignments.c.resource_id, assignments.c.folder_id).where(assignments.c.resource_id.in_(numbers))
     for number, folder_id in connection.execute(filed).all():
         if folder := tree.get(folder_id):
@@ -137,6 +178,7 @@ def _resource(row: Row[Any], labels: list[str], tagged: list[str]) -> Resource:
         wrapper=details["wrapper"],
         sources=details["sources"],
         has_lead=details.get("has_lead", False),
+        kind=ArticleKind(row.kind),
     )
     return Resource(
         article,
@@ -147,4 +189,5 @@ def _resource(row: Row[Any], labels: list[str], tagged: list[str]) -> Resource:
         split=row.split and Split(row.split),
         stemmed=row.stemmed,
         number=row.id,
+        background=row.background is not None,
     )

@@ -7,9 +7,10 @@ from datetime import date
 from sqlalchemy import ColumnElement, Connection, bindparam, select
 
 from themecrawl.ingest.addresses import site_of
-from themecrawl.ingest.library.schema.resources import assignments, resources
+from themecrawl.ingest.errors import ThemecrawlError
+from themecrawl.ingest.library.schema.resources import assignments, resources, tags
 from themecrawl.ingest.library.tree import Folder, Tree
-from themecrawl.ingest.records import Collection, Split, storable
+from themecrawl.ingest.records import ArticleKind, Collection, Split, storable
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,11 +24,19 @@ class Selection:
     since: date | None = None
     until: date | None = None
     split: Split | None = None
+    kinds: Sequence[str] = ()
+    """Such as "article" or "video"."""
+    tags: Sequence[str] = ()
+    unfiled: bool = False
+    """Only those that have no label."""
 
     def __post_init__(self) -> None:
-        for name in ("labels", "sites", "languages"):
+        for name in ("labels", "sites", "languages", "kinds", "tags"):
             if isinstance(value := getattr(self, name), str):  # It would be taken letter by letter.
                 object.__setattr__(self, name, (value,) if value else ())
+        for kind in self.kinds:
+            if kind not in tuple(ArticleKind):
+                raise ThemecrawlError(f"There is no kind {kind!r}. Choose from {', '.join(ArticleKind)}.")
 
     def conditions(self, connection: Connection) -> list[ColumnElement[bool]]:
         """The same, as conditions on the `resources` table."""
@@ -48,6 +57,13 @@ class Selection:
             found.append(resources.c.day <= self.until)
         if self.split:
             found.append(resources.c.split == self.split)
+        if self.kinds:
+            found.append(resources.c.kind.in_(self.kinds))
+        if self.tags:
+            tagged = select(tags.c.resource_id).where(tags.c.tag.in_([storable(tag) for tag in self.tags]))
+            found.append(resources.c.id.in_(tagged))
+        if self.unfiled:
+            found.append(resources.c.id.not_in(select(assignments.c.resource_id)))
         return found
 
 

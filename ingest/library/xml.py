@@ -13,7 +13,7 @@ from themecrawl.ingest.library.database import BATCH, Database, batches, upsert
 from themecrawl.ingest.library.rows import load_resources
 from themecrawl.ingest.library.schema.resources import resources, stale_files
 from themecrawl.ingest.library.tree import Tree
-from themecrawl.ingest.records import Collection, Kind, Resource
+from themecrawl.ingest.records import ArticleKind, Collection, Kind, Resource
 
 XSD = files("themecrawl.ingest.library") / "resource.xsd"
 
@@ -31,7 +31,14 @@ def xml_path(identity: str) -> str:
 def to_xml(resource: Resource) -> bytes:
     article = resource.article
     attributes = {"url": article.url, "id": resource.id, "language": article.language}
-    flags = {"paywalled": article.paywalled, "cut-short": article.cut_short, "mining-reserved": article.mining_reserved}
+    if article.kind is not ArticleKind.ARTICLE:
+        attributes["kind"] = article.kind
+    flags = {
+        "paywalled": article.paywalled,
+        "cut-short": article.cut_short,
+        "mining-reserved": article.mining_reserved,
+        "background": resource.background,
+    }
     attributes |= {name: "true" for name, is_set in flags.items() if is_set}
     root = etree.Element("resource", {name: value for name, value in attributes.items() if value})
     etree.SubElement(root, "title").text = article.title

@@ -43,9 +43,10 @@ class Collection(StrEnum):
 
 
 class Split(StrEnum):
-    """The part of a published corpus that a resource came with."""
+    """A part of a corpus."""
 
     TRAIN = "train"
+    VALIDATION = "validation"
     TEST = "test"
 
 
@@ -129,9 +130,12 @@ class Resource:
     source: str = ""
     id: str = ""
     split: Split | None = None
+    """The part that it came with."""
     stemmed: bool = False
     """The text came as stems, and is not stemmed again."""
     pages: tuple[RawPage, ...] = ()
     """Stored with the resource, but read back only by `Library.pages`."""
     number: int = 0
     """Its row in the library that it was read from."""
+    background: bool = False
+    """It is known to belong to no theme, and so is an example of "none of these"."""

@@ -12,6 +12,7 @@ from themecrawl.cli.options import (
     CollectionOption,
     DatabaseOption,
     JsonOption,
+    KindFilter,
     LabelFilter,
     LanguageFilter,
     LibraryOption,
@@ -19,6 +20,7 @@ from themecrawl.cli.options import (
     RulesOption,
     SinceOption,
     SiteFilter,
+    TagFilter,
     UntilOption,
 )
 from themecrawl.cli.output import hint, progress, say, show, show_json, show_table
@@ -41,6 +43,9 @@ def import_files(
     hierarchy: Annotated[Path | None, typer.Option(metavar="TSV", help="Rows of parent and child.")] = None,
     label_names: Annotated[Path | None, typer.Option(metavar="TSV", help="Rows of code and name.")] = None,
     label: Annotated[str | None, typer.Option(help="Also file every article under this label.")] = None,
+    background: Annotated[
+        bool, typer.Option("--background", help="These articles belong to no theme. Their labels are not read.")
+    ] = False,
     limit: Annotated[int | None, typer.Option(min=1, help="Stop after this many entries of the corpora.")] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace known entries' texts and labels.")] = False,
     text_column: Annotated[str | None, _layout_option("--text-column", "NAME", "Holds the text.")] = None,
@@ -90,6 +95,7 @@ def import_files(
             hierarchy=hierarchy,
             label_names=label_names,
             label=label,
+            background=background,
             limit=limit,
             layout=layout,
             overwrite=overwrite,
@@ -125,6 +131,8 @@ def export(
     labels: LabelFilter = None,
     sites: SiteFilter = None,
     languages: LanguageFilter = None,
+    kinds: KindFilter = None,
+    tags: TagFilter = None,
     since: SinceOption = None,
     until: UntilOption = None,
     split: Annotated[Split | None, typer.Option(help="Only this part.", case_sensitive=False)] = None,
@@ -138,7 +146,17 @@ def export(
         raise typer.BadParameter("Name either a file or, with --release, a folder.")
     if file and not text:
         raise typer.BadParameter("--no-text makes a release. Give --release DIR instead of a file.")
-    selection = themecrawl.Selection(collection, labels or (), sites or (), languages or (), since, until, split)
+    selection = themecrawl.Selection(
+        collection,
+        labels=labels or (),
+        sites=sites or (),
+        languages=languages or (),
+        since=since,
+        until=until,
+        split=split,
+        kinds=kinds or (),
+        tags=tags or (),
+    )
     with themecrawl.Library(library, database, create=False) as opened, progress("Exporting") as advance:
         if release:
             made = themecrawl.release(opened, release, selection, text=text, mask=mask, on_progress=advance)

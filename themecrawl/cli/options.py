@@ -9,7 +9,7 @@ import typer
 
 from themecrawl.cli.output import named_library
 from themecrawl.ingest.library.location import library_folder
-from themecrawl.ingest.records import Collection
+from themecrawl.ingest.records import ArticleKind, Collection
 
 DEFAULT_LIBRARY = Path("library")
 
@@ -50,5 +50,12 @@ RulesOption = Annotated[Path | None, typer.Option("--rules", metavar="DIR", help
 LabelFilter = Annotated[list[str] | None, typer.Option("--label", help="Only this folder and those below it.")]
 SiteFilter = Annotated[list[str] | None, typer.Option("--site", help="Only this site.")]
 LanguageFilter = Annotated[list[str] | None, typer.Option("--language", help="Only this language, such as de.")]
+TagFilter = Annotated[list[str] | None, typer.Option("--tag", help="Only those with this tag.")]
+KindFilter = Annotated[
+    list[ArticleKind] | None, typer.Option("--kind", case_sensitive=False, help="Only pages of this kind.")
+]
+MinCountOption = Annotated[
+    int, typer.Option("--min-count", min=0, metavar="N", help="Leave out the labels with fewer articles than this.")
+]
 SinceOption = Annotated[date | None, typer.Option("--since", parser=_day, metavar="DAY", help="From this day on.")]
 UntilOption = Annotated[date | None, typer.Option("--until", parser=_day, metavar="DAY", help="Up to this day.")]

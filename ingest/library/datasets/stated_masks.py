@@ -36,7 +36,9 @@ class StatedMasks:
         if wanted:
             insertion = upsert(self._connection, masked)
             self._connection.execute(
-                insertion.on_conflict_do_update(["resource_id"], set_={"mask_id": insertion.excluded.mask_id}),
+                insertion.on_conflict_do_update(
+                    index_elements=["resource_id"], set_={"mask_id": insertion.excluded.mask_id}
+                ),
                 [{"resource_id": number, "mask_id": ids[labels]} for number, labels in wanted.items()],
             )
 

@@ -1,4 +1,4 @@
-"""What makes a library's articles a dataset: near-duplicates, and the labels that imports call unknown."""
+"""What makes articles a dataset: near-duplicates, lasting splits, and the labels that imports call unknown."""
 
 from sqlalchemy import Column, Integer, LargeBinary, Table, Text
 
@@ -11,6 +11,15 @@ signatures = Table(
     Column("text_digest", Text, nullable=False),  # of the text that was signed
     Column("scheme", Text, nullable=False),  # signatures of different schemes cannot be compared
     Column("minhash", LargeBinary, nullable=False),
+)
+
+# The part that each resource was dealt to, which it keeps as the library grows. It is NULL for the resources of a
+# library from before this table. They are dealt first and by themselves, which gives them the parts that they had.
+parts = Table(
+    "parts",
+    metadata,
+    part_of("resources", "resource_id", primary_key=True),
+    Column("part", Text),
 )
 
 # A set of unknown labels, which many imported articles share.

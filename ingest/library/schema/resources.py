@@ -30,6 +30,8 @@ resources = Table(
     Column("record_digest", Text, nullable=False),  # of everything, to tell a change from a repeat
     Column("xml_path", Text),
     Column("stored", Moment, nullable=False),
+    Column("kind", Text, nullable=False, server_default="article"),
+    Column("background", Text),  # the origin of the statement that it belongs to no theme
     Unique("collection", "identity"),
     Index(None, "collection", "day"),
     Index(None, "collection", "site"),
@@ -37,7 +39,7 @@ resources = Table(
     sqlite_autoincrement=True,  # A deleted resource's number is never given to another.
 )
 
-# Apart from the descriptor, so that scanning descriptors stays quick.
+# Apart from `resources`, so that scanning that table stays quick.
 contents = Table(
     "contents",
     metadata,
@@ -93,6 +95,9 @@ rejections = Table(
     metadata,
     part_of("resources", "resource_id", primary_key=True),
     part_of("folders", "folder_id", primary_key=True, index=True),
+    # Of the assignment that was taken off, for when the person puts it back.
+    Column("origin", Text),
+    Column("assigned", Moment),
 )
 
 tags = Table(

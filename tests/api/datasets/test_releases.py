@@ -55,7 +55,7 @@ def everything(folder):
 def test_a_release_freezes_a_split_that_parts_no_group(any_library, tmp_path):
     any_library.add(story(number, seed=number % 20) for number in range(60))
     made = themecrawl.release(any_library, tmp_path / "v1")
-    train, test = (pd.read_parquet(made.folder / f"{split}.parquet") for split in Split)
+    train, test = (pd.read_parquet(made.folder / f"{split}.parquet") for split in (Split.TRAIN, Split.TEST))
     assert (len(train), len(test), made.near_duplicates, made.overlap) == (made.train, made.test, 40, 0)
     assert 6 <= made.test <= 18
     assert not set(train["duplicate_group"]) & set(test["duplicate_group"])

@@ -9,7 +9,13 @@ from themecrawl.ingest.records import Split
 
 Manifest = Mapping[str, Any]
 
-_ORIGINS = {"listing": "from the publishers' theme pages", "import": "from imported files", "user": "from corrections"}
+_ORIGINS = {
+    "listing": "from the publishers' theme pages",
+    "article": "from the articles' own links to themes",
+    "api": "from the publishing systems' APIs",
+    "import": "from imported files",
+    "user": "from corrections",
+}
 _MARKUP = re.compile(r"[\\`*_\[\]<|&]")
 
 
@@ -40,7 +46,7 @@ def _composition(manifest: Manifest) -> Iterable[str]:
 
 def _files(manifest: Manifest) -> Iterable[str]:
     yield "## Files"
-    train, test = (part_name(split, manifest["has_text"]) for split in Split)
+    train, test = (part_name(split, manifest["has_text"]) for split in (Split.TRAIN, Split.TEST))
     if manifest["has_text"]:
         yield f"`{train}` and `{test}` hold the articles. `themecrawl import FOLDER` reads them into a library."
     else:

@@ -69,6 +69,7 @@ def import_files(
     hierarchy: FileName | None = None,
     label_names: FileName | None = None,
     label: str | None = None,
+    background: bool = False,
     limit: int | None = None,
     layout: Layout = USUAL_LAYOUT,
     overwrite: bool = False,
@@ -82,17 +83,21 @@ def import_files(
 
     `split` puts every article in that part. `hierarchy` names a table of parents and children, and `label_names` one
     of codes and names. `label` is given to every article. `limit` stops after so many entries of the corpus files.
+    `background` says that the articles belong to no theme, whatever labels the files give them.
     A known resource gains labels and tags, and keeps its text unless `overwrite` is set.
     `cluster`, `plugins`, `rules` and `purpose` serve the extraction of WARC files, as they do a crawl.
     """
     if split not in (None, *Split):
-        raise ThemecrawlError(f"There is no split {split!r}. Give train or test.")
+        raise ThemecrawlError(f"There is no split {split!r}. Give train, validation or test.")
+    if background and label:
+        raise ThemecrawlError("Background articles belong to no theme. Give either --background or --label.")
     files = _Files.named([paths] if isinstance(paths, str | os.PathLike) else paths, layout)
     if not (files.formats or hierarchy or label_names):
         raise ThemecrawlError("There is nothing to import. Name at least one file.")
     trees = files.of(Format.HIERARCHY) + ([Path(hierarchy)] if hierarchy else [])
     tree = _joined([read_hierarchy(path, layout.encoding) for path in trees])
-    job = _Job(library, Split(split) if split else None, label, limit, layout, files.story_labels(), on_progress)
+    part = Split(split) if split else None
+    job = _Job(library, part, label, background, limit, layout, files.story_labels(), on_progress)
     with library.writing() as connection:
         intake = Intake(connection, Filing(connection, tree.paths), overwrite)
         results = [job.corpus(path, kind, intake) for path, kind in files.formats if kind not in _NOT_CORPORA]
@@ -175,6 +180,7 @@ class _Job:
     library: Library
     split: Split | None
     label: str | None
+    background: bool
     limit: int | None
     layout: Layout
     story_labels: dict[str, list[str]]
@@ -192,7 +198,7 @@ class _Job:
                 stored = self.library.add(private, collection := Collection.BOOKMARKS, replace=False)
                 tally.new |= stored.new
                 tally.changed |= stored.changed
-            unlabelled = unlabelled and not any(entry.resource.labels for entry in batch)
+            unlabelled = unlabelled and not any(entry.resource.labels or entry.resource.background for entry in batch)
             self.on_progress(self.taken, self.limit)
         read = self.taken - before + sum(n for reason, n in tally.left_out.items() if reason != NO_TEXT)
         if read and tally.left_out[NO_TEXT] == read:
@@ -214,12 +220,19 @@ class _Job:
                 left_out[entry.left_out] += 1
                 continue
             self.taken += 1
-            resource = entry.resource
-            given = self.story_labels.get(resource.id, ()) if kind is Format.TOKENS else resource.labels
-            labels, split = (*given, self.label) if self.label else tuple(given), self.split or resource.split
-            if (labels, split) != (resource.labels, resource.split):
-                entry = replace(entry, resource=replace(resource, labels=labels, split=split))
-            yield entry
+            yield self._with_options(entry, kind)
+
+    def _with_options(self, entry: Entry, kind: Format | None) -> Entry:
+        resource = entry.resource
+        if kind is Format.TOKENS:
+            resource = replace(resource, labels=tuple(self.story_labels.get(resource.id, ())))
+        if self.label:
+            resource = replace(resource, labels=(*resource.labels, self.label))
+        if self.split:
+            resource = replace(resource, split=self.split)
+        if self.background:
+            return replace(entry, resource=replace(resource, labels=(), background=True), unknown_labels=())
+        return entry if resource is entry.resource else replace(entry, resource=resource)
 
     def archive(
         self, path: Path, cluster: str | None, plugins: Path | None, rules: Path | None, purpose: str | None
@@ -244,7 +257,7 @@ class _Job:
     def bookmarks(self, path: Path) -> ImportedFile:
         from themecrawl.api.bookmarks.collection import import_bookmarks
 
-        if self.split or self.label:
-            raise ThemecrawlError(f"{path} holds bookmarks, which take no --split or --label. Import it without.")
+        if self.split or self.label or self.background:
+            raise ThemecrawlError(f"{path} holds bookmarks, which take no --split, --label or --background.")
         found = import_bookmarks(self.library, path, encoding=self.layout.encoding, on_progress=self.on_progress)
         return ImportedFile(path, found.format, Collection.BOOKMARKS, found.read, found.new, found.changed)

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from sqlalchemy import select
 
 from themecrawl.api.datasets.datasheet import datasheet
-from themecrawl.classify.evaluation.splits import held_out
+from themecrawl.classify.evaluation.parts import split_parts
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.formats import releases
 from themecrawl.ingest.formats.exports import FIELDS, Record, write_records
@@ -75,9 +75,8 @@ def release(
     numbers, notes = _releasable(library, selection, text)
     dataset = Dataset.of(library, Collection.ARTICLES, numbers, mask)
     groups, truth = duplicate_groups(library, numbers), dataset.truth()
-    is_test = np.isin(numbers, library.numbers(replace(selection, split=Split.TEST)))
-    if not (given := bool(is_test.any())):
-        is_test = held_out(truth, groups)
+    is_test = split_parts(dataset) == Split.TEST
+    given = any(facts.split is Split.TEST for facts in dataset.facts())
     origins = provenance(library, numbers, all_sites=not selection.sites)
     if leaking := overlap(groups, is_test):
         notes.append(f"The given split leaves {leaking:,} test articles with a near-duplicate in the training part.")
@@ -142,7 +141,7 @@ def _write_parts(
             yield {name: record[name] for name in fields}
             on_progress(next(written), len(groups))
 
-    for split in Split:
+    for split in (Split.TRAIN, Split.TEST):
         write_records(draft / releases.part_name(split, text), records(split), fields)
 
 
