@@ -22,6 +22,12 @@ class Listing:
     unmatched: tuple[str, ...] = ()
     titles: Mapping[str, str] = field(default_factory=dict)
     """The headline of each member whose teaser shows one."""
+    name_is_confirmed: bool = False
+    """The address spells the name, or a link to this very page says it. No error or consent page has such a name."""
+    captions: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """The texts that may hold the name, by their place in the markup, the likeliest first."""
+    boxes: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
+    """The members by the place in the markup where they stand. Places are alike on all pages of a site."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,9 +1,20 @@
 """A theme's page: its name, its members and its next page."""
 
-from themecrawl.ingest.extraction.listings.teasers import find_members, teaser_days, teasers_for
-from themecrawl.ingest.extraction.listings.theme_names import find_theme
+from collections.abc import Sequence
+
+from themecrawl.ingest.extraction.listings.captions import Caption, read_captions
+from themecrawl.ingest.extraction.listings.spelling import find_mention
+from themecrawl.ingest.extraction.listings.teasers import (
+    find_members,
+    teaser_boxes,
+    teaser_days,
+    teaser_titles,
+    teasers_for,
+)
+from themecrawl.ingest.extraction.listings.theme_names import ThemeName, find_theme
 from themecrawl.ingest.extraction.metadata.declared import read_declared
 from themecrawl.ingest.extraction.metadata.reading import declared_locale
+from themecrawl.ingest.extraction.metadata.titles import site_keys
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.extraction.pagination.next_pages import next_listing_page
 from themecrawl.ingest.records import Listing
@@ -18,20 +29,45 @@ def read_listing(page: Page, registry: Registry | None = None) -> Listing:
     """
     reading = registry.read_listing(page) if registry else Reading()
     declared = read_declared(page)
-    theme, heading = find_theme(page, declared)
+    captions = read_captions(page, declared)
+    name = find_theme(page, captions, site_keys(page, declared))
     following, pager = (None if reading.next_url and reading.article_urls else next_listing_page(page)) or (None, None)
-    teasers = teasers_for(page, reading.article_urls) if reading.article_urls else find_members(page, heading, pager)
-    members = reading.article_urls or tuple(teaser.url for teaser in teasers if teaser.url != following)
+    if reading.article_urls:
+        teasers = teasers_for(page, reading.article_urls)
+    else:
+        teasers = find_members(page, name.heading if name else None, pager)
+        teasers = [teaser for teaser in teasers if teaser.url != following]
+    members = reading.article_urls or tuple(dict.fromkeys(teaser.url for teaser in teasers))
     next_url = reading.next_link(page, following)
     locale = declared_locale(page, declared)
-    sources = {"theme": theme and theme.source, "article_urls": members and "teasers", "next_url": next_url and "pager"}
+    sources = {"theme": name and name.source, "article_urls": members and "teasers", "next_url": next_url and "pager"}
     return Listing(
         url=page.url,
-        theme=reading.theme or (theme.value if theme else None),
+        theme=reading.theme or (name.text if name else None),
         article_urls=members,
         next_url=next_url,
         dates=teaser_days(teasers, locale.value if locale else None),
         wrapper=reading.wrapper,
-        sources={name: source for name, source in sources.items() if isinstance(source, str)} | dict(reading.sources),
+        sources={key: source for key, source in sources.items() if isinstance(source, str)} | dict(reading.sources),
         unmatched=reading.unmatched,
+        titles=teaser_titles(teasers),
+        name_is_confirmed=_is_confirmed(name, reading.theme),
+        captions=_by_place(captions, name),
+        boxes={} if reading.article_urls else teaser_boxes(teasers),
     )
+
+
+def _is_confirmed(name: ThemeName | None, from_plugin: str | None) -> bool:
+    if name is None or not name.is_confirmed:
+        return False
+    return not from_plugin or find_mention(name.text, from_plugin) is not None
+
+
+def _by_place(captions: Sequence[Caption], name: ThemeName | None) -> dict[str, str]:
+    """The first caption in each place. Those that show the name come first, and small lines last."""
+    ranked = sorted(captions, key=lambda caption: not (name and name.text in caption.text))
+    ranked.sort(key=lambda caption: not (caption.source == "h1" or caption.is_title))
+    found: dict[str, str] = {}
+    for caption in ranked:
+        found.setdefault(caption.place, caption.text)
+    return found

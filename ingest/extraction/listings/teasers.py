@@ -4,16 +4,19 @@ import logging
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from itertools import islice
 from urllib.parse import unquote, urljoin
 
+from lxml import etree
 from lxml.html import HtmlElement
 
 from themecrawl.ingest.addresses import address_key, is_web, without_tracking
 from themecrawl.ingest.dates import day_of, parse_date
-from themecrawl.ingest.extraction.blocks import HEADINGS
+from themecrawl.ingest.extraction.blocks import HEADINGS, legible
+from themecrawl.ingest.extraction.listings.places import path_to, rank, signature
+from themecrawl.ingest.extraction.listings.theme_addresses import theme_key
 from themecrawl.ingest.extraction.metadata.ranking import naming
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.extraction.pagination import pagers
@@ -65,6 +68,7 @@ _TOP_STORIES = re.compile(r"\W*(?:top[- ]?(?:stories|news|meldungen|nachrichten|
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _DEPTH = 60
 _LANDMARKS = frozenset({"navigation", "complementary", "contentinfo", "banner", "dialog", "menu", "search"})
+_MAIN = etree.XPath("(//main | //*[@role='main' or @id='main'])[1] | (//a[@rel='prev'])[1]")
 _DATE_ATTRIBUTE = re.compile(r"data-\w*-?(?:date|time|timestamp|published)$")
 
 
@@ -80,17 +84,41 @@ class Teaser:
 
 
 def find_members(page: Page, heading: HtmlElement | None, pager: HtmlElement | None) -> list[Teaser]:
-    """The teasers of the list that the page is about, in reading order."""
+    """The teasers of the list that the page is about, in reading order. A story may have several."""
     teasers = _stories(list(_teasers(page)))
     own = _without_furniture(page, teasers, [anchor for anchor in (heading, pager) if anchor is not None])
     own = _without_boxes(page, own, heading)
-    return _alike(_distinct(_main_list(page, own, heading, pager)))
+    own = _main_list(page, own, heading, pager)
+    spellings = {teaser.key: teaser.url for teaser in _alike(_distinct(own))}
+    return [replace(teaser, url=spellings[teaser.key]) for teaser in own if teaser.key in spellings]
+
+
+def teaser_titles(teasers: Sequence[Teaser]) -> dict[str, str]:
+    """The headline of each teaser that marks one as such."""
+    titles: dict[str, str] = {}
+    for teaser in teasers:
+        if teaser.strength == 3 and teaser.url not in titles:
+            titles[teaser.url] = legible(_text(next(teaser.link.iter(*HEADINGS), teaser.link)))
+    return {url: title for url, title in titles.items() if title}
+
+
+def teaser_boxes(teasers: Sequence[Teaser]) -> dict[str, tuple[str, ...]]:
+    """The stories by their place. Lists with the same markup are told apart by their order."""
+    counts = _counts(teasers)
+    steps = {
+        box: f"{signature(box)}{rank(box) or ''}" if count > 1 else signature(box) for box, count in counts.items()
+    }
+    boxes: dict[str, dict[str, None]] = defaultdict(dict)
+    for teaser in teasers:
+        place = " ".join(steps[box] for box in path_to(teaser.link)[1:])
+        boxes[place][teaser.url] = None
+    return {place: tuple(urls) for place, urls in boxes.items()}
 
 
 def teaser_days(teasers: Sequence[Teaser], language: str | None) -> dict[str, date]:
     """The day that each teaser states, if it does."""
     shared = _counts(teasers)
-    days = ((teaser.url, _stated_day(_box(teaser, shared), language)) for teaser in teasers)
+    days = ((teaser.url, _stated_day(_box(teaser, shared), language)) for teaser in _distinct(teasers))
     return {url: day for url, day in days if day}
 
 
@@ -115,19 +143,23 @@ def _teasers(page: Page) -> Iterator[Teaser]:
     for link, strength, url in links:
         url = without_tracking(url)
         there, query = pagers.address_parts(url), unquote(url.partition("?")[2][:500])
-        if _may_be_story(here, there) and not _NO_STORY_QUERY.search(query) and not _ADVERT_TEASER.match(_text(link)):
+        text = _text(link)
+        if _may_be_story(here, there, text) and not _NO_STORY_QUERY.search(query) and not _ADVERT_TEASER.match(text):
             shaped = _STORY_SHAPE.search(f"{there.path} {query}".strip())
             yield Teaser(url, address_key(url), link, strength, bool(shaped))
 
 
-def _may_be_story(here: Address, there: Address) -> bool:
+def _may_be_story(here: Address, there: Address, text: str) -> bool:
     """It is the publisher's, and no theme, file, section above this one or other page of it."""
     if there == here or not _same_publisher(here.site, there.site) or _NO_STORY.search(there.path):
         return False
     if not there.query and (not there.path or (there.site == here.site and here.path.startswith(f"{there.path}/"))):
         return False
     step = pagers.step_between(here, there)
-    return not (step and step.named and step.new < 1000)
+    if not step or not step.named or step.new >= 1000:
+        return True
+    # "?p=4" is a page on some sites and a post on others. A page keeps the theme's parameters, and has no headline.
+    return "p" in there.query and (not here.query.keys() - {"p"} <= there.query.keys() or len(text.encode()) > 22)
 
 
 def _same_publisher(site: str, other: str) -> bool:
@@ -224,13 +256,14 @@ def _box(teaser: Teaser, counts: Counter[HtmlElement]) -> HtmlElement:
 
 def _without_furniture(page: Page, teasers: list[Teaser], anchors: Sequence[HtmlElement]) -> list[Teaser]:
     """Without what the markup sets apart. A name like "sidebar-layout" does not count around the main content."""
-    landmarks = [*anchors, *islice(page.tree.iter("main"), 1)]
+    landmarks = [*anchors, *_MAIN(page.tree)]
     central = {box for anchor in landmarks for box in (anchor, *anchor.iterancestors())} | {
         page.tree,
         page.tree.find("body"),
     }
     counts = _counts(teasers)
     levels = {box: _apartness(box, counts[box] > max(4, counts[page.tree] / 4)) for box in counts.keys() - central}
+    levels |= {box: 0 for box in levels if counts[box] == 1 and _is_lead_story(page, box)}
 
     def apartness(teaser: Teaser) -> int:
         boxes = islice(teaser.link.iterancestors(), _DEPTH)
@@ -239,6 +272,14 @@ def _without_furniture(page: Page, teasers: list[Teaser], anchors: Sequence[Html
     judged = [(teaser, apartness(teaser)) for teaser in teasers]
     named = [teaser for teaser, level in judged if level < 2]
     return [teaser for teaser, level in judged if not level] or (named if len(_distinct(named)) > 5 else [])
+
+
+def _is_lead_story(page: Page, box: HtmlElement) -> bool:
+    """Some sites set the newest member apart in an <aside>. Its own tags show that it belongs."""
+    if box.tag != "aside" or len(box) != 1 or box[0].tag != "article":
+        return False
+    urls = (page.absolute(link.get("href")) for link in islice(box.iter("a"), 200))
+    return any(url and theme_key(url) == theme_key(page.url) for url in urls)
 
 
 def _apartness(box: HtmlElement, large: bool) -> int:

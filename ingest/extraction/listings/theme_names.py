@@ -1,98 +1,90 @@
-"""A theme's name as its page shows it, without what the site puts around every name."""
+"""A theme's name as one page shows it. `template` improves on it by comparing the site's pages."""
 
-import re
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from lxml.html import HtmlElement
 
 from themecrawl.ingest.extraction.blocks import legible
-from themecrawl.ingest.extraction.metadata.declared import Declared
-from themecrawl.ingest.extraction.metadata.ranking import Candidate, letters
-from themecrawl.ingest.extraction.metadata.titles import SEPARATOR, names_site, site_keys
+from themecrawl.ingest.extraction.listings.captions import Caption, names_in_links
+from themecrawl.ingest.extraction.listings.decoration import bare_name
+from themecrawl.ingest.extraction.listings.spelling import find_mention, spelling
+from themecrawl.ingest.extraction.listings.theme_addresses import slugs_of
+from themecrawl.ingest.extraction.metadata.ranking import letters
+from themecrawl.ingest.extraction.metadata.titles import SEPARATOR, names_site
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.extraction.pagination.pagers import address_parts
 
-_KIND = (
-    r"tags?|tagged|category|categories|topics?|section|label|archives?|thema|themenseite|schlagwort|stichwort|kategorie"
-    r"|dossier|rubrik|archiv|catégorie|étiquette|mot-clé|sujet|categor[ií]a|etiqueta|tema|argomento|categorie|onderwerp"
-    r"|kategori|kategoria|ämne|etikett|рубрика|метка|тема|тег|タグ|カテゴリー?|标签|分类"
-)
-_BEFORE = re.compile(
-    rf"(?:browsing |currently browsing )?(?:{_KIND})(?:[- ]?archives?|[- ]?archiv)? ?[:：] ?"
-    r"|(?:all )?(?:posts|articles|stories|entries|news) (?:tagged(?: with| as)?|filed under|about|in category):? "
-    r"|(?:the )?latest (?:news )?(?:on|about) |(?:all|everything) about |archives? for (?:the )?(?:category |tag )?"
-    r"|alles (?:zum thema|zu[mr]?|über|over) |(?:alle |aktuelle )?(?:artikel|beiträge|nachrichten|news|meldungen) "
-    r"(?:zum thema|zu[mr]?|über|mit (?:dem )?schlagwort):? |(?:tout sur|toute l['’]actualité (?:sur|de)"
-    r"|actualités sur) |(?:[uú]ltimas )?not[ií]cias (?:sobre|de) |t[ou]do sobre |(?:tutte le "
-    r"|ultime )?notizie su |allt om |новости по теме:? |(?:search results for|suchergebnisse? für):? |#(?=\w)",
-    re.IGNORECASE,
-)
-_AFTER = re.compile(
-    r"(?:[-–—|,:(]? ?\b(?:page|seite|p[aá]gina|sida|strona|sayfa|страница) \d+(?: ?(?:of|von|sur|de|di|van|av"
-    r"|z|из|/) ?\d+)?\)?| ?[-(（]?(?:第 ?\d+ ?[页頁]|\d+ ?ページ目?)[)）]?| \(\d+(?: \w+)?\)"
-    r"|(?<!\bthe)(?<!national) archives?|[:,] (?:aktuelle|alle|latest|breaking|news|nachrichten|actualités?"
-    r"|toute|[uú]ltimas|noticias|ultime)\b.*|」?の(?:記事|ニュース)一覧)$",
-    re.IGNORECASE,
-)
-_QUOTED = re.compile(r"""["'“„«‘»「](.+)["'”“»’«」](?: category| tag)?""", re.IGNORECASE)
-_MAX_LENGTH = 150
+
+@dataclass(frozen=True, slots=True)
+class ThemeName:
+    text: str
+    source: str
+    is_confirmed: bool = False
+    heading: HtmlElement | None = None
+    """The main heading that shows it."""
 
 
-def find_theme(page: Page, declared: Declared) -> tuple[Candidate[str] | None, HtmlElement | None]:
-    """The theme's name, and the heading that shows it."""
-    sites = site_keys(page, declared)
-    titles = [*declared.tagged("og:title"), (declared.title, "title tag")]
-    parts = [(bare_name(part), source) for text, source in titles for part in SEPARATOR.split(text[:300])]
-    parts = [(name, source) for name, source in parts if letters(name) and not names_site(letters(name), sites)]
-    address = address_parts(page.url) if page.absolute(page.url) else None
-    if address and not address.path and not address.query:
-        return None, None
-    if address and (query := next(filter(None, map(address.query.get, ("q", "query", "s"))), None)):
-        return Candidate(legible(query), "address"), None
-    slugs = {letters(piece) for piece in (*address.path.split("/"), *address.query.values())} if address else set()
-    context = letters(" ".join(text for text, _ in titles))
-    headings = [(bare_name(text), box) for text, box in _headings(page)]
-    headings = [(name, box) for name, box in headings if letters(name) and letters(name) not in sites - slugs]
-
-    def fit(heading: tuple[str, HtmlElement]) -> int:
-        key = letters(heading[0])
-        return (
-            2 * (heading[1].tag == "h1")
-            + 2 * (key in slugs)
-            + (key in context)
-            + (key in {letters(n) for n, _ in parts})
-        )
-
-    if headings and fit(found := max(headings, key=fit)) >= 2:
-        return Candidate(found[0], str(found[1].tag)), found[1]
-    in_address = (part for part in parts if letters(part[0]) in slugs)
-    name, source = next(in_address, None) or next(iter(parts), ("", ""))
-    return (Candidate(name, source) if name else None), None
+def find_theme(page: Page, captions: Sequence[Caption], sites: set[str]) -> ThemeName | None:
+    """The words of a caption that a link to the page or its address confirms; else the likeliest caption's."""
+    if not page.absolute(page.url):
+        return _likeliest(captions, sites)
+    address = address_parts(page.url)
+    if not address.path and not address.query:
+        return None
+    if query := next(filter(None, map(address.query.get, ("q", "query", "s"))), None):
+        return ThemeName(legible(query), "address")
+    linked = [name for name in map(bare_name, names_in_links(page)) if letters(name) not in sites]
+    confirmed = next(_confirmed(captions, linked, slugs_of(page.url)), None)
+    return confirmed or _likeliest(captions, sites)
 
 
-def bare_name(text: str) -> str:
-    """ "Energy" from "Tag: Energy – Page 2"."""
-    name = text
-    for _ in range(3):
-        if before := _BEFORE.match(name):
-            name = name[before.end() :]
-        name = _AFTER.sub("", name).strip()
-    if quoted := _QUOTED.fullmatch(name):
-        name = quoted[1]
-    return name
+def name_in_title(title: str, url: str) -> ThemeName | None:
+    """The name in a feed's title, which mostly holds the site's name too."""
+    captions = [Caption(title, "feed title")]
+    host = address_parts(url).site.partition(":")[0]
+    sites = {letters(name) for name in (host, *host.split(".")[:-1])} - {""}
+    return next(_confirmed(captions, [], slugs_of(url)), None) or _likeliest(captions, sites)
 
 
-def _headings(page: Page) -> list[tuple[str, HtmlElement]]:
-    """The first main headings that are neither a logo nor a teaser."""
-    layout, own = page.layout, page.absolute(page.url) and address_parts(page.url).path
-    headings = []
-    for block in layout.blocks:
-        box = layout.boxes[block.box]
-        box = outer if (outer := layout.boxes[layout.parents[block.box]]).tag == "h1" else box
-        if box.tag in ("h1", "h2") and len(block.text) < _MAX_LENGTH:
-            targets = [page.absolute(link.get("href")) for link in (*block.links, *islice(box.iterancestors("a"), 1))]
-            if all(url is None or ((path := address_parts(url).path) and str(own).startswith(path)) for url in targets):
-                headings.append((legible(block.text), box))
-        if len(headings) == 8:
-            break
-    return headings
+def _confirmed(captions: Sequence[Caption], linked: Sequence[str], slugs: Sequence[str]) -> Iterator[ThemeName]:
+    """The best witnessed first. A link gives a whole name, while "trump" in an address may be the half of one."""
+    spelled = {spelling(slug) for slug in slugs}
+    prominent = [caption for caption in captions if caption.is_heading or caption.is_title]
+    for name in sorted(linked, key=lambda name: (spelling(name) not in spelled, -len(name))):
+        for caption in captions if spelling(name) in spelled else prominent:
+            mention = find_mention(name, caption.text)
+            if mention and (mention.stands_apart or caption in prominent):
+                yield ThemeName(mention.name, caption.source, True, _heading(caption))
+    for slug in slugs:
+        for caption in prominent if slug.isdecimal() else captions:
+            mention = find_mention(slug, caption.text)
+            if mention and (mention.stands_apart or mention.name == bare_name(caption.text)):
+                if slug.isdecimal() and len(slug) != 4:
+                    continue
+                yield ThemeName(mention.name, caption.source, True, _heading(caption))
+
+
+def _likeliest(captions: Sequence[Caption], sites: set[str]) -> ThemeName | None:
+    """The heading that agrees best with the titles, else a title without the site's name."""
+    titles = [caption for caption in captions if caption.is_title]
+    parts = [ThemeName(bare_name(part), title.source) for title in titles for part in SEPARATOR.split(title.text)]
+    parts = [part for part in parts if letters(part.text) and not names_site(letters(part.text), sites)]
+    in_titles = letters(" ".join(title.text for title in titles))
+    best, best_fit = None, 1
+    for heading in captions:
+        name = bare_name(heading.text)
+        if not heading.is_heading or not letters(name) or letters(name) in sites:
+            continue
+        mentions = (find_mention(part.text, name) for part in parts)
+        shared = next((mention.name for mention in mentions if mention and mention.stands_apart), None)
+        if letters(name) in in_titles:
+            shared = shared and name
+        fit = 2 * (heading.source == "h1") + (letters(name) in in_titles) + 2 * bool(shared)
+        if fit > best_fit:
+            best, best_fit = ThemeName(shared or name, heading.source, heading=heading.element), fit
+    return best or next(iter(parts), None)
+
+
+def _heading(caption: Caption) -> HtmlElement | None:
+    return caption.element if caption.is_heading else None

@@ -1,0 +1,107 @@
+"""The texts of a listing page that may hold its theme's name: its titles, its headings, and the links to itself."""
+
+import re
+from dataclasses import dataclass
+from itertools import islice
+
+from lxml.html import HtmlElement
+
+from themecrawl.ingest.extraction.blocks import Block, legible
+from themecrawl.ingest.extraction.listings.places import signature
+from themecrawl.ingest.extraction.listings.theme_addresses import slugs_of, theme_key
+from themecrawl.ingest.extraction.metadata.declared import Declared
+from themecrawl.ingest.extraction.page import Page, text_of
+from themecrawl.ingest.extraction.pagination.pagers import address_parts
+
+_MAX_LENGTH = 150
+_MAX_HEADINGS = 8
+_MAX_LINES = 25
+_MAX_LINKS = 3000
+_COUNT = re.compile(r"(?<=.)\s*[(\[（]\d[\d.,]*(?: \w+)?[)\]）]$")
+
+
+@dataclass(frozen=True, slots=True)
+class Caption:
+    text: str
+    source: str
+    """The tag that holds it, such as "h1" or "title tag"."""
+    element: HtmlElement | None = None
+
+    @property
+    def place(self) -> str:
+        """Equal for the same caption on the site's other listings."""
+        return self.source if self.element is None else signature(self.element)
+
+    @property
+    def is_heading(self) -> bool:
+        return self.source in ("h1", "h2")
+
+    @property
+    def is_title(self) -> bool:
+        return self.element is None
+
+
+def read_captions(page: Page, declared: Declared) -> list[Caption]:
+    """The main headings, then the declared titles, then the page's first short lines. Logos and teasers are none."""
+    headings: list[Caption] = []
+    lines: list[Caption] = []
+    layout = page.layout
+    for block in layout.blocks:
+        box, outer = layout.boxes[block.box], layout.boxes[layout.parents[block.box]]
+        box = outer if outer.tag == "h1" else box
+        kept, most = (headings, _MAX_HEADINGS) if box.tag in ("h1", "h2") else (lines, _MAX_LINES)
+        if len(kept) < most and len(block.text) < _MAX_LENGTH and not _leads_away(page, block, box, kept is headings):
+            kept.append(Caption(legible(block.text), str(box.tag), box))
+        if len(headings) == _MAX_HEADINGS:
+            break
+    headings.sort(key=lambda heading: heading.source)
+    stated = [*declared.tagged("og:title"), (declared.title, "title tag")]
+    titles = [Caption(text[:300], source) for text, source in stated if text]
+    return [*headings, *titles, *lines]
+
+
+def names_in_links(page: Page) -> list[str]:
+    """What the links to this very theme call it. A heading that links to itself is no second witness."""
+    own = theme_key(page.url)
+    # Comparing whole addresses is dear, and most links have nothing in common with this one.
+    hints = [slug for slug in slugs_of(page.url) if slug.isascii()][:1]
+    names = []
+    for link in islice(page.tree.iter("a"), _MAX_LINKS):
+        href = link.get("href", "")
+        if "#" in href or (hints and hints[0] not in href and "%" not in href and "+" not in href):
+            continue
+        url = page.absolute(href)
+        if url and theme_key(url) == own and next(link.iterancestors("h1", "h2"), None) is None:
+            names.append(link_name(link)[0])
+    return [name for name in dict.fromkeys(names) if name and not name.isdecimal()]
+
+
+def link_name(link: HtmlElement) -> tuple[str, int | None]:
+    """A theme's name in a link to it, and the number of articles that stands in the link or right behind it."""
+    # A card has a description below its name.
+    named = next(link.iter("h2", "h3", "h4"), link)
+    pieces = [piece for text in islice(named.itertext(), 20) if (piece := str(text).strip())]
+    name = legible(text_of(named) or " ".join(link.get("title", "").split()))
+    behind = (link.tail or "").strip()
+    if not behind and (sibling := link.getnext()) is not None and sibling.tag in ("span", "sup", "small", "em"):
+        behind = text_of(sibling)
+    if counted := _COUNT.search(name):
+        name, behind = name[: counted.start()], counted[0]
+    elif len(pieces) > 1 and pieces[-1].isdecimal():
+        name, behind = name.removesuffix(pieces[-1]), pieces[-1]
+    count = re.fullmatch(r"\s*[(\[（]?(\d[\d.,]{0,11})(?: \w+)?[)\]）]?", behind)
+    return name.strip().removeprefix("#").strip(), int(re.sub(r"\D", "", count[1])) if count else None
+
+
+def _leads_away(page: Page, block: Block, box: HtmlElement, is_heading: bool) -> bool:
+    links = [*block.links, *islice(box.iterancestors("a"), 1)]
+    if not is_heading:
+        return block.linked == len(block.text) or len(links) > len(block.links)
+    own = address_parts(page.url) if page.absolute(page.url) else None
+    for link in links:
+        if url := page.absolute(link.get("href")):
+            there = address_parts(url)
+            is_above = own and there.path and own.path.startswith(there.path) and not there.query
+            if not is_above and theme_key(url) != theme_key(page.url if own else ""):
+                return True
+    return False

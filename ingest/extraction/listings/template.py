@@ -1,0 +1,158 @@
+"""What all of a site's listings have in common, and so belongs to no theme."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from themecrawl.ingest.extraction.listings.frames import Frame
+from themecrawl.ingest.extraction.listings.spelling import find_mention
+from themecrawl.ingest.extraction.listings.theme_addresses import shape_of, slugs_of, theme_key
+from themecrawl.ingest.extraction.listings.theme_names import ThemeName, name_in_title
+from themecrawl.ingest.records import Listing
+
+_FEED_TITLE = "feed title"
+# Two or three themes may well have their newest story in common. So many have not.
+_MANY_THEMES = 4
+
+
+@dataclass(frozen=True, slots=True)
+class SiteTemplate:
+    """Learned by comparing the first pages of a site's themes. With one page it knows nothing, and changes nothing."""
+
+    names: Mapping[str, ThemeName | None] = field(default_factory=dict)
+    """By `theme_key`. A page that only says what all the others say has none."""
+    frames: Mapping[tuple[str, str], Frame] = field(default_factory=dict)
+    """The decoration of each caption, by the shape of the address and the caption's place."""
+    standing: Mapping[str, frozenset[str] | None] = field(default_factory=dict)
+    """The stories on every listing, by their box. None stands for whatever that box holds."""
+
+    @classmethod
+    def learn(cls, first_pages: Sequence[Listing]) -> Self:
+        # A theme's own page comes last, and so takes the place of its feed.
+        ordered = sorted(first_pages, key=lambda listing: bool(listing.captions))
+        themes = list({theme_key(listing.url): _captioned(listing) for listing in ordered}.values())
+        template = cls(frames=_frames(themes), standing=_standing_boxes(themes))
+        repeated = _repeated_names(themes)
+        names = {theme_key(listing.url): template._name(listing, repeated) for listing in themes}
+        return replace(template, names=names)
+
+    def refine(self, listing: Listing) -> Listing:
+        """The listing, a first page or a later one, with its bare name and without the stories that all pages show."""
+        members = self._members(listing)
+        refined = replace(
+            listing,
+            article_urls=members,
+            dates={url: listing.dates[url] for url in members if url in listing.dates} if members else listing.dates,
+            titles={url: listing.titles[url] for url in members if url in listing.titles},
+        )
+        if _is_from_plugin(listing, "theme"):
+            return refined
+        key = theme_key(listing.url)
+        name = self.names[key] if key in self.names else self._name(_captioned(listing), frozenset())
+        if name is None:
+            return replace(refined, theme=None, name_is_confirmed=False)
+        # An error page at a later page's address shows nothing of the name.
+        is_shown = any(name.text in text for text in _captioned(listing).captions.values())
+        sources = {**listing.sources, "theme": name.source}
+        return replace(refined, theme=name.text, name_is_confirmed=name.is_confirmed and is_shown, sources=sources)
+
+    def _members(self, listing: Listing) -> tuple[str, ...]:
+        if self.standing.keys().isdisjoint(listing.boxes):
+            return listing.article_urls
+        own: set[str] = set()
+        for place, urls in listing.boxes.items():
+            standing = self.standing.get(place, frozenset())
+            own.update(() if standing is None else set(urls) - standing)
+        return tuple(url for url in listing.article_urls if url in own)
+
+    def _name(self, listing: Listing, repeated: frozenset[str]) -> ThemeName | None:
+        found = (
+            ThemeName(listing.theme, listing.sources.get("theme", ""), listing.name_is_confirmed)
+            if listing.theme
+            else None
+        )
+        if _is_from_plugin(listing, "theme") or not slugs_of(listing.url):
+            return found
+        if found and found.is_confirmed and found.text not in repeated:
+            return found
+        shape = shape_of(listing.url)
+        for place, text in listing.captions.items():
+            frame = self.frames.get((shape, place))
+            name = frame.inside(text) if frame else None
+            if not name:
+                continue
+            # The page's own reading may have taken off more, as when tags and categories were told apart.
+            if found and found.text in name and found.text not in repeated:
+                name = found.text
+            return ThemeName(name, "other listings", _is_spelled(name, listing.url))
+        return found if found and found.text not in repeated else None
+
+
+def _captioned(listing: Listing) -> Listing:
+    """A feed, with its title read as a page's is."""
+    if listing.captions or not listing.theme or _is_from_plugin(listing, "theme"):
+        return listing
+    name = name_in_title(listing.theme, listing.url) or ThemeName(listing.theme, _FEED_TITLE)
+    return replace(
+        listing,
+        theme=name.text,
+        name_is_confirmed=name.is_confirmed,
+        captions={_FEED_TITLE: listing.theme},
+        sources={**listing.sources, "theme": name.source},
+    )
+
+
+def _frames(themes: Sequence[Listing]) -> dict[tuple[str, str], Frame]:
+    """Of the captions that differ from theme to theme."""
+    examples: dict[tuple[str, str], list[tuple[str, str | None]]] = defaultdict(list)
+    for listing in themes:
+        if listing.article_urls or listing.name_is_confirmed:
+            shape = shape_of(listing.url)
+            for place, text in listing.captions.items():
+                examples[shape, place].append((text, listing.theme if listing.name_is_confirmed else None))
+    frames = {key: Frame.learn(found) for key, found in examples.items()}
+    return {key: frame for key, frame in frames.items() if frame}
+
+
+def _repeated_names(themes: Sequence[Listing]) -> frozenset[str]:
+    """What several themes of one kind seem to be called is the site's word, such as "Archive", and no name."""
+    sizes = Counter(shape_of(listing.url) for listing in themes)
+    counts = Counter((shape_of(listing.url), listing.theme) for listing in themes if not _has_own_name(listing))
+    return frozenset(
+        name for (shape, name), count in counts.items() if name and count > 1 and 2 * count > min(sizes[shape], 5)
+    )
+
+
+def _has_own_name(listing: Listing) -> bool:
+    slugs = slugs_of(listing.url)
+    return not slugs or bool(listing.theme and find_mention(slugs[0], listing.theme))
+
+
+def _standing_boxes(themes: Sequence[Listing]) -> dict[str, frozenset[str] | None]:
+    """The boxes that show the same stories on nearly every page, while the pages differ elsewhere."""
+    pages = list({frozenset(listing.article_urls): listing for listing in themes if listing.boxes}.values())
+    contents: dict[str, list[tuple[str, ...]]] = defaultdict(list)
+    for listing in pages:
+        for place, urls in listing.boxes.items():
+            contents[place].append(urls)
+    standing: dict[str, frozenset[str] | None] = {}
+    for place, boxes in contents.items():
+        counts = Counter(url for urls in boxes for url in urls)
+        if len(pages) >= _MANY_THEMES:
+            # A box may leave out the stories of the list beside it, and may change during a crawl.
+            common = {url for url, count in counts.items() if count > 0.6 * len(pages)}
+            if sum(counts[url] for url in common) >= 0.8 * counts.total():
+                standing[place] = None
+        elif len(pages) > 1 and len(counts) > 1 and set(counts.values()) == {len(pages)}:
+            standing[place] = frozenset(counts)
+    return standing
+
+
+def _is_spelled(name: str, url: str) -> bool:
+    mentions = (find_mention(slug, name) for slug in slugs_of(url) if not slug.isdecimal())
+    return any(mentions)
+
+
+def _is_from_plugin(listing: Listing, name: str) -> bool:
+    return listing.sources.get(name, "").startswith("plugin")
