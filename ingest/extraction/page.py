@@ -1,16 +1,15 @@
 """A page, parsed once for every extractor."""
 
 import re
-from codecs import BOM_UTF8
 from functools import cached_property, lru_cache
 from urllib.parse import urljoin
 
 from cssselect import HTMLTranslator
 from lxml import etree
 from lxml.html import HtmlElement
-from w3lib.encoding import html_encoding, html_to_unicode
 
 from themecrawl.ingest.addresses import is_web
+from themecrawl.ingest.encoding import decode
 from themecrawl.ingest.errors import NotAnArticle, Refusal
 from themecrawl.ingest.extraction.blocks import Layout, cut_into_blocks, inner_text, one_line
 
@@ -35,20 +34,11 @@ class Page:
     def __init__(self, markup: bytes | str, url: str = "", content_type: str | None = None) -> None:
         if len(markup) > MAX_SIZE:
             raise NotAnArticle(Refusal.TOO_LARGE, url)
-        self.url, self.content_type = url, content_type
-        self._source = markup
-        # Most pages are in the parser's encoding already, and never need to be decoded as a whole.
-        if isinstance(markup, bytes) and html_encoding(content_type, markup, url=url or None) == "utf-8":
-            self.utf8 = markup.removeprefix(BOM_UTF8)
-        else:
-            self.utf8 = self.markup.encode(errors="replace")
+        self.url = url
+        self.content_type = content_type
+        self.markup = decode(markup, content_type) if isinstance(markup, bytes) else markup
+        self.utf8 = self.markup.encode(errors="replace")
         self.tree = _parsed(self.utf8, url)
-
-    @cached_property
-    def markup(self) -> str:
-        if isinstance(self._source, str):
-            return self._source
-        return html_to_unicode(self.content_type, self._source, url=self.url or None)[1]
 
     @cached_property
     def layout(self) -> Layout:
@@ -57,8 +47,8 @@ class Page:
 
     @cached_property
     def base_url(self) -> str:
-        bases = (base.get("href") for head in self.tree.iterchildren("head") for base in head.iterchildren("base"))
-        href = next(filter(None, bases), None)
+        """The first `base` counts wherever it stands, as in a browser. A stray tag ends the head early."""
+        href = next(filter(None, (base.get("href") for base in self.tree.iter("base"))), None)
         return (href and _joined(self.url, href)) or self.url
 
     def absolute(self, href: str | None) -> str | None:

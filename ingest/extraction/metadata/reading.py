@@ -170,5 +170,9 @@ def _paywall_signs(declared: Declared) -> Iterator[str]:
 
 
 def _reservations(declared: Declared) -> Iterator[str]:
-    """TDMRep's meta tag: 1 reserves the rights, 0 does not, and anything else is unset."""
-    return (source for value, source in declared.tagged("tdm-reservation") if value == "1")
+    """TDMRep's meta tag, where 1 reserves the rights, and `noai` among the directives for robots."""
+    yield from (source for value, source in declared.tagged("tdm-reservation") if value == "1")
+    for name in ("robots", "x-robots-tag", "themecrawl"):
+        directives = " ".join(declared.meta.get(name, ())).lower()
+        if "noai" in re.split(r"[\s,;]+", directives):
+            yield f"meta {name}"

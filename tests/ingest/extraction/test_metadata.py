@@ -299,3 +299,12 @@ def test_an_ordinary_page_needs_no_heavy_import():
     )
     markup = f"<div itemscope itemtype='http://schema.org/Article'><h1 itemprop='headline'>{TITLE}</h1></div>"
     assert subprocess.check_output([sys.executable, "-c", code, markup], text=True).strip() == ""
+
+
+@pytest.mark.parametrize(
+    ("contents", "reserved"),
+    [(["noai"], True), (["index, follow", "NoImageAI, NoAI"], True), (["noimageai"], False), (["noarchive"], False)],
+)
+def test_noai_reserves_mining(contents, reserved):
+    head = "".join(f'<meta name="Robots" content="{content}">' for content in contents)
+    assert read_metadata(Page(head)).mining_reserved is reserved

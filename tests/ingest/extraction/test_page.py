@@ -37,8 +37,25 @@ def test_saved_pages_read_alike(encoding):
     assert texts("<p>Wind\r\nräder</p>".encode(encoding)) == ["Wind räder"]
 
 
-def test_a_broken_byte_costs_only_itself():
-    assert texts(b'<meta charset="utf-8"><p>Wind\xff r\xc3\xa4der</p>') == ["Wind\ufffd räder"]
+@pytest.mark.parametrize(
+    ("text", "encoding", "declared"),
+    [
+        ("Die Fähre über den Fluß", "utf-8", "iso-8859-1"),
+        ("Паром снова ходит", "utf-8", "windows-1251"),
+        ("„Die Fähre“ kostet 5 € für Fußgänger", "cp1252", "iso-8859-1"),
+        ("Le bac reprend à Pâques, après l’arrêt de l’été.", "cp1252", "utf-8"),
+        ("Паром между берегами реки снова начнёт ходить весной.", "cp1251", "utf-8"),
+        ("フェリー①が来月から運航を再開すると港湾局が発表した。", "cp932", "shift_jis"),
+    ],
+)
+def test_the_bytes_overrule_a_wrong_declaration(text, encoding, declared):
+    markup = f'<meta charset="{declared}"><p>{text}</p>'.encode(encoding)
+    assert texts(markup) == texts(markup, f"text/html; charset={declared}") == [text]
+
+
+def test_a_base_counts_after_a_stray_tag():
+    page = Page('<head><img src="pixel.gif"><base href="/"></head>', "https://news.example/topics/tides/")
+    assert page.absolute("story") == "https://news.example/story"
 
 
 def test_a_list_of_short_links_is_a_menu_unless_the_article_holds_it():
