@@ -8,8 +8,8 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from themecrawl.api.bookmarks.suggester import Added, Advice
-from themecrawl.classify.indexing.search import SearchResults, search
 from themecrawl.classify.learning.model import Prediction
+from themecrawl.classify.searching.search import SearchResults, search
 from themecrawl.ingest.addresses import is_web
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.library.selection import Selection

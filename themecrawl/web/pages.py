@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, HTTPException, Path, Query, Request, Response
 
-from themecrawl.classify.indexing.search import search
+from themecrawl.classify.searching.search import search
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.labels import fold, split_label
 from themecrawl.ingest.library.selection import Selection

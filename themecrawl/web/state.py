@@ -11,7 +11,7 @@ from fastapi.concurrency import run_in_threadpool
 
 from themecrawl.api.bookmarks.suggester import Advice, Suggester
 from themecrawl.api.models.prediction import CurrentModel
-from themecrawl.classify.indexing.search import search
+from themecrawl.classify.searching.search import search
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.library import Library
 from themecrawl.report.document import report_body

@@ -1,0 +1,65 @@
+"""Finds a query's words in a text, and the passage that shows them best."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from themecrawl.classify.searching.query import Phrase
+from themecrawl.classify.searching.terms import WORD, word_terms
+
+EXCERPT_LENGTH = 220
+_LEAD_IN = 50
+"""The characters that an excerpt shows before its first match."""
+
+
+@dataclass(frozen=True, slots=True)
+class Occurrence:
+    start: int
+    end: int
+    phrase: Phrase
+
+
+class Highlighter:
+    """Matches words as the index does, in any of these languages."""
+
+    def __init__(self, phrases: Iterable[Phrase], languages: Sequence[str]) -> None:
+        self._languages = languages
+        self._wanted = {phrase: [self._terms(word) for word in phrase.words] for phrase in phrases}
+        self._known: dict[str, frozenset[tuple[str, str]]] = {}
+
+    def occurrences(self, text: str) -> list[Occurrence]:
+        found_words = list(WORD.finditer(text))
+        for word in {match[0] for match in found_words} - self._known.keys():
+            self._known[word] = self._terms(word)
+        terms = [self._known[match[0]] for match in found_words]
+        found = []
+        for phrase, wanted in self._wanted.items():
+            starts: Iterable[int] = range(len(terms) - len(wanted) + 1)
+            for offset, wanted_terms in enumerate(wanted):
+                starts = [start for start in starts if not wanted_terms.isdisjoint(terms[start + offset])]
+            for start in starts:
+                last = found_words[start + len(wanted) - 1]
+                found.append(Occurrence(found_words[start].start(), last.end(), phrase))
+        return sorted(found, key=lambda occurrence: occurrence.start)
+
+    def _terms(self, word: str) -> frozenset[tuple[str, str]]:
+        return frozenset((language, term) for language in self._languages for term in word_terms(word, language))
+
+
+def excerpt(text: str, occurrences: Sequence[Occurrence]) -> str:
+    """The first passage with the most different parts of the query, cut between words."""
+
+    def variety(first: int) -> int:
+        limit = occurrences[first].start + EXCERPT_LENGTH - _LEAD_IN
+        return len({one.phrase for one in occurrences[first : first + EXCERPT_LENGTH] if one.end <= limit})
+
+    start = end_of_match = 0
+    if occurrences:
+        best = occurrences[max(range(len(occurrences)), key=variety)]
+        end_of_match = best.end
+        if best.start > _LEAD_IN:
+            start = text.find(" ", best.start - _LEAD_IN, best.start) + 1 or best.start - _LEAD_IN
+    end = start + EXCERPT_LENGTH
+    if end >= len(text):
+        return "… " * bool(start) + text[start:]
+    space = text.rfind(" ", max(end_of_match, end - _LEAD_IN), end)
+    return "… " * bool(start) + text[start : space if space > 0 else end] + " …"
