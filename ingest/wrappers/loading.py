@@ -1,4 +1,4 @@
-"""Turns a plugin's code into wrappers."""
+"""Turns a plugin's code into wrappers and publishing systems."""
 
 import sys
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from datetime import date
 from enum import StrEnum
 from types import ModuleType
 
+from themecrawl.ingest.systems.base import System
 from themecrawl.ingest.wrappers.base import Wrapper, as_tuple
 
 
@@ -25,6 +26,13 @@ class Plugin:
     origin: Origin = Origin.GIVEN
     location: str = ""
     """Its file, or its entry point."""
+
+
+@dataclass(frozen=True, slots=True)
+class SystemPlugin:
+    system: type[System]
+    origin: Origin = Origin.GIVEN
+    location: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,16 +56,19 @@ class LoadFailure:
         return f"The plugin {self.location} did not load, and is left out. {self.reason}"
 
 
-def wrappers_in(holder: object) -> list[type[Wrapper]]:
-    """The wrappers of a module, a list or a single class. Raises if there is none, or one is unusable."""
+def plugins_in(holder: object, origin: Origin = Origin.GIVEN, location: str = "") -> list[Plugin | SystemPlugin]:
+    """The plugins of a module, a list or a single class. Raises if there is none, or one is unusable."""
     if isinstance(holder, ModuleType):
-        own = (value for value in vars(holder).values() if _is_wrapper(value) and _is_from(value, holder))
-        found = [wrapper for wrapper in dict.fromkeys(own) if wrapper.domains]
+        own = (value for value in vars(holder).values() if _is_plugin(value) and _is_from(value, holder))
+        found = list(dict.fromkeys(own))
     else:
         found = list(holder) if isinstance(holder, list | tuple) else [holder]
     if not found:
-        raise ValueError("it defines no subclass of Wrapper that has `domains`")
-    return [_usable(wrapper) for wrapper in found]
+        raise ValueError("it defines no subclass of Wrapper that has `domains`, and none of System")
+    return [
+        SystemPlugin(value, origin, location) if _is_system(value) else Plugin(_usable(value), origin, location)
+        for value in found
+    ]
 
 
 def run(file: PluginFile) -> ModuleType:
@@ -73,8 +84,13 @@ def run(file: PluginFile) -> ModuleType:
     return module
 
 
-def _is_wrapper(value: object) -> bool:
-    return isinstance(value, type) and issubclass(value, Wrapper)
+def _is_plugin(value: object) -> bool:
+    """A wrapper without domains is only a base for others."""
+    return _is_system(value) or (isinstance(value, type) and issubclass(value, Wrapper) and bool(value.domains))
+
+
+def _is_system(value: object) -> bool:
+    return isinstance(value, type) and issubclass(value, System)
 
 
 def _is_from(wrapper: type, module: ModuleType) -> bool:

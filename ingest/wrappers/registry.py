@@ -1,4 +1,4 @@
-"""Finds the wrapper that is in charge of a page."""
+"""Holds the plugins, and finds the wrapper that is in charge of a page."""
 
 import zlib
 from collections import defaultdict
@@ -12,6 +12,7 @@ from w3lib.url import safe_url_string
 from themecrawl.ingest.addresses import is_web, site_of
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.extraction.page import Page
+from themecrawl.ingest.systems.base import System
 from themecrawl.ingest.wrappers.base import (
     ARTICLE_SELECTORS,
     INDEX_SELECTORS,
@@ -20,7 +21,7 @@ from themecrawl.ingest.wrappers.base import (
     as_tuple,
     declared,
 )
-from themecrawl.ingest.wrappers.loading import LoadFailure, Origin, Plugin, PluginFile, run, wrappers_in
+from themecrawl.ingest.wrappers.loading import LoadFailure, Origin, Plugin, PluginFile, SystemPlugin, plugins_in, run
 from themecrawl.ingest.wrappers.reading import Reading, read
 from themecrawl.ingest.wrappers.rules import rule_wrapper
 
@@ -28,22 +29,23 @@ _PRECEDENCE = list(Origin)
 
 
 class Registry:
-    """Wrappers by site. It can be sent to other processes and machines, where it is unpacked once."""
+    """Wrappers by site, and publishing systems. It can be sent to other processes, where it is unpacked once."""
 
     def __init__(
         self,
-        wrappers: Iterable[type[Wrapper] | Plugin] = (),
+        wrappers: Iterable[type[Wrapper] | type[System] | Plugin | SystemPlugin] = (),
         files: Iterable[PluginFile] = (),
         rules: Mapping[str, str] | None = None,
         failures: Iterable[LoadFailure] = (),
     ) -> None:
-        self._classes = [entry if isinstance(entry, Plugin) else _given(entry) for entry in wrappers]
+        self._classes = [entry if isinstance(entry, Plugin | SystemPlugin) else _given(entry) for entry in wrappers]
         self._files: list[PluginFile] = []
-        self.plugins = list(self._classes)
         self.rules = rules or {}
         self.failures = list(failures)
-        for file in files:
-            self._load(file)
+        loaded = [*self._classes, *(plugin for file in files for plugin in self._load(file))]
+        self.plugins = [plugin for plugin in loaded if isinstance(plugin, Plugin)]
+        systems = (plugin for plugin in loaded if isinstance(plugin, SystemPlugin))
+        self.systems = sorted(systems, key=lambda plugin: _PRECEDENCE.index(plugin.origin))
         self._by_site: dict[str, list[Plugin]] = defaultdict(list)
         for plugin in self.plugins:
             for domain in as_tuple(plugin.wrapper.domains):
@@ -93,14 +95,14 @@ class Registry:
                 yield from self._by_site.get(host, ())
                 host = host.partition(".")[2]
 
-    def _load(self, file: PluginFile) -> None:
+    def _load(self, file: PluginFile) -> list[Plugin | SystemPlugin]:
         try:
-            wrappers = wrappers_in(run(file))
+            plugins = plugins_in(run(file), Origin.FOLDER, file.path)
         except (Exception, SystemExit) as error:
             self.failures.append(LoadFailure.of(file.path, error))
-        else:
-            self._files.append(file)
-            self.plugins.extend(Plugin(wrapper, Origin.FOLDER, file.path) for wrapper in wrappers)
+            return []
+        self._files.append(file)
+        return plugins
 
     @cached_property
     def _parcel(self) -> bytes:
@@ -138,9 +140,9 @@ def _unpacked(parcel: bytes) -> Registry:
     return registry
 
 
-def _given(wrapper: type[Wrapper]) -> Plugin:
+def _given(plugin: type[Wrapper] | type[System]) -> Plugin | SystemPlugin:
     try:
-        return Plugin(wrappers_in([wrapper])[0])
+        return plugins_in([plugin])[0]
     except (TypeError, ValueError) as error:
         raise ThemecrawlError(f"This plugin cannot be used: {error}.") from None
 

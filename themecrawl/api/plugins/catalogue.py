@@ -27,19 +27,28 @@ class PluginEntry:
 
 
 @dataclass(frozen=True, slots=True)
+class SystemEntry:
+    name: str
+    origin: Origin
+    location: str
+
+
+@dataclass(frozen=True, slots=True)
 class PluginList:
     plugins: tuple[PluginEntry, ...]
     rule_files: int
     failures: tuple[LoadFailure, ...]
+    systems: tuple[SystemEntry, ...]
 
 
 def list_plugins(
     plugins: Plugins = True, folder: Path | str | None = None, rules: Path | str | None = None
 ) -> PluginList:
-    """The wrappers that these arguments load, the user's first. See `load_registry`."""
+    """The wrappers and publishing systems that these arguments load, the user's first. See `load_registry`."""
     registry = load_registry(plugins, folder, rules)
     ordered = sorted(registry.plugins, key=lambda plugin: list(Origin).index(plugin.origin))
-    return PluginList(tuple(map(_entry, ordered)), len(registry.rules), tuple(registry.failures))
+    systems = (SystemEntry(plugin.system.__name__, plugin.origin, plugin.location) for plugin in registry.systems)
+    return PluginList(tuple(map(_entry, ordered)), len(registry.rules), tuple(registry.failures), tuple(systems))
 
 
 def file_of(plugin: Plugin) -> Path | None:

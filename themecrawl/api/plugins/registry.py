@@ -9,16 +9,16 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
-import themecrawl.plugins.sites
 from themecrawl.ingest.errors import ThemecrawlError
+from themecrawl.ingest.systems.base import System
 from themecrawl.ingest.wrappers.base import Wrapper
-from themecrawl.ingest.wrappers.loading import LoadFailure, Origin, Plugin, PluginFile, wrappers_in
+from themecrawl.ingest.wrappers.loading import LoadFailure, Origin, Plugin, PluginFile, SystemPlugin, plugins_in
 from themecrawl.ingest.wrappers.registry import Registry
 from themecrawl.ingest.wrappers.rules import read_rules
 
 ENTRY_POINT_GROUP = "themecrawl.plugins"
 
-Plugins = bool | Sequence[type[Wrapper]] | Registry
+Plugins = bool | Sequence[type[Wrapper] | type[System]] | Registry
 
 _log = logging.getLogger(__name__)
 
@@ -26,7 +26,7 @@ _log = logging.getLogger(__name__)
 def load_registry(
     plugins: Plugins = True, folder: Path | str | None = None, rules: Path | str | None = None
 ) -> Registry:
-    """The wrappers to extract with. A plugin that fails to load is named in the log and in `failures`.
+    """The sites' wrappers and the publishing systems. A plugin that fails to load is named in the log and `failures`.
 
     `plugins` is True for the built-in and installed ones, False for neither, or your own classes, which then come
     before those. `folder` holds plugin files, and `rules` is a checkout of ftr-site-config. A registry is returned as
@@ -45,7 +45,7 @@ def load_registry(
 @lru_cache(maxsize=16)
 def _registry(
     standard: bool,
-    given: tuple[type[Wrapper], ...],
+    given: tuple[type[Wrapper] | type[System], ...],
     files: tuple[PluginFile | LoadFailure, ...],
     rules: Path | None,
     rules_changed: int,
@@ -63,21 +63,22 @@ def _registry(
 
 
 @cache
-def _built_in() -> tuple[Plugin, ...]:
-    names = (module.name for module in pkgutil.iter_modules(themecrawl.plugins.sites.__path__))
-    modules = (import_module(f"themecrawl.plugins.sites.{name}") for name in names)
-    return tuple(
-        Plugin(wrapper, Origin.BUILT_IN, module.__file__ or "") for module in modules for wrapper in wrappers_in(module)
-    )
+def _built_in() -> tuple[Plugin | SystemPlugin, ...]:
+    found: list[Plugin | SystemPlugin] = []
+    for package in map(import_module, ("themecrawl.plugins.sites", "themecrawl.plugins.systems")):
+        for file in pkgutil.iter_modules(package.__path__):
+            module = import_module(f"{package.__name__}.{file.name}")
+            found += plugins_in(module, Origin.BUILT_IN, module.__file__ or "")
+    return tuple(found)
 
 
 @cache
-def _installed() -> tuple[Plugin | LoadFailure, ...]:
-    found: list[Plugin | LoadFailure] = []
+def _installed() -> tuple[Plugin | SystemPlugin | LoadFailure, ...]:
+    found: list[Plugin | SystemPlugin | LoadFailure] = []
     for entry in entry_points(group=ENTRY_POINT_GROUP):
         location = f"{entry.name} = {entry.value}"
         try:
-            found.extend(Plugin(wrapper, Origin.INSTALLED, location) for wrapper in wrappers_in(entry.load()))
+            found += plugins_in(entry.load(), Origin.INSTALLED, location)
         except (Exception, SystemExit) as error:
             found.append(LoadFailure.of(location, error))
     return tuple(found)

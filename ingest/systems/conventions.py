@@ -1,0 +1,199 @@
+"""Learns from sampled pages how a site presents its posts, so as to tell what any other page would say.
+
+One site's pages state the time in UTC and another's only the day; one shows the excerpt as a lead and another not at
+all. Each field has a few candidate rules, and the samples choose among them.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, tzinfo
+from functools import partial
+from typing import Generic, TypeVar
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo, available_timezones
+
+from themecrawl.ingest.dates import day_of
+from themecrawl.ingest.records import Article
+from themecrawl.ingest.systems.texts import PostText
+
+V = TypeVar("V")
+
+_LANGUAGE_IN_ADDRESS = re.compile(r"(?:/|[?&]lang=)([a-z]{2}(?:-[a-z]{2})?)(?=/|&|$)", re.IGNORECASE)
+_LONGEST_SUMMARY = 500
+
+
+class Undecided(Exception):
+    """The samples so far do not tell what this post's page says."""
+
+
+@dataclass(frozen=True, slots=True)
+class Opening:
+    summary: str = ""
+    is_lead: bool = False
+
+
+class Conventions:
+    def __init__(self, knows_timezone: bool = True) -> None:
+        """A feed gives its times in UTC, so there the site's time zone is one more thing to learn."""
+        zones = [] if knows_timezone else [ZoneInfo(name) for name in sorted(available_timezones())]
+        self._published = _Rules(_time_rules([UTC, *zones]))
+        self._opening = _Rules(_OPENING_RULES)
+        self._topics = _Rules(list(_topic_rules()))
+        self._canonical = _Rules[str | None]([lambda text: text.post.url, lambda text: None])
+        self._authors = _Lookup[tuple[str, ...]](lambda text: text.post.author)
+        self._language = _Lookup[str | None](_edition)
+
+    def learn(self, text: PostText, real: Article) -> None:
+        self._published.learn(text, real.published.isoformat() if real.published else "")
+        self._opening.learn(text, Opening(real.summary, real.has_lead))
+        self._topics.learn(text, real.topics)
+        self._canonical.learn(text, real.canonical_url)
+        self._authors.learn(text, real.authors)
+        self._language.learn(text, real.language)
+
+    def article(self, text: PostText) -> Article | None:
+        """What the post's page should say; None if only the page itself can tell."""
+        try:
+            opening = self._opening.apply(text)
+            repeats = (text.post.title, opening.summary if opening.is_lead else "")
+            return Article(
+                url=text.post.url,
+                title=text.post.title,
+                published=_moment(self._published.apply(text)),
+                summary=opening.summary,
+                authors=self._authors.apply(text),
+                topics=self._topics.apply(text),
+                language=self._language.apply(text),
+                content=tuple(paragraph for paragraph in text.content if paragraph.text not in repeats),
+                canonical_url=self._canonical.apply(text),
+                has_lead=opening.is_lead,
+            )
+        except Undecided:
+            return None
+
+
+class _Rules(Generic[V]):
+    """Goes by the rules that the fewest samples contradict, where those agree with each other."""
+
+    def __init__(self, rules: Sequence[Callable[[PostText], V]]) -> None:
+        self._misses = dict.fromkeys(rules, 0)
+        self._best = list(rules)
+
+    def learn(self, text: PostText, real: V) -> None:
+        for rule in self._misses:
+            self._misses[rule] += rule(text) != real
+        fewest = min(self._misses.values())
+        self._best = [rule for rule, misses in self._misses.items() if misses == fewest]
+
+    def apply(self, text: PostText) -> V:
+        values = {rule(text) for rule in self._best}
+        if len(values) > 1:
+            raise Undecided
+        return values.pop()
+
+
+class _Lookup(Generic[V]):
+    """Goes by the samples that have the same key, where those agree with each other."""
+
+    def __init__(self, key: Callable[[PostText], str]) -> None:
+        self._key = key
+        self._values: dict[str, set[V]] = {}
+
+    def learn(self, text: PostText, real: V) -> None:
+        self._values.setdefault(self._key(text), set()).add(real)
+
+    def apply(self, text: PostText) -> V:
+        values = self._values.get(self._key(text), set())
+        if len(values) != 1:
+            raise Undecided
+        return next(iter(values))
+
+
+def _edition(text: PostText) -> str:
+    """A site in several languages tells them apart by the host, a folder or a parameter."""
+    url = text.post.url
+    return " ".join([urlsplit(url).netloc, *_LANGUAGE_IN_ADDRESS.findall(url)])
+
+
+def _time_rules(zones: Iterable[tzinfo]) -> list[Callable[[PostText], str]]:
+    """They give ISO text, because two times in different zones would compare equal."""
+    forms: list[Callable[[datetime], date]] = [
+        lambda moment: moment.replace(microsecond=0),
+        lambda moment: moment.replace(microsecond=0, tzinfo=None),
+        lambda moment: moment.replace(microsecond=0, second=0, tzinfo=None),
+        day_of,
+    ]
+    return [partial(_time, zone, form) for zone in (None, *zones) for form in forms]
+
+
+def _time(zone: tzinfo | None, form: Callable[[datetime], date], text: PostText) -> str:
+    moment = text.post.published
+    if not isinstance(moment, datetime):
+        return moment.isoformat() if moment else ""
+    return form(moment.astimezone(zone) if zone and moment.tzinfo else moment).isoformat()
+
+
+def _moment(text: str) -> datetime | date | None:
+    if not text:
+        return None
+    return datetime.fromisoformat(text) if "T" in text else date.fromisoformat(text)
+
+
+def _first_paragraph(text: PostText) -> str:
+    return text.content[0].text
+
+
+def _uncut(description: str, text: PostText) -> str:
+    """Extraction tells a description whole if it was cut from a first paragraph of moderate length."""
+    first = _first_paragraph(text)
+    is_cut_from_it = bool(description) and first.startswith(description[:50])
+    return first if is_cut_from_it and len(first) < _LONGEST_SUMMARY else description
+
+
+def _written_excerpt(text: PostText) -> str:
+    """The excerpt, unless the system cut it from the text."""
+    return "" if _first_paragraph(text).startswith(text.post.excerpt[:50]) else text.post.excerpt
+
+
+def _lead_or(description: str, text: PostText) -> Opening:
+    lead = _written_excerpt(text)
+    return Opening(lead, is_lead=True) if lead else Opening(description)
+
+
+_OPENING_RULES: list[Callable[[PostText], Opening]] = [
+    lambda text: Opening(),
+    lambda text: Opening(text.post.excerpt),
+    lambda text: Opening(text.post.description),
+    lambda text: Opening(_written_excerpt(text)),
+    lambda text: Opening(_uncut(text.post.excerpt, text)),
+    lambda text: Opening(_uncut(text.post.description, text)),
+    lambda text: Opening(_first_paragraph(text), is_lead=True),
+    lambda text: _lead_or("", text),
+    lambda text: _lead_or(_uncut(text.post.excerpt, text), text),
+    lambda text: _lead_or(_uncut(text.post.description, text), text),
+]
+
+
+def _topic_rules() -> Iterator[Callable[[PostText], tuple[str, ...]]]:
+    orders: list[Callable[[tuple[str, ...], tuple[str, ...]], tuple[str, ...]]] = [
+        lambda sections, tags: (),
+        lambda sections, tags: sections,
+        lambda sections, tags: tags,
+        lambda sections, tags: sections + tags,
+        lambda sections, tags: sections[:1] + tags,
+        lambda sections, tags: tags + sections,
+    ]
+    for order in orders:
+        yield partial(_topics, order, False)
+        yield partial(_topics, order, True)
+
+
+def _topics(
+    order: Callable[[tuple[str, ...], tuple[str, ...]], tuple[str, ...]], themes_only: bool, text: PostText
+) -> tuple[str, ...]:
+    """`themes_only` leaves out the default category."""
+    post = text.post
+    themes = {theme.name for theme in post.themes}
+    names = (name for name in order(post.sections, post.tags) if name in themes or not themes_only)
+    return tuple(dict.fromkeys(names))

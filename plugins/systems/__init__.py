@@ -1,0 +1,1 @@
+"""The publishing systems whose APIs we can read, one a file."""

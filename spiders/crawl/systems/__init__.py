@@ -1,0 +1,1 @@
+"""Lists a site's themes and posts through its publishing system's API or its feed."""
