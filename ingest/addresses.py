@@ -1,8 +1,12 @@
 """When two web addresses name the same thing."""
 
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from urllib.parse import quote, urlsplit
+
+import idna
 
 _TRACKING = re.compile(
     r"(?:utm_\w+|wt_z?mc|wt\.\w+|at_(?:medium|campaign\w*|custom\d)|(?:pk|mtm)_(?:campaign|kwd|source|medium|content)"
@@ -10,6 +14,14 @@ _TRACKING = re.compile(
     r"(?:=|$)|ref=(?:rss|twitter|facebook|newsletter)$",
     re.IGNORECASE,
 )
+_SESSION = re.compile(
+    r"(?:phpsessid|jsessionid|aspsessionid\w*|cfid|cftoken|oscsid|zenid|fe_typo_user)="
+    r"|(?:sess|sess(?:ion)?[-_]?id)=[\w.-]{16,}$",
+    re.IGNORECASE,
+)
+_SESSION_IN_PATH = re.compile(r";(?:\w*sess\w*|sid)=[^/;]*|/\((?:[A-Z]\([\w-]+\))+\)(?=/)", re.IGNORECASE)
+_TOKEN = re.compile(r"(?=\D*+\d\D*+\d)(?=\d*+\D)(?:[0-9a-zA-Z]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})")
+_PARAMETER = re.compile(r"[;?&]([^=;?&/]+)=([^;?&/]*)")
 _PLAIN_HOST = re.compile(r"https?://[a-z0-9.-]+/")
 _ESCAPE = re.compile(r"%([0-9a-fA-F]{2})")
 _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
@@ -27,27 +39,54 @@ def is_web(url: str) -> bool:
 
 
 def without_tracking(url: str) -> str:
-    """The address as we request and show it: no fragment and no tracking parameters."""
+    """The address as we request and show it: no fragment, no tracking parameters and no session id."""
     address, _, query = url.strip().partition("#")[0].partition("?")
-    kept = [pair for pair in query.split("&") if pair and not _TRACKING.match(pair)]
+    if ";" in address or "/(" in address:
+        address = _SESSION_IN_PATH.sub("", address)
+    kept = [pair for pair in query.split("&") if pair and not _TRACKING.match(pair) and not _SESSION.match(pair)]
+    return f"{address}?{'&'.join(kept)}" if kept else address
+
+
+def without_sessions(urls: Sequence[str]) -> list[str]:
+    """The links of one page, without the session ids that have no well-known name.
+
+    Such an id is a long random value that every link carries under one name, and that is not needed to tell them apart.
+    """
+    tokens = [{name for name, value in _PARAMETER.findall(url) if _TOKEN.fullmatch(value)} for url in urls]
+    cleaned = list(urls)
+    for name in sorted(set.intersection(*tokens)) if len(urls) > 1 else ():
+        shorter = [_without_parameter(url, name) for url in cleaned]
+        if len(set(shorter)) == len(set(cleaned)):
+            cleaned = shorter
+    return cleaned
+
+
+def _without_parameter(url: str, name: str) -> str:
+    address, _, query = url.partition("?")
+    address = re.sub(f";{re.escape(name)}=[^/;]*", "", address)
+    kept = [pair for pair in query.split("&") if pair and not pair.startswith(f"{name}=")]
     return f"{address}?{'&'.join(kept)}" if kept else address
 
 
 @lru_cache(maxsize=256)
 def site_of(url: str) -> str:
-    """The host without "www.", with its port if that is unusual; empty for anything but a web address."""
+    """The host in Punycode and without "www.", with its port if that is unusual; empty if this is no web address."""
     if not is_web(url):
         return ""
     parts = urlsplit(url)
     host = parts.netloc.rpartition("@")[2].lower()
+    if not host.isascii():
+        name, colon, port = host.partition(":")
+        with suppress(UnicodeError):
+            host = idna.encode(name, uts46=True).decode() + colon + port
     return host.removesuffix(_DEFAULT_PORTS[parts.scheme]).removeprefix("www.")
 
 
-def address_key(url: str) -> str:
+def address_key(url: str, *, any_fragment: bool = False) -> str:
     """A resource's identity: equal for addresses that differ only in spelling.
 
     The scheme, "www.", a trailing slash, the order of parameters, tracking and percent-encoding do not count.
-    A fragment counts only where it is a single-page application's route.
+    Unless `any_fragment` is set, a fragment counts only where it is a single-page application's route.
     """
     url = url.strip()
     if not (site := site_of(url)):
@@ -56,7 +95,8 @@ def address_key(url: str) -> str:
     key = site + parts.path.rstrip("/")
     if parts.query:
         key += "?" + "&".join(sorted(parts.query.split("&")))
-    if (route := url.partition("#")[2]).startswith(("!", "/")):
+    route = url.partition("#")[2]
+    if route.startswith(("!", "/")) or (any_fragment and route):
         key += f"#{route}"
     return _ESCAPE.sub(_plainest_escape, quote(key, safe="%/?#[]@:!$&'()*+,;=", errors="replace"))
 

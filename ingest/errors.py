@@ -27,3 +27,8 @@ class NotAnArticle(ThemecrawlError):
 
     def __str__(self) -> str:
         return f"{self.url or 'The page'} is not an article: {self.reason}."
+
+
+def extraction_failed(error: Exception) -> str:
+    """The reason to give for a page on which extraction itself broke. One such page never stops the rest."""
+    return f"extraction failed ({type(error).__name__}: {error!s:.200})"

@@ -22,7 +22,7 @@ from themecrawl.ingest.reservations import RESERVED
 from themecrawl.spiders.crawl.plan import Terms, Workplace
 from themecrawl.spiders.download.failures import Declined, Failure, Missing
 from themecrawl.spiders.download.guard import PRIVATE
-from themecrawl.spiders.download.middlewares import FORBIDDEN
+from themecrawl.spiders.download.manners import FORBIDDEN
 from themecrawl.spiders.harvest import HarvestSpider
 
 MAX_ATTEMPTS = 5

@@ -4,9 +4,10 @@ import asyncio
 from collections.abc import Iterable
 
 from themecrawl.ingest.records import RawPage
-from themecrawl.spiders.base import PoliteSpider
 from themecrawl.spiders.crawl.plan import DELAY, Access
 from themecrawl.spiders.download.failures import Failure
+from themecrawl.spiders.download.fetcher import Fetcher
+from themecrawl.spiders.running import run_with_fetcher
 
 __all__ = ["Failure", "fetch_page", "fetch_pages"]
 
@@ -16,7 +17,18 @@ def fetch_pages(urls: Iterable[str], *, allow_private: bool = True, delay: float
 
     An address that the user typed may be local. Pass `allow_private=False` for any that came from somebody else.
     """
-    return PageSpider(Access(delay), list(urls), allow_private).run()
+
+    async def fetch_one(fetcher: Fetcher, url: str) -> RawPage | Failure:
+        try:
+            download = await fetcher.fetch(url, local=allow_private)
+        except Failure as failure:
+            return Failure(url, failure.reason)
+        return download.page
+
+    async def fetch_all(fetcher: Fetcher) -> list[RawPage | Failure]:
+        return await asyncio.gather(*(fetch_one(fetcher, url) for url in urls))
+
+    return run_with_fetcher(Access(delay), fetch_all)
 
 
 def fetch_page(url: str, *, allow_private: bool = True, delay: float = DELAY) -> RawPage:
@@ -25,18 +37,3 @@ def fetch_page(url: str, *, allow_private: bool = True, delay: float = DELAY) ->
     if isinstance(page, Failure):
         raise page
     return page
-
-
-class PageSpider(PoliteSpider[list[RawPage | Failure]]):
-    def __init__(self, access: Access, urls: list[str], allow_private: bool) -> None:
-        super().__init__(access)
-        self._urls, self._allow_private = urls, allow_private
-
-    async def work(self) -> list[RawPage | Failure]:
-        return await asyncio.gather(*map(self._page, self._urls))
-
-    async def _page(self, url: str) -> RawPage | Failure:
-        try:
-            return (await self.fetch(url, local=self._allow_private)).page
-        except Failure as failure:
-            return Failure(url, failure.reason)

@@ -71,7 +71,7 @@ class HarvestSpider(PoliteSpider[Tally], Generic[Crop]):
             return
         self._unsettled.add(address.id)
         self._queues[site := site_of(address.url)].append(address)
-        is_paced = self.pace(address.url).delay and not self.access.replay
+        is_paced = self.fetcher.delay(address.url) and not self.access.replay
         if self._lanes[site] < (_LANES_WHEN_PACED if is_paced else 8 + 4 * width_of(self._place.pool)):
             self._lanes[site] += 1
             self.spawn(self._lane(site))

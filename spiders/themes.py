@@ -11,7 +11,6 @@ from themecrawl.ingest.assembly.listings import ThemePage, read_theme_page
 from themecrawl.ingest.library.crawls.frontier import Address, Admits, removed_site_names
 from themecrawl.ingest.library.crawls.member_lists import Roster
 from themecrawl.spiders.articles import ArticleSpider
-from themecrawl.spiders.base import FOR_ROSTER
 from themecrawl.spiders.crawl.paging import Walk
 from themecrawl.spiders.crawl.plan import DEPTH, Terms, ThemeSource, Workplace
 from themecrawl.spiders.download.failures import Failure
@@ -27,12 +26,11 @@ class ThemeSpider(ArticleSpider):
         self.walks: list[Walk] = []
         self._themes = themes
         self._listings_room = asyncio.Semaphore(_THEMES_UNDER_WAY)
-        # Where a site's themes disagree, the longest delay comes last and holds.
-        for theme in sorted(themes, key=lambda theme: theme.delay or 0):
-            if theme.delay is not None:
-                self.pace(safe_url_string(theme.url)).delay = theme.delay  # A request's host is in Punycode.
 
     async def gather(self) -> None:
+        for theme in self._themes:
+            if theme.delay is not None:
+                self.fetcher.set_delay(safe_url_string(theme.url), theme.delay)
         self.walks = await self.in_library(self._open_walks)
         await asyncio.gather(*(self.spawn(self._follow(walk)) for walk in self.walks))
         await self.settled()
@@ -67,10 +65,8 @@ class ThemeSpider(ArticleSpider):
             self.consider(await self.in_library(walk.enrol, roster), admits)
 
     async def _roster(self, url: str) -> Roster | None:
-        try:
-            return Roster.read((await self.download(url, {FOR_ROSTER: True})).body)
-        except Failure:
-            return None
+        body = await self.fetcher.archived_members(url)
+        return Roster.read(body) if body else None
 
     async def _take_page(self, walk: Walk, url: str, local: bool) -> bool:
         page, local = await self._read(url, local)

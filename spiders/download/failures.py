@@ -2,6 +2,8 @@
 
 from themecrawl.ingest.errors import ThemecrawlError
 
+STOPPED = "the crawl was stopped"
+
 
 class Failure(ThemecrawlError):
     """The address gave no page this time. A later run may have more luck."""
@@ -20,6 +22,12 @@ class Interrupted(Failure):
 
 class Missing(Failure):
     """The server answered, but has no such page for us."""
+
+    @property
+    def status(self) -> int | None:
+        """The HTTP status, if that was the reason."""
+        code = self.reason.removeprefix("HTTP ")[:3]
+        return int(code) if code.isdecimal() else None
 
 
 class Declined(Failure):

@@ -2,8 +2,9 @@
 
 import asyncio
 import ssl
+from collections import defaultdict
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Self, cast
+from typing import Self
 
 import aiohttp
 from scrapy import Request
@@ -12,15 +13,13 @@ from scrapy.http import Headers, Response
 from scrapy.utils.httpobj import urlparse_cached
 from yarl import URL
 
+from themecrawl.ingest.addresses import site_of
 from themecrawl.ingest.errors import Refusal
 from themecrawl.spiders.download import guard
+from themecrawl.spiders.download.downloads import response_to
 from themecrawl.spiders.download.failures import Declined, Failure, Interrupted
-
-if TYPE_CHECKING:
-    from themecrawl.spiders.base import PoliteSpider
-
-LOCAL = "themecrawl_local"
-"""A key of Request.meta. Before the download: the request may be local. After it: it was, and so may a redirect be."""
+from themecrawl.spiders.download.meta import DELAY, LOCAL
+from themecrawl.spiders.download.pace import Pace
 
 
 class NetworkHandler:
@@ -32,7 +31,7 @@ class NetworkHandler:
     lazy = True
 
     def __init__(self, crawler: Crawler) -> None:
-        self._spider = cast("PoliteSpider[object]", crawler.spider)
+        self._paces: defaultdict[str, Pace] = defaultdict(Pace)
         self._settings = crawler.settings
         self._max_size = crawler.settings.getint("DOWNLOAD_MAXSIZE")
         self._timeout = aiohttp.ClientTimeout(total=crawler.settings.getfloat("DOWNLOAD_TIMEOUT"))
@@ -46,8 +45,8 @@ class NetworkHandler:
 
     async def download_request(self, request: Request) -> Response:
         session = await self._route(request)
-        pace = self._spider.pace(request.url)
-        turn = await pace.turn(request.url)
+        pace = self._paces[site_of(request.url)]
+        turn = await pace.turn(request.url, request.meta[DELAY])
         try:
             response = await self._download(session, request)
         except (aiohttp.ClientError, TimeoutError) as error:
@@ -86,9 +85,11 @@ class NetworkHandler:
         headers = dict(request.headers.to_tuple_list())
         is_secure = request.url.startswith("https:")
         for_proxy = headers.pop("Proxy-Authorization", None) if is_secure else None
-        async with session.get(
+        async with session.request(
+            request.method,
             URL(request.url, encoded=True),
             headers=headers,
+            data=request.body or None,
             allow_redirects=False,
             timeout=self._timeout,
             ssl=self._certificates if is_secure else True,
@@ -96,7 +97,7 @@ class NetworkHandler:
             proxy_headers={"Proxy-Authorization": for_proxy} if for_proxy else None,
         ) as answer:
             body = await self._body(answer, request.url)
-        return Response(request.url, answer.status, Headers(answer.raw_headers), body)
+        return response_to(request, answer.status, Headers(answer.raw_headers), body)
 
     async def _body(self, answer: aiohttp.ClientResponse, url: str) -> bytes:
         limit = self._max_size or float("inf")

@@ -17,24 +17,20 @@ _SETBACKS_BORNE = 9
 class Pace:
     """One site's turns: evenly spaced, and further apart after each error in a row."""
 
-    def __init__(self, delay: float) -> None:
-        self.delay = delay
+    def __init__(self) -> None:
+        self._delay = 0.0
         self._queue = Lock()
         self._last_turn = self._last_setback = self._paused_until = float("-inf")
         self._setbacks = 0
         self._closed = ""
 
-    def slow_to(self, delay: float) -> None:
-        """Obey a Crawl-delay."""
-        self.delay = max(self.delay, delay)
-        if delay > LONGEST_WAIT:
-            self._closed = f"robots.txt asks for over {LONGEST_WAIT:.0f} s between requests"
-
-    async def turn(self, url: str) -> float:
+    async def turn(self, url: str, delay: float) -> float:
         """Wait until a request may be sent, and return that moment."""
+        self._delay = delay
         async with self._queue:
             while not self._closed:
-                if (wait := max(self._last_turn + self.delay, self._paused_until) - monotonic()) <= 0:
+                wait = max(self._last_turn + delay, self._paused_until) - monotonic()
+                if wait <= 0:
                     self._last_turn = monotonic()
                     return self._last_turn
                 await sleep(wait)
@@ -50,7 +46,7 @@ class Pace:
             self._setbacks += 1
             self._last_setback = now
         asked = seconds_asked(retry_after)
-        backoff = min(max(self.delay, _SHORTEST_BACKOFF) * 2**self._setbacks, _LONGEST_BACKOFF)
+        backoff = min(max(self._delay, _SHORTEST_BACKOFF) * 2**self._setbacks, _LONGEST_BACKOFF)
         self._paused_until = max(self._paused_until, now + max(asked, backoff))
         if asked > LONGEST_WAIT:
             self._closed = "the site asks us to come back later"

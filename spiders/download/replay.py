@@ -5,21 +5,21 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self, cast
+from typing import Self
 
 import zstandard
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.http import Response
+from scrapy.http import Headers, Response
 from w3lib.url import safe_url_string
 
 from themecrawl.ingest.addresses import address_key, without_tracking
 from themecrawl.ingest.formats.warc import ROSTER, Capture, read_captures
 from themecrawl.ingest.reservations import HEADER
-from themecrawl.spiders.base import ARCHIVED, FOR_ROSTER, PoliteSpider
+from themecrawl.spiders.download.downloads import response_to
 from themecrawl.spiders.download.failures import Failure, Missing
 from themecrawl.spiders.download.guard import is_this_machine
-from themecrawl.spiders.download.handler import LOCAL
+from themecrawl.spiders.download.meta import ARCHIVED, LOCAL, MEMBER_LIST
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,17 +43,17 @@ class ReplayHandler:
     def __init__(self, archives: Sequence[Path]) -> None:
         self._bodies = tempfile.TemporaryFile()  # noqa: SIM115  Scrapy calls `close`.
         self._shelf: dict[str, _Shelved] = {}
-        self._rosters: dict[str, _Shelved] = {}
+        self._member_lists: dict[str, _Shelved] = {}
         self._shelving = asyncio.create_task(asyncio.to_thread(self._shelve, archives))
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(cast(PoliteSpider[object], crawler.spider).access.replay)
+        return cls([Path(name) for name in crawler.settings.getlist("THEMECRAWL_REPLAY")])
 
     async def download_request(self, request: Request) -> Response:
         await self._shelving
-        shelf = self._rosters if request.meta.get(FOR_ROSTER) else self._shelf
-        if not (found := next(filter(None, map(shelf.get, _keys(request.url))), None)):
+        shelf = self._member_lists if request.meta.get(MEMBER_LIST) else self._shelf
+        if request.method != "GET" or not (found := next(filter(None, map(shelf.get, _keys(request.url))), None)):
             raise Missing(request.url, "not in the archive")
         if (capture := found.capture).truncated:
             raise Failure(request.url, "truncated in the archive")
@@ -64,7 +64,9 @@ class ReplayHandler:
         request.meta[ARCHIVED] = capture.page.fetched
         self._bodies.seek(found.offset)
         body = zstandard.decompress(self._bodies.read(found.size))
-        return Response(request.url, capture.status, {name: text for name, text in headers.items() if text}, body)
+        return response_to(
+            request, capture.status, Headers({name: text for name, text in headers.items() if text}), body
+        )
 
     async def close(self) -> None:
         self._bodies.close()
@@ -74,7 +76,7 @@ class ReplayHandler:
             body = zstandard.compress(capture.page.body, 1)
             shelved = _Shelved(replace(capture, page=replace(capture.page, body=b"")), self._bodies.tell(), len(body))
             self._bodies.write(body)
-            shelf = self._rosters if capture.note == ROSTER else self._shelf
+            shelf = self._member_lists if capture.note == ROSTER else self._shelf
             for key in _keys(capture.page.url):
                 shelf[key] = max(shelved, shelf.get(key, shelved), key=lambda entry: entry.rank)
 

@@ -2,6 +2,8 @@
 
 import re
 from codecs import BOM_UTF8
+from collections.abc import Iterable
+from itertools import takewhile
 from urllib.parse import quote
 
 import orjson
@@ -14,12 +16,54 @@ MAX_SIZE = 512 * 1024  # RFC 9309 asks for at least 500 KiB.
 MAX_LOCATIONS = 5000
 
 _AGENT_LINE = re.compile(r"user[\s-]*+agent[\s:]++(\*(?![^\s#])|[a-z_-]*)", re.IGNORECASE)
+_TRAINING_SIGNAL = re.compile(r"content-signal\s*+:\s*+(/\S*+)?.*?\bai-train\s*+=\s*+(yes|no)\b", re.IGNORECASE)
+_GROUP_RULE = re.compile(r"(?:dis)?allow|crawl-delay|content-signal", re.IGNORECASE)
 
 
-def robots_rules(file: bytes) -> Protego:
-    if len(file) > MAX_SIZE:  # Half a rule would say something else than the whole.
-        file = b"".join(file[: MAX_SIZE + 1].splitlines(keepends=True)[:-1])
-    return Protego.parse("\n".join(map(_plain_line, file.decode("utf-8-sig", errors="replace").splitlines())))
+class RobotsRules:
+    """What a robots.txt says to us."""
+
+    def __init__(self, file: bytes) -> None:
+        if len(file) > MAX_SIZE:  # Half a rule would say something else than the whole.
+            file = b"".join(file[: MAX_SIZE + 1].splitlines(keepends=True)[:-1])
+        lines = [_plain_line(line) for line in file.decode("utf-8-sig", errors="replace").splitlines()]
+        self._access = Protego.parse("\n".join(lines))
+        # A signal above the first group is for everybody.
+        preamble = [_training_rule(line) for line in takewhile(lambda line: not line.startswith("User-agent:"), lines)]
+        for_everybody = ["User-agent: *", *preamble, "Disallow:"]
+        self._training = Protego.parse("\n".join([*for_everybody, *map(_training_rule, lines[len(preamble) :])]))
+        self.delay: float = self._access.crawl_delay(AGENT) or 0
+        self.sitemaps = list(self._access.sitemaps)
+
+    def allows(self, url: str) -> bool:
+        return bool(self._access.can_fetch(url, AGENT))
+
+    def forbids_training(self, url: str) -> bool:
+        """Whether `Content-Signal: ai-train=no` holds for an address."""
+        return not self._training.can_fetch(url, AGENT)
+
+
+def says_no_ai(robots_headers: Iterable[bytes]) -> bool:
+    """Whether an X-Robots-Tag header, for us or for all, has `noai`."""
+    for header in robots_headers:
+        addressee = AGENT
+        for directive in header.decode("latin-1").lower().split(","):
+            name, colon, value = (part.strip() for part in directive.partition(":"))
+            if colon and not name.startswith(("max-", "unavailable_after")) and " " not in name:
+                addressee = name
+            if addressee in (AGENT, "*") and "noai" in (value or name).split():
+                return True
+    return False
+
+
+def _training_rule(line: str) -> str:
+    """The line as a rule on training. Content-Signal has the groups and the paths of Allow and Disallow."""
+    if line.startswith("User-agent:"):
+        return line
+    signal = _TRAINING_SIGNAL.match(line.partition("#")[0].strip())
+    if signal:
+        return f"{'Disallow' if signal[2].lower() == 'no' else 'Allow'}: {signal[1] or '/'}"
+    return "Disallow:" if _GROUP_RULE.match(line.lstrip()) else ""  # It says nothing, but still ends a group.
 
 
 def _plain_line(line: str) -> str:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from themecrawl.ingest.addresses import address_key, site_of, without_tracking
+from themecrawl.ingest.addresses import address_key, site_of, without_sessions, without_tracking
 
 
 @pytest.mark.parametrize(
@@ -40,3 +40,25 @@ def test_a_site_has_no_credentials():
 def test_dropping_tracking_is_idempotent_and_keys_never_fail(tail):
     url = without_tracking(f"https://news.example{tail}")
     assert address_key(without_tracking(url)) == address_key(url)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("https://münchen.example/a", "https://www.xn--mnchen-3ya.example/a"),
+        ("https://STRAßE.example:8080/a", "https://xn--strae-oqa.example:8080/a"),
+        ("https://a.example/b?PHPSESSID=0a1b&id=4", "https://a.example/b?id=4"),
+        ("https://a.example/b.html;jsessionid=0A1B.node2?id=4", "https://a.example/b.html?id=4"),
+        ("https://a.example/(S(lit3py55t21z5v55vlm25s55))/b.aspx", "https://a.example/b.aspx"),
+    ],
+)
+def test_neither_a_host_s_script_nor_a_session_id_makes_another_address(one, other):
+    assert address_key(one) == address_key(other)
+
+
+def test_a_session_id_of_any_name_is_known_by_standing_in_every_link():
+    token = "9f86d081884c7d659a2feaa0c55ad015"
+    links = [f"https://a.example/a;visit={token}?id=1", f"https://a.example/a;visit={token}?id=2"]
+    assert without_sessions(links) == ["https://a.example/a?id=1", "https://a.example/a?id=2"]
+    stories = [f"https://a.example/story?key={token}", f"https://a.example/story?key={token[::-1]}"]
+    assert without_sessions(stories) == stories

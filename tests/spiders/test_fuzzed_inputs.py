@@ -16,7 +16,7 @@ from themecrawl.ingest.records import RawPage
 from themecrawl.ingest.wrappers.registry import Registry
 from themecrawl.spiders.crawl.study import read_study
 from themecrawl.spiders.download.cookies import Cookies
-from themecrawl.spiders.download.site_rules import AGENT, Reservations, robots_rules
+from themecrawl.spiders.download.site_rules import Reservations, RobotsRules
 
 SITE = "https://a.example"
 FIRST = SITE + path_of(1)
@@ -74,7 +74,7 @@ def test_a_users_file_is_read_or_named(tmp_path, name, sample, read):
 def test_a_sites_rules_always_give_an_answer():
     robots = b"User-agent: *\nCrawl-delay: 2\nAllow: /news/x$\nDisallow: /n*s/%72e\n"
     tdmrep = b'[{"location": "/x", "tdm-reservation": 0}, {"location": "/n*s/%72e", "tdm-reservation": 1}]'
-    assert {robots_rules(file).can_fetch(FIRST, AGENT) for file in damaged_copies(robots, 5 * ROUNDS)} == {True, False}
+    assert {RobotsRules(file).allows(FIRST) for file in damaged_copies(robots, 5 * ROUNDS)} == {True, False}
     assert {FIRST in Reservations(file) for file in damaged_copies(tdmrep, 5 * ROUNDS)} == {True, False}
 
 

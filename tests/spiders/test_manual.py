@@ -1,7 +1,7 @@
 from tests import manual
 from tests.spiders.newsroom import labels
 from themecrawl import Library
-from themecrawl.spiders.download.pace import Pace
+from themecrawl.spiders.download.manners import MannersMiddleware
 
 
 def test_the_examples_of_crawling_and_scale_run(site, cli, tmp_path, monkeypatch, capsys):
@@ -9,7 +9,7 @@ def test_the_examples_of_crawling_and_scale_run(site, cli, tmp_path, monkeypatch
     links = "".join(f'<li><a href="{site.theme(name, numbers)}">{name}</a></li>' for name, numbers in names.items())
     site.pages["/themen/"] = f"<main><h1>Themes</h1><ul>{links}</ul></main>"
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("themecrawl.spiders.base.Pace", lambda _: Pace(0))
+    monkeypatch.setattr(MannersMiddleware, "delay", lambda *_: 0)
 
     def local(text):
         return text.replace("https://news.example", site.url).replace("/topics/", "/theme/")

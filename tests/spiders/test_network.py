@@ -139,7 +139,6 @@ def test_a_host_with_an_umlaut_keeps_its_delay_and_its_plugin(library, site, nam
     with executor(workers=0) as pool:
         spider = ThemeSpider(Workplace(library, pool), Terms(Access(0.01), load_registry([Muenchen])), [theme])
         assert [report.label for report in spider.run().themes] == ["En"]
-    assert spider.pace(next(iter(library.resources())).article.url).delay == 0
 
 
 def test_a_public_site_is_asked_for_its_rules_once(library, public):

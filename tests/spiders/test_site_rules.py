@@ -2,13 +2,13 @@ import json
 
 import pytest
 
-from themecrawl.spiders.download.site_rules import AGENT, MAX_LOCATIONS, MAX_SIZE, Reservations, robots_rules
+from themecrawl.spiders.download.site_rules import MAX_LOCATIONS, MAX_SIZE, Reservations, RobotsRules, says_no_ai
 
 SITE = "https://news.example"
 
 
 def allows(robots, path="/a"):
-    return robots_rules(robots.encode()).can_fetch(SITE + path, AGENT)
+    return RobotsRules(robots.encode()).allows(SITE + path)
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
@@ -59,3 +59,34 @@ def test_a_rule_that_the_size_limit_cuts_is_left_out():
 def test_both_files_match_paths_alike(pattern, path, matches):
     assert allows(f"User-agent: *\nDisallow: {pattern}", path) != matches
     assert (SITE + path in Reservations(json.dumps([{"location": pattern, "tdm-reservation": 1}]).encode())) == matches
+
+
+@pytest.mark.parametrize(
+    ("robots", "is_reserved"),
+    [
+        ("User-agent: *\nContent-Signal: search=yes, ai-train=no\nAllow: /", True),
+        ("content-signal: AI-Train = No\n\nUser-agent: *\nDisallow:", True),
+        ("User-agent: *\nContent-Signal: ai-train=yes, ai-input=no", False),
+        ("User-agent: *\nContent-Signal: /news/ ai-train=no", True),
+        ("User-agent: *\nContent-Signal: /shop/ ai-train=no", False),
+        ("User-agent: *\nDisallow: /news/\nUser-agent: other\nContent-Signal: ai-train=no", False),
+        ("User-agent: *\nContent-Signal: ai-train=no\nUser-agent: themecrawl\nContent-Signal: ai-train=yes", False),
+        ("User-agent: *\n# Content-Signal: ai-train=no", False),
+    ],
+)
+def test_a_content_signal_reserves_what_its_group_and_path_name(robots, is_reserved):
+    assert RobotsRules(robots.encode()).forbids_training(f"{SITE}/news/a") == is_reserved
+
+
+@pytest.mark.parametrize(
+    ("header", "is_reserved"),
+    [
+        (b"noai, noimageai", True),
+        (b"max-snippet: 20, NoAI", True),
+        (b"themecrawl: noai", True),
+        (b"otherbot: noindex, noai", False),
+        (b"noimageai", False),
+    ],
+)
+def test_noai_in_a_robots_header_is_a_reservation(header, is_reserved):
+    assert says_no_ai([header]) == is_reserved
