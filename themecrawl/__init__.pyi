@@ -36,9 +36,9 @@ from .api.plugins.extraction import extract_article as extract_article
 from .api.plugins.extraction import extract_listing as extract_listing
 from .api.plugins.registry import load_registry as load_registry
 from .api.plugins.scaffolding import new_plugin as new_plugin
-from .classify.indexing.search import search as search
 from .classify.indexing.update import update_index as update_index
 from .classify.learning.settings import Settings as Settings
+from .classify.searching.search import search as search
 from .demo.job import run_demo as run_demo
 from .demo.site import demo_site as demo_site
 from .ingest.errors import NotAnArticle as NotAnArticle
@@ -51,6 +51,7 @@ from .ingest.library.integrity import check as check
 from .ingest.library.selection import Selection as Selection
 from .ingest.library.status import status as status
 from .ingest.records import Article as Article
+from .ingest.records import ArticleKind as ArticleKind
 from .ingest.records import Bookmark as Bookmark
 from .ingest.records import Listing as Listing
 from .ingest.records import Paragraph as Paragraph
