@@ -9,7 +9,7 @@ import themecrawl
 from tests.demo_library import demo_library, first_run
 from themecrawl import Article, Page, Resource, ThemecrawlError
 from themecrawl.demo.stories import stories
-from themecrawl.report.survey import CHARTED_LABELS, CHARTED_MONTHS, month_axis, survey
+from themecrawl.ingest.library.browsing.survey import CHARTED_LABELS, CHARTED_MONTHS, month_axis, survey
 
 
 def report_of(library):
@@ -25,9 +25,9 @@ def test_the_demo_report_has_every_part_with_the_true_figures(tmp_path):
         page = report_of(library)
     evaluation = first_run()[1].evaluation
     in_march = sum("Land > Water" in story.labels and story.published.month == 3 for story in stories())
-    assert f"Land > Water, 2026-03: {in_march} articles" in section(page, "months")
+    assert f"Land > Water, 2026-03: {in_march} articles" in page.select("//*[@id='months']//@title")
     both = Counter(story.labels for story in stories())["Land > Farming", "Leisure > Food"]
-    assert f"Land > Farming, Leisure > Food: {both} articles" in section(page, "together")
+    assert f"Land > Farming, Leisure > Food: {both} articles" in page.select("//*[@id='together']//@title")
     assert len(page.select("#coverage .chart .bar")) == 9
     assert "robots" in section(page, "refusals")
     low, high = evaluation.intervals["micro_f1"]
@@ -49,7 +49,7 @@ def test_undated_imports_without_a_model_get_what_can_be_shown(any_library):
     any_library.add(Resource(Article(title=f"Story {n}"), labels=(label, f"Theme {n % 2}")) for n in range(4))
     page = report_of(any_library)
     assert f"{label}4" in section(page, "months")
-    assert f"{label}, Theme 0: 2 articles" in section(page, "together")
+    assert f"{label}, Theme 0: 2 articles" in page.select("//*[@id='together']//@title")
     assert "No theme was crawled" in section(page, "coverage")
     assert "themecrawl train" in section(page, "scores")
     assert not page.select("script")

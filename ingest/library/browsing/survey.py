@@ -34,7 +34,7 @@ class Grid:
 
 
 @dataclass(frozen=True, slots=True)
-class Site:
+class SiteCount:
     name: str
     articles: int
     first: date | None
@@ -57,13 +57,12 @@ class Survey:
     total: int
     sizes: Mapping[str, int]
     """How many resources are filed directly under each label in use, the largest first."""
-    titles: Mapping[str, str]
-    """What the labels that are codes stand for."""
+    tree: Tree
     months: Mapping[str, int]
     undated: int
     by_month: Grid
     together: Grid
-    sites: Sequence[Site]
+    sites: Sequence[SiteCount]
     losses: Sequence[Loss]
     pending: int
 
@@ -76,7 +75,8 @@ class Survey:
 
 def survey(library: Library) -> Survey:
     """Count the library's articles or, if it has none, its bookmarks."""
-    tree, crawled = library.tree(), status(library)
+    tree = library.tree()
+    crawled = status(library)
     with library.reading() as connection:
         sizes = _sizes(connection, tree)
         charted = {folder.id: folder.label for folder in [*sizes][:CHARTED_LABELS]}
@@ -87,7 +87,7 @@ def survey(library: Library) -> Survey:
             collection=tree.collection,
             total=sum(by_month.values()),
             sizes={folder.label: size for folder, size in sizes.items()},
-            titles={folder.label: folder.title for folder in tree if folder.title},
+            tree=tree,
             months=months,
             undated=by_month.get(None, 0),
             by_month=_by_month(connection, charted, [*months]),
@@ -128,14 +128,14 @@ def _together(connection: Connection, labels: Mapping[int, str]) -> Grid:
     return Grid(sorted(labels.values()), sorted(labels.values()), counts)
 
 
-def _sites(connection: Connection, collection: Collection, coverage: Sequence[Coverage]) -> list[Site]:
+def _sites(connection: Connection, collection: Collection, coverage: Sequence[Coverage]) -> list[SiteCount]:
     themes = defaultdict(list)
     for covered in sorted(coverage, key=lambda covered: covered.label or ""):
         themes[covered.site].append(covered)
     query = select(resources.c.site, func.count(), func.min(resources.c.day), func.max(resources.c.day))
     query = query.where(resources.c.collection == collection).group_by(resources.c.site)
-    sites = [Site(name, n, first, last, themes.pop(name, [])) for name, n, first, last in connection.execute(query)]
-    sites += (Site(name, 0, None, None, covered) for name, covered in themes.items())
+    sites = [SiteCount(*row, themes.pop(row.site, [])) for row in connection.execute(query)]
+    sites += (SiteCount(name, 0, None, None, covered) for name, covered in themes.items())
     return sorted(sites, key=lambda site: (-site.articles, site.name))
 
 
