@@ -48,7 +48,5 @@ def _deal_new(
     truth = Dataset.of(library, collection, numbers, mask=False).truth()
     dealt = deal(truth, duplicate_groups(library, numbers), [earlier.get(number) for number in numbers])
     new = {number: part for number, part in zip(numbers, dealt, strict=True) if not earlier.get(number)}
-    if library.read_only:
-        return earlier | new
     keep_parts(library, new)
     return load_parts(library, collection)

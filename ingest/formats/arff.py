@@ -9,7 +9,8 @@ import numpy as np
 from lxml import etree
 from scipy.sparse import csr_array
 
-from themecrawl.ingest.formats.files import plain_name, replacing
+from themecrawl.ingest.formats.exports import label_file_of
+from themecrawl.ingest.formats.files import replacing
 from themecrawl.ingest.masks import UnknownPairs
 
 _MULAN = "http://mulan.sourceforge.net/labels"
@@ -33,10 +34,6 @@ def write_arff(
         if label_file:
             with replacing(label_file_of(path)) as beside:
                 beside.write(_mulan_labels(label_names))
-
-
-def label_file_of(path: Path) -> Path:
-    return plain_name(path).with_suffix(".xml")
 
 
 def _header(relation: str, feature_names: Sequence[str], label_names: Sequence[str]) -> Iterator[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from themecrawl.ingest.formats.files import extension, replacing
+from themecrawl.ingest.formats.files import extension, plain_name, replacing
 from themecrawl.ingest.formats.jsonl import write_json_lines
 from themecrawl.ingest.formats.tables import write_table
 from themecrawl.ingest.library.rows import address_identity, text_digest
@@ -72,6 +72,11 @@ def to_record(
         "paragraph_kinds": [paragraph.kind.value for paragraph in shaped],
         "paragraph_pages": [paragraph.page for paragraph in shaped],
     }
+
+
+def label_file_of(path: Path) -> Path:
+    """Where Mulan looks for an ARFF file's labels."""
+    return plain_name(path).with_suffix(".xml")
 
 
 def write_records(path: Path, records: Iterable[Record], fields: Sequence[str] = FIELDS) -> None:

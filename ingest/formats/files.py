@@ -1,13 +1,16 @@
 """Opens files, gzipped or not, and replaces them only once they are whole."""
 
 import codecs
+import errno
 import gzip
+import hashlib
 import io
+import re
 import secrets
 import shutil
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import IO, cast
@@ -16,6 +19,9 @@ from themecrawl.ingest.errors import ThemecrawlError
 
 LONGEST_RECORD = 16 * 2**20
 """Characters in one line or cell. It keeps a small gzipped file from filling the memory."""
+
+_DRAFT_NAME = re.compile(r"\.part-[0-9a-f]{8}(?=-|\.lock$)")
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def plain_name(path: Path) -> Path:
@@ -69,9 +75,55 @@ def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
             yield line
 
 
-def _draft_of(path: Path) -> Path:
-    """A free, hidden name with the same ending beside `path`, from which a rename is atomic."""
-    return path.with_name(f".part-{secrets.token_hex(4)}-{path.name[-40:]}")
+def remove_abandoned_drafts(folder: Path) -> None:
+    """Delete what killed commands left in the folder. A running command holds the lock on its draft."""
+    from filelock import FileLock
+
+    for prefix in {found[0] for path in folder.glob(".part-*") if (found := _DRAFT_NAME.match(path.name))}:
+        lock = folder / f"{prefix}.lock"
+        with suppress(OSError):  # The lock's timeout is one.
+            with FileLock(lock, timeout=0):
+                for draft in folder.glob(f"{prefix}-*"):
+                    _remove(draft)
+            lock.unlink(missing_ok=True)
+
+
+@contextmanager
+def _draft_of(target: Path, is_folder: bool = False) -> Iterator[Path]:
+    """A new, hidden file or folder with the same ending beside `target`, from which a rename is atomic."""
+    from filelock import FileLock
+
+    prefix = f".part-{secrets.token_hex(4)}"
+    draft = target.with_name(f"{prefix}-{target.name[-40:]}")
+    lock = target.with_name(f"{prefix}.lock")
+    with ExitStack() as cleanup:
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            remove_abandoned_drafts(target.parent)
+            held = FileLock(lock).acquire()
+            cleanup.callback(lock.unlink, missing_ok=True)
+            cleanup.enter_context(held)
+            cleanup.callback(_remove, draft)
+            if is_folder:
+                draft.mkdir()
+            else:
+                draft.touch(exist_ok=False)
+        except OSError as error:
+            cause = f"{target.parent} is not a folder" if target.parent.is_file() else error.strerror
+            raise ThemecrawlError(f"Cannot write {target}: {cause}.") from error
+        try:
+            yield draft
+        except OSError as error:
+            if error.errno not in _NO_ROOM:
+                raise
+            raise ThemecrawlError(f"Cannot write {target}: {error.strerror}. It was left as it was.") from error
+
+
+def _remove(draft: Path) -> None:
+    if draft.is_dir():
+        shutil.rmtree(draft, ignore_errors=True)
+    else:
+        draft.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -80,20 +132,11 @@ def drafting(path: Path) -> Iterator[Path]:
     target = path.resolve()
     if target.exists() and not target.is_file():
         raise ThemecrawlError(f"{path} is not a regular file. Name a file to write.")
-    draft = _draft_of(target)
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft.touch(exist_ok=False)
-    except OSError as error:
-        cause = f"{target.parent} is not a folder" if target.parent.is_file() else error.strerror
-        raise ThemecrawlError(f"Cannot write {path}: {cause}.") from error
-    try:
+    with _draft_of(target) as draft:
         if target.exists():
             shutil.copymode(target, draft)
         yield draft
         draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -112,12 +155,13 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
 def making_folder(path: Path) -> Iterator[Path]:
     """A folder that appears as `path` if the block ends well. It can take the place of an empty one only."""
     target = path.resolve()
-    draft = _draft_of(target)
-    draft.mkdir(parents=True)
-    try:
+    with _draft_of(target, is_folder=True) as draft:
         yield draft
         if target.exists():
             target.rmdir()
         draft.rename(target)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

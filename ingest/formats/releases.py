@@ -10,7 +10,7 @@ import orjson
 
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.formats.entries import Entries, Entry, Rows
-from themecrawl.ingest.formats.files import read_lines
+from themecrawl.ingest.formats.files import checksum, read_lines
 from themecrawl.ingest.formats.jsonl import JsonLines
 from themecrawl.ingest.formats.layout import USUAL_LAYOUT
 from themecrawl.ingest.formats.tables import read_table
@@ -36,7 +36,7 @@ def part_name(split: Split, has_text: bool) -> str:
 
 def write_checksums(folder: Path) -> None:
     """In the format of `sha256sum`."""
-    lines = [f"{_checksum(path)}  {path.name}\n" for path in sorted(folder.iterdir())]
+    lines = [f"{checksum(path)}  {path.name}\n" for path in sorted(folder.iterdir())]
     (folder / CHECKSUMS).write_bytes("".join(lines).encode())
 
 
@@ -84,11 +84,11 @@ def open_release(folder: Path) -> ReleaseFolder:
     manifest = _manifest(folder)
     release = ReleaseFolder(folder, bool(manifest.get("has_text")))
     frozen = {
-        name.lstrip(" *"): checksum
-        for checksum, _, name in (x.strip().partition(" ") for x in read_lines(folder / CHECKSUMS))
+        name.lstrip(" *"): value
+        for value, _, name in (x.strip().partition(" ") for x in read_lines(folder / CHECKSUMS))
     }
     for path in (*release.parts, release.labels):
-        if not path.is_file() or frozen.get(path.name) != _checksum(path):
+        if not path.is_file() or frozen.get(path.name) != checksum(path):
             raise ThemecrawlError(f"{path} does not match its checksum in {CHECKSUMS}. Fetch the release again.")
     return release
 
@@ -104,8 +104,3 @@ def _manifest(folder: Path) -> dict[str, Any]:
     if is_newer:
         raise ThemecrawlError(f"{folder} was made by a newer themecrawl. Upgrade to read it.")
     return manifest
-
-
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

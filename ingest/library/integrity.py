@@ -7,9 +7,10 @@ from pathlib import Path
 import zstandard
 from sqlalchemy import Connection, select
 
+from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.schema.resources import contents, pages, resources
-from themecrawl.ingest.library.xml import mark_stale, to_xml
+from themecrawl.ingest.library.xml import mark_stale, to_xml, write_stale_files
 from themecrawl.ingest.records import Collection
 from themecrawl.ingest.workers.progress import OnProgress, unwatched
 
@@ -25,10 +26,13 @@ class Checkup:
     differing: tuple[str, ...] = ()
     surplus: tuple[str, ...] = ()
     repaired: bool = False
+    models: tuple[str, ...] = ()
+    """What is wrong with the files in `models`, which only training again can mend."""
 
     @property
     def is_sound(self) -> bool:
-        return not self.damage and (self.repaired or not (self.missing or self.differing or self.surplus))
+        files_agree = self.repaired or not (self.missing or self.differing or self.surplus)
+        return files_agree and not self.damage and not self.models
 
 
 def check(library: Library, *, repair: bool = False, on_progress: OnProgress = unwatched) -> Checkup:
@@ -44,7 +48,8 @@ def check(library: Library, *, repair: bool = False, on_progress: OnProgress = u
         paths: dict[int, str] = dict(connection.execute(filed).all())
         if damage := [*_database_faults(connection)]:
             return Checkup(len(paths), tuple(damage))
-    missing, differing = [], []
+    missing = []
+    differing = []
     for done, resource in enumerate(library.load(paths, Collection.ARTICLES), 1):
         file = library.path / paths[resource.number]
         if not file.is_file():
@@ -54,10 +59,7 @@ def check(library: Library, *, repair: bool = False, on_progress: OnProgress = u
         on_progress(done, len(paths))
     surplus = sorted(on_disk.difference(paths.values()))
     if repair:
-        for name in surplus:
-            _set_aside(library.path / name, library.path / "lost+found")
-        with library.writing() as connection:
-            mark_stale(connection, missing + differing)
+        _repair(library, missing + differing, surplus)
     return Checkup(
         len(paths),
         missing=tuple(paths[number] for number in missing),
@@ -65,6 +67,17 @@ def check(library: Library, *, repair: bool = False, on_progress: OnProgress = u
         surplus=tuple(surplus),
         repaired=repair,
     )
+
+
+def _repair(library: Library, numbers: list[int], surplus: list[str]) -> None:
+    with library.writing() as connection:
+        mark_stale(connection, numbers)
+        try:
+            for name in surplus:
+                _set_aside(library.path / name, library.path / "lost+found")
+            write_stale_files(library.database, library.path)
+        except OSError as error:
+            raise ThemecrawlError(f"Cannot repair the files in {library.path}: {error.strerror}.") from error
 
 
 def _database_faults(connection: Connection) -> Iterator[str]:

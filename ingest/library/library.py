@@ -1,5 +1,6 @@
 """An open library, and what can be asked of it."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -21,13 +22,19 @@ from themecrawl.ingest.library.tree import Tree
 from themecrawl.ingest.library.xml import mark_stale, write_stale_files
 from themecrawl.ingest.records import Collection, RawPage, Resource
 
+_log = logging.getLogger(__name__)
+_FILES_LAG = (
+    "The change is stored in the database, but not all files in %s could be written: %s. "
+    "Once that is mended, `themecrawl check --repair` or the next change writes them."
+)
+
 
 class Library:
     """An open library. Threads may share one, and processes may each open the same.
 
     `database` is a PostgreSQL address; without it the database is SQLite, in the folder. With `create=False` a
     missing library is an error. With `files=False` the XML files are left to the next writer that has the folder,
-    as they must be by a worker on another machine.
+    as they must be by a worker on another machine. A library that may not be written can still be read.
     """
 
     def __init__(
@@ -41,7 +48,7 @@ class Library:
         self.path = library_folder(path)
         self.database_url = database
         self._keeps_files = files
-        self.read_only = False
+        self._warned_of_files = False
         file = self.path / DATABASE_FILE
         if self.path.is_file():
             raise ThemecrawlError(f"{self.path} is a file, and a library is a folder. Name one with --library.")
@@ -73,6 +80,10 @@ class Library:
         self.database.close()
 
     @property
+    def read_only(self) -> bool:
+        return self.database.read_only
+
+    @property
     def models(self) -> Path:
         """The folder for what was learned."""
         return self.path / "models"
@@ -83,10 +94,26 @@ class Library:
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         """One transaction, which inner ones join. The XML files follow once it is committed."""
+        if self.read_only:
+            raise ThemecrawlError(f"The library in {self.path} is read-only. Make it writable, or work on a copy.")
         with self.database.writing() as connection:
             yield connection
         if self._keeps_files and not self.database.is_writing:
+            self._write_files()
+
+    def caching(self) -> AbstractContextManager[Connection]:
+        """A transaction for what can be worked out again. A read-only library keeps that until it is closed."""
+        return self.database.writing()
+
+    def _write_files(self) -> None:
+        """The change is committed by now, so a failure here must not look like the change's."""
+        try:
             write_stale_files(self.database, self.path)
+        except (OSError, ThemecrawlError) as error:
+            if not self._warned_of_files:
+                cause = error.strerror if isinstance(error, OSError) else str(error).rstrip(".")
+                _log.warning(_FILES_LAG, self.path / "xml", cause)
+            self._warned_of_files = True
 
     def collection(self, named: Collection | None = None) -> Collection:
         """The one named, else the only one in use, else the articles."""

@@ -1,4 +1,4 @@
-"""Where a library lies, and which format is current. Neither needs SQLAlchemy, which takes long to import."""
+"""Where a library lies, and which format is current."""
 
 import os
 from pathlib import Path

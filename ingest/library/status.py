@@ -1,22 +1,16 @@
-"""A library's counts and coverage.
-
-The queries are plain SQL that both databases take, as importing SQLAlchemy would double the command's time.
-"""
+"""A library's counts and coverage."""
 
 import os
-import sqlite3
-from collections.abc import Callable, Iterable
-from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
 
-import themecrawl.ingest.library as libraries
-from themecrawl.ingest.labels import join_label
-from themecrawl.ingest.library.location import DATABASE_FILE, REVISION, library_folder
+from sqlalchemy import Column, ColumnElement, Connection, func, select
 
-_Ask = Callable[[str], Iterable[Any]]
-"""Runs a query, and gives its rows."""
+from themecrawl.ingest.library import Library
+from themecrawl.ingest.library.schema.crawls import addresses, listings
+from themecrawl.ingest.library.schema.resources import assignments, folders, resources
+from themecrawl.ingest.library.tree import Tree
+from themecrawl.ingest.records import Collection
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +24,12 @@ class Coverage:
     until: date | None
     exhausted: bool
     stopped: str | None
+    whole_site: bool = False
+    """It stands for all of the site's articles, not for a theme."""
+
+    @property
+    def covers_nothing(self) -> bool:
+        return bool(self.since and self.until and self.since > self.until and not self.exhausted)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,69 +46,66 @@ class Status:
     refused: dict[str, int]
     failed: dict[str, int]
     coverage: tuple[Coverage, ...]
+    background: int
+    """The articles that were imported or crawled as belonging to no theme."""
+    kinds: dict[str, int]
+    given_up: dict[str, int]
+    """Addresses that failed on so many days that only `crawl --retry` asks for them again, by reason."""
 
 
-def status(library: "libraries.Library | str | os.PathLike[str]", database: str | None = None) -> Status:
+def status(library: Library | str | os.PathLike[str], database: str | None = None) -> Status:
     """Count what a library holds, and what its crawls have covered, refused and left to do. Its folder is enough."""
-    if not isinstance(library, str | os.PathLike):
-        with library.reading() as connection:
-            return _counted(connection.exec_driver_sql)
-    if not database:
-        file = f"{(library_folder(library) / DATABASE_FILE).as_uri()}?mode=rw"
-        with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(file, uri=True)) as plain:
-            if plain.execute("SELECT version_num FROM alembic_version").fetchone() == (REVISION,):
-                return _counted(plain.execute)
-    # Opening migrates an older library, and explains one that is missing, damaged or newer.
-    with libraries.Library(library, database, create=False) as opened:
-        return status(opened)
+    if not isinstance(library, Library):
+        with Library(library, database, create=False) as opened:
+            return status(opened)
+    with library.reading() as connection:
+        return _counted(connection)
 
 
-def _counted(ask: _Ask) -> Status:
-    def value(query: str) -> Any:
-        [(found,)] = ask(query)
-        return found
+def _counted(connection: Connection) -> Status:
+    def count(*conditions: ColumnElement[bool]) -> int:
+        return connection.execute(select(func.count()).where(*conditions)).scalar_one()
 
-    def tally(column: str, rows: str) -> dict[str, int]:
-        return dict(list(ask(f"SELECT {column}, count(*) FROM {rows} GROUP BY 1 ORDER BY 2 DESC, 1")))
+    def count_by(column: Column[str], condition: ColumnElement[bool]) -> dict[str, int]:
+        query = select(column, func.count()).where(condition).group_by(column)
+        return dict(connection.execute(query.order_by(func.count().desc(), column)).all())
 
-    articles = "resources WHERE collection = 'articles'"
-    sites, folders = tally("site", articles), tally("collection", "folders")
+    is_article = resources.c.collection == Collection.ARTICLES
+    is_theme = folders.c.collection == Collection.ARTICLES
+    sites = count_by(resources.c.site, is_article)
     return Status(
         articles=sum(sites.values()),
-        labels=folders.get("articles", 0),
-        assignments=value(
-            "SELECT count(*) FROM assignments WHERE folder_id IN (SELECT id FROM folders WHERE collection = 'articles')"
-        ),
-        first_day=_day(value(f"SELECT min(day) FROM {articles}")),
-        last_day=_day(value(f"SELECT max(day) FROM {articles}")),
-        sites={site: count for site, count in sites.items() if site},
-        bookmarks=value("SELECT count(*) FROM resources WHERE collection = 'bookmarks'"),
-        bookmark_folders=folders.get("bookmarks", 0),
-        pending=value("SELECT count(*) FROM addresses WHERE state = 'pending'"),
-        refused=tally("reason", "addresses WHERE state = 'refused'"),
-        failed=tally("reason", "addresses WHERE state = 'failed'"),
-        coverage=_coverage(ask),
+        labels=count(is_theme),
+        assignments=count(assignments.c.folder_id.in_(select(folders.c.id).where(is_theme))),
+        first_day=connection.scalar(select(func.min(resources.c.day)).where(is_article)),
+        last_day=connection.scalar(select(func.max(resources.c.day)).where(is_article)),
+        sites={site: articles for site, articles in sites.items() if site},
+        bookmarks=count(resources.c.collection == Collection.BOOKMARKS),
+        bookmark_folders=count(folders.c.collection == Collection.BOOKMARKS),
+        pending=count(addresses.c.state == "pending"),
+        refused=count_by(addresses.c.reason, addresses.c.state == "refused"),
+        failed=count_by(addresses.c.reason, addresses.c.state == "failed"),
+        coverage=_coverage(connection),
+        background=count(resources.c.background.is_not(None)),
+        kinds=count_by(resources.c.kind, is_article),
+        given_up=count_by(addresses.c.reason, addresses.c.state == "given up"),
     )
 
 
-def _coverage(ask: _Ask) -> tuple[Coverage, ...]:
-    folders = {number: (parent, name) for number, parent, name in ask("SELECT id, parent_id, name FROM folders")}
-
-    def path(number: int | None) -> list[str]:
-        names = []
-        while number in folders:
-            number, name = folders[number]
-            names.append(name)
-        return names[::-1]
-
-    columns = "folder_id, site, url, covered_from, covered_until, exhausted, stopped"
-    listings = ask(f"SELECT {columns} FROM listings")
-    found = (
-        Coverage(join_label(path(folder)) or None, site, url, _day(since), _day(until), bool(exhausted), stopped)
-        for folder, site, url, since, until, exhausted, stopped in listings
-    )
+def _coverage(connection: Connection) -> tuple[Coverage, ...]:
+    tree = Tree(connection, Collection.ARTICLES)
+    found = []
+    for row in connection.execute(select(listings)):
+        folder = tree.get(row.folder_id)
+        coverage = Coverage(
+            label=folder.label if folder else None,
+            site=row.site,
+            url=row.url,
+            since=row.covered_from,
+            until=row.covered_until,
+            exhausted=row.exhausted,
+            stopped=row.stopped,
+            whole_site=not (folder or row.label),
+        )
+        found.append(coverage)
     return tuple(sorted(found, key=lambda one: (one.site, (one.label or "").casefold(), one.url)))
-
-
-def _day(stored: date | str | None) -> date | None:
-    return date.fromisoformat(stored) if isinstance(stored, str) else stored

@@ -20,6 +20,9 @@ XSD = files("themecrawl.ingest.library") / "resource.xsd"
 Stale = list[tuple[int, str]]
 """Resources' numbers, each with the path of its file."""
 
+_DRAFT = ".part"
+"""A draft that a kill leaves behind is overwritten when the same file is tried again."""
+
 _WORTH_WORKERS = 10_000
 
 
@@ -102,12 +105,16 @@ def _rewrite(database: Database, folder: Path, stale: Stale) -> None:
         current = load_resources(connection, list(paths), Tree(connection, Collection.ARTICLES))
     for number in paths.keys() - {resource.number for resource in current}:
         paths[number].unlink(missing_ok=True)
+        paths[number].with_suffix(_DRAFT).unlink(missing_ok=True)
     for parent in {paths[resource.number].parent for resource in current}:
         parent.mkdir(parents=True, exist_ok=True)
     for resource in current:
-        # A draft that a kill leaves behind is overwritten when the same file is tried again.
-        draft = paths[resource.number].with_suffix(".part")
-        draft.write_bytes(to_xml(resource))
+        draft = paths[resource.number].with_suffix(_DRAFT)
+        try:
+            draft.write_bytes(to_xml(resource))
+        except OSError:
+            draft.unlink(missing_ok=True)
+            raise
         draft.replace(paths[resource.number])
 
 

@@ -16,6 +16,7 @@ from themecrawl.cli.options import (
     LabelFilter,
     LanguageFilter,
     LibraryOption,
+    OverwriteOption,
     PluginsOption,
     RulesOption,
     SinceOption,
@@ -128,6 +129,7 @@ def export(
     ] = None,
     text: Annotated[bool, typer.Option(help="Without text, a release holds addresses, labels and hashes.")] = True,
     mask: Annotated[bool, typer.Option(help="Name the labels that are unknown for each article.")] = True,
+    overwrite: OverwriteOption = False,
     labels: LabelFilter = None,
     sites: SiteFilter = None,
     languages: LanguageFilter = None,
@@ -161,7 +163,7 @@ def export(
         if release:
             made = themecrawl.release(opened, release, selection, text=text, mask=mask, on_progress=advance)
             return show_json(made) if as_json else _show_release(made)
-        result = themecrawl.export(opened, file or "", selection, mask=mask, on_progress=advance)
+        result = themecrawl.export(opened, file or "", selection, mask=mask, overwrite=overwrite, on_progress=advance)
     if as_json:
         return show_json(result)
     say(f"Wrote {result.written:,} entries to {' and '.join(map(str, result.files))}.")

@@ -44,6 +44,7 @@ CollectionOption = Annotated[
     Collection | None, typer.Option("--collection", help="By default the only one in use, else articles.")
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+OverwriteOption = Annotated[bool, typer.Option("--overwrite", help="Replace the file, whoever wrote it.")]
 PluginsOption = Annotated[Path | None, typer.Option("--plugins", metavar="DIR", help="A folder of your own wrappers.")]
 RulesOption = Annotated[Path | None, typer.Option("--rules", metavar="DIR", help="A checkout of ftr-site-config.")]
 

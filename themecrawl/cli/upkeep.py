@@ -1,6 +1,8 @@
 """The commands that look after a library: status and check."""
 
-from typing import Annotated
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,37 +11,74 @@ from themecrawl.cli.options import DEFAULT_LIBRARY, DatabaseOption, JsonOption, 
 from themecrawl.cli.output import hint, progress, say, show, show_json, show_table
 from themecrawl.ingest.plurals import counted
 
+if TYPE_CHECKING:
+    from themecrawl.ingest.library.status import Coverage, Status
+
 app = typer.Typer()
 
 _EXAMPLES = 10
+_THEMES_LISTED = 25
 
 
 @app.command()
 def status(
-    library: LibraryOption = DEFAULT_LIBRARY, database: DatabaseOption = None, as_json: JsonOption = False
+    every: Annotated[bool, typer.Option("--all", help="List every theme, however many there are.")] = False,
+    library: LibraryOption = DEFAULT_LIBRARY,
+    database: DatabaseOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Show what the library holds, and the dates that each theme covers."""
     found = themecrawl.status(library, database)
     if as_json:
         return show_json(found)
+    _show_counts(found)
+    _show_section(("Site", "Articles"), list(found.sites.items()))
+    _show_coverage(found.coverage, every)
+    by_state = {"refused": found.refused, "failed": found.failed, "given up": found.given_up}
+    unstored = [(state, reason, count) for state, reasons in by_state.items() for reason, count in reasons.items()]
+    if found.pending:
+        unstored.append(("pending", "not fetched yet", found.pending))
+    _show_section(("Not stored", "Reason", "Addresses"), unstored)
+    if found.given_up:
+        say("Addresses that were given up are asked for again only by `themecrawl crawl --retry`.")
+    return None
+
+
+def _show_counts(found: "Status") -> None:
     days = f", from {found.first_day} to {found.last_day}" if found.first_day else ""
     filed = f"filed {counted(found.assignments, 'time')} under {counted(found.labels, 'label')}"
     show(f"{counted(found.articles, 'article')}, {filed}{days}")
+    others = {"background": found.background} | found.kinds
+    if listed := [f"{count:,} {kind}" for kind, count in others.items() if count and kind != "article"]:
+        show(f"Among them: {', '.join(listed)}")
     if found.bookmarks:
         show(f"{counted(found.bookmarks, 'bookmark')} in {counted(found.bookmark_folders, 'folder')}")
-    coverage = [(c.label, c.site, "the start" if c.exhausted else c.since, c.until, c.stopped) for c in found.coverage]
-    unstored = [("refused", *reason) for reason in found.refused.items()]
-    unstored += [("failed", *reason) for reason in found.failed.items()]
-    unstored += [("pending", "not fetched yet", found.pending)] if found.pending else []
-    for header, rows in (
-        (("Site", "Articles"), found.sites.items()),
-        (("Label", "Site", "From", "Until", "Paging stopped"), coverage),
-        (("Not stored", "Reason", "Addresses"), unstored),
-    ):
-        if rows:
-            show()
-            show_table(header, rows)
-    return None
+
+
+def _show_coverage(coverage: Sequence["Coverage"], every: bool) -> None:
+    """Of many themes, only the incomplete ones are listed."""
+    incomplete = [theme for theme in coverage if not theme.exhausted]
+    listed = coverage if every or len(coverage) <= _THEMES_LISTED else incomplete[:_THEMES_LISTED]
+    if coverage:
+        show()
+        complete = len(coverage) - len(incomplete)
+        show(f"{counted(len(coverage), 'listing')}: {complete:,} read to the end, {len(incomplete):,} incomplete")
+    rows = []
+    for theme in listed:
+        days = ("no day", None) if theme.covers_nothing else (theme.since, theme.until)
+        since = "the start" if theme.exhausted else days[0]
+        rows.append(("whole site" if theme.whole_site else theme.label, theme.site, since, days[1], theme.stopped))
+    _show_section(("Label", "Site", "From", "Until", "Paging stopped"), rows)
+    if len(listed) < len(coverage):
+        unlisted = Counter(theme.stopped or "not paged yet" for theme in incomplete[len(listed) :])
+        _show_section(("More incomplete", "Paging stopped"), [(count, why) for why, count in unlisted.most_common()])
+        say("--all lists every one.")
+
+
+def _show_section(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    if rows:
+        show()
+        show_table(header, rows)
 
 
 @app.command()

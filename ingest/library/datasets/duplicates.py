@@ -109,7 +109,7 @@ def _signatures(library: Library, numbers: list[int]) -> Signatures:
         known: dict[int, bytes] = dict(connection.execute(current).all())
     texts = select(*resources.c["id", "text_digest", "title", "summary"], contents.c.paragraphs).join(contents)
     for batch in batches(sorted(set(numbers) - known.keys())):
-        with library.database.writing() as connection:
+        with library.caching() as connection:
             rows = connection.execute(texts.where(resources.c.id.in_(batch))).all()
             signed = sign([" ".join((row.title, row.summary, *(p[0] for p in row.paragraphs))) for row in rows])
             known.update((row.id, minhash.tobytes()) for row, minhash in zip(rows, signed, strict=True))

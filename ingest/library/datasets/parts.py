@@ -20,7 +20,7 @@ def load_parts(library: Library, collection: Collection) -> dict[int, Split | No
 
 def keep_parts(library: Library, dealt: Mapping[int, Split]) -> None:
     """A resource that another process has dealt in the meantime keeps that part."""
-    with library.database.writing() as connection:
+    with library.caching() as connection:
         insertion = upsert(connection, parts)
         insertion = insertion.on_conflict_do_update(
             index_elements=["resource_id"], set_={"part": insertion.excluded.part}, where=parts.c.part.is_(None)

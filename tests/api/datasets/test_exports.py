@@ -102,7 +102,7 @@ def test_a_failed_export_leaves_the_older_file(library, tmp_path):
     library.add(RESOURCES)
     (path := tmp_path / "a.jsonl").write_text("good")
     with pytest.raises(KeyboardInterrupt):
-        export(library, path, on_progress=interrupt)
+        export(library, path, overwrite=True, on_progress=interrupt)
     with pytest.raises(ThemecrawlError, match="No articles match"):
         export(library, path, Selection(sites=["typo.example"]))
     with pytest.raises(ThemecrawlError, match="Cannot tell the format"):
@@ -148,3 +148,20 @@ def test_a_file_that_cannot_be_written_is_named_as_it_was_given(library, tmp_pat
     with pytest.raises(ThemecrawlError, match=r"Cannot write .*all\.csv: .*notes is not a folder"):
         export(library, notes / "all.csv")
     assert notes.read_text() == "Kept."
+
+
+@pytest.mark.parametrize(("name", "theirs"), [("a.csv", "a.csv"), ("news.arff", "news.xml"), ("a.html", "a.html")])
+def test_only_our_own_unchanged_file_is_replaced_unasked(cli, library, tmp_path, name, theirs):
+    library.add([Resource(Article("https://a.example/1", "Wind"), ("Energy",))])
+    cli("add", "https://b.example/", "--title", "Mine", "--folder", "Reading")
+    target = tmp_path / theirs
+    target.write_text("mine")
+    with pytest.raises(ThemecrawlError, match=f"{theirs} exists"):
+        cli("export", tmp_path / name)
+    assert sorted(path.name for path in tmp_path.iterdir()) == sorted(["library", theirs])
+    assert target.read_text() == "mine"
+    cli("export", tmp_path / name, "--overwrite")
+    cli("export", tmp_path / name)
+    target.write_bytes(target.read_bytes() + b"a note")
+    with pytest.raises(ThemecrawlError, match="changed since"):
+        cli("export", tmp_path / name)

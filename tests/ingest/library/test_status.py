@@ -1,6 +1,4 @@
 import sqlite3
-import subprocess
-import sys
 from contextlib import closing
 from datetime import date
 
@@ -49,11 +47,6 @@ def test_a_missing_library_is_not_made_and_a_newer_one_is_refused(library, tmp_p
         status(library.path)
 
 
-def test_it_needs_no_sqlalchemy(library):
-    script = "import sys, themecrawl; themecrawl.status(sys.argv[1]); print(*sys.modules)"
-    assert "sqlalchemy" not in subprocess.check_output([sys.executable, "-c", script, library.path], text=True).split()
-
-
 def test_a_theme_may_be_filed_at_the_deepest_level(library):
     label = " > ".join(["a"] * DEEPEST)
     library.add([Resource(Article("https://a.example/1", "One"), (label,))])
@@ -61,3 +54,21 @@ def test_a_theme_may_be_filed_at_the_deepest_level(library):
         folder = library.tree().lookup(label).id
         connection.execute(listings.insert().values(url="https://a.example/e", site="a.example", folder_id=folder))
     assert status(library.path).coverage[0].label == label
+
+
+def test_of_many_themes_the_command_lists_the_incomplete_ones(cli, library):
+    library.add(Resource(Article(f"https://a.example/{n}", "One"), (f"Theme {n}",)) for n in range(60))
+    scripted = "loads more by script: install the browser extra"
+    with library.writing() as connection:
+        for n in range(60):
+            row = {"url": f"u{n}", "site": "a.example", "folder_id": n + 1, "exhausted": n != 7}
+            connection.execute(listings.insert().values(**row, stopped=scripted if n == 7 else None))
+        connection.execute(listings.insert().values(url="u", site="a.example", covered_from=JUNE, covered_until=MAY))
+        connection.execute(addresses.insert().values(url="u", site="a.example", state="given up", reason="HTTP 500"))
+    shown = cli("status")
+    lines = [" ".join(line.split()) for line in shown.stdout.splitlines()]
+    assert "61 listings: 59 read to the end, 2 incomplete" in lines
+    assert [line for line in lines if line.startswith("Theme")] == [f"Theme 7 a.example – – {scripted}"]
+    assert {"whole site a.example no day – –", "given up HTTP 500 1"} <= set(lines)
+    assert "--retry" in shown.stderr
+    assert cli("status", "--all").stdout.count("Theme ") == 60
