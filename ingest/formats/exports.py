@@ -52,7 +52,7 @@ def to_record(
     is_plain = all(paragraph.kind is Kind.PARAGRAPH and paragraph.page == 1 for paragraph in article.content)
     shaped = () if is_plain else article.content
     return {
-        "id": resource.id or (address_identity(article.url) if article.url else text_digest(article)),
+        "id": resource.id or (address_identity(article.url, collection) if article.url else text_digest(article)),
         "url": article.url,
         "title": article.title,
         "published": article.published and article.published.isoformat(),

@@ -150,7 +150,7 @@ class Library:
     def get(self, url: str, collection: Collection | None = None) -> Resource | None:
         """The resource at an address, however that is spelled."""
         collection = self.collection(collection)
-        wanted = select(resources.c.id).filter_by(collection=collection, identity=address_identity(url))
+        wanted = select(resources.c.id).filter_by(collection=collection, identity=address_identity(url, collection))
         with self.reading() as connection:
             numbers = connection.scalars(wanted).all()
         return next(self.load(numbers, collection), None)
@@ -169,7 +169,7 @@ class Library:
         replace: bool = True,
     ) -> Stored:
         """Store all of the resources, or none. A known one gains labels and tags and, if `replace`, the new text."""
-        packed = (pack(item) if isinstance(item, Resource) else item for item in items)
+        packed = (pack(item, collection) if isinstance(item, Resource) else item for item in items)
         with self.writing() as connection:
             return store(connection, Tree(connection, Collection(collection)), packed, origin, replace)
 

@@ -14,7 +14,17 @@ from sqlalchemy import Connection, Row, select
 from themecrawl.ingest.addresses import address_key, site_of
 from themecrawl.ingest.library.schema.resources import assignments, contents, pages, resources, tags
 from themecrawl.ingest.library.tree import Tree
-from themecrawl.ingest.records import Article, ArticleKind, Kind, Paragraph, RawPage, Resource, Split, storable
+from themecrawl.ingest.records import (
+    Article,
+    ArticleKind,
+    Collection,
+    Kind,
+    Paragraph,
+    RawPage,
+    Resource,
+    Split,
+    storable,
+)
 
 Values = dict[str, Any]
 _KINDS = {kind.value: kind for kind in Kind}
@@ -24,8 +34,9 @@ def digest(data: bytes | str) -> str:
     return blake2b(data if isinstance(data, bytes) else data.encode(errors="replace"), digest_size=16).hexdigest()
 
 
-def address_identity(url: str) -> str:
-    return digest(address_key(url))
+def address_identity(url: str, collection: Collection = Collection.ARTICLES) -> str:
+    """Two bookmarks may differ in their fragment alone."""
+    return digest(address_key(url, any_fragment=collection == Collection.BOOKMARKS))
 
 
 def text_digest(article: Article) -> str:
@@ -57,9 +68,9 @@ class Packed:
     pages: list[Values]
 
 
-def pack(resource: Resource) -> Packed:
+def pack(resource: Resource, collection: Collection = Collection.ARTICLES) -> Packed:
     article = resource.article
-    descriptor = _descriptor(resource)
+    descriptor = _descriptor(resource, collection)
     content = _content(article)
     # The usual kind is left out, so that a digest from before kinds were stored still holds.
     kinds = () if article.kind is ArticleKind.ARTICLE else (article.kind,)
@@ -90,10 +101,13 @@ def pack(resource: Resource) -> Packed:
     )
 
 
-def _descriptor(resource: Resource) -> Values:
+def _descriptor(resource: Resource, collection: Collection) -> Values:
     article = resource.article
     text = text_digest(article)
-    identity = address_identity(article.url) if article.url else digest(f"{resource.source}\n{resource.id or text}")
+    if article.url:
+        identity = address_identity(article.url, collection)
+    else:
+        identity = digest(f"{resource.source}\n{resource.id or text}")
     return {
         "identity": identity,
         "url": storable(article.url),
