@@ -10,12 +10,15 @@ from themecrawl.ingest.extraction.body.model import BodyModel, shipped_model
 from themecrawl.ingest.extraction.body.reading import Body, read_body, scripted_body
 from themecrawl.ingest.extraction.body.theme_boxes import without_theme_boxes
 from themecrawl.ingest.extraction.body.verdict import Verdict
+from themecrawl.ingest.extraction.listings.theme_links import read_theme_links
 from themecrawl.ingest.extraction.metadata.paywalls import is_cut_short, without_prompts
 from themecrawl.ingest.extraction.metadata.reading import Metadata, read_metadata
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.extraction.pagination.next_pages import continuation
 from themecrawl.ingest.extraction.refusals import is_html, refusal_of
+from themecrawl.ingest.labels import fold
 from themecrawl.ingest.records import Article, Paragraph
+from themecrawl.ingest.systems.made_pages import read_made_page
 from themecrawl.ingest.wrappers.reading import Reading
 from themecrawl.ingest.wrappers.registry import Registry
 
@@ -26,6 +29,8 @@ _DESCRIPTORS = ("title", "published", "summary", "authors", "topics", "paywalled
 
 def read_article(page: Page, registry: Registry | None = None, model: BodyModel | None = None) -> Article:
     """The page's article. Raises `NotAnArticle`, with the reason, if it has none."""
+    if made := read_made_page(page):
+        return made
     if not is_html(page):
         raise NotAnArticle(Refusal.NOT_HTML, page.url)
     reading = registry.read_article(page) if registry else Reading()
@@ -47,7 +52,7 @@ def read_article(page: Page, registry: Registry | None = None, model: BodyModel 
         "single_page_url": reading.single_page_url or single_page_url,
     }
     sources = {name: "links" for name, url in links.items() if url} | dict(metadata.sources) | dict(reading.sources)
-    return Article(
+    article = Article(
         url=without_tracking(page.url),
         language=metadata.language,
         content=content,
@@ -60,6 +65,20 @@ def read_article(page: Page, registry: Registry | None = None, model: BodyModel 
         has_lead=has_lead,
         **described | links,
     )
+    return _with_theme_links(page, article, keep_topics=bool(reading.topics))
+
+
+def _with_theme_links(page: Page, article: Article, keep_topics: bool) -> Article:
+    """The article with the themes that it links to. Their names follow its declared topics."""
+    links = read_theme_links(page, article)
+    if not links or keep_topics:
+        return replace(article, theme_links=links)
+    topics = {fold(topic): topic for topic in article.topics}
+    for link in links:
+        for name in (*link.parents, link.name):
+            topics.setdefault(fold(name), name)
+    sources = {"topics": "theme links", **article.sources}
+    return replace(article, theme_links=links, topics=tuple(topics.values()), sources=sources)
 
 
 def _plugin_body(page: Page, reading: Reading, metadata: Metadata) -> Body | None:

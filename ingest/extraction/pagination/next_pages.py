@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
+from string import digits
 from urllib.parse import quote
 
 from lxml import etree
@@ -23,7 +24,7 @@ _MAX_CANDIDATES = 300
 _HEADLINE_DEPTH = 2
 _SMALL_NUMBER = re.compile(r"(?<!\d)\d{1,5}(?:/|/?index\.\w+|\.\w+)?(?:#\w*)?$|page")
 _STORY_NUMBER = re.compile(r"\d{6,}")
-_RELATIVE = re.compile(r"[.?]|[^/:]+/?$")
+_RELATIVE = re.compile(r"[.?]|[^/:]+(?:/[^/]*)?/?$")
 _SHARING = re.compile(r"^#|^mailto:|=https?(?::|%3a)|[?&](?:share|replytocom)=")
 _SINGLE_WORDS = re.compile(
     r"single[- ]page|(?:on|as|in) (?:one|a single|1) page|view all(?: pages)?$|all pages|auf einer seite"
@@ -42,6 +43,8 @@ _COMMENTS_HEADING = re.compile(
 _NAMED_TEASERS = re.compile(
     r"related|teaser|recommend|sidebar|widget|more-|load-?more|infinite|views?-|latest", re.IGNORECASE
 )
+_NAMED_NEIGHBOURS = re.compile(r"(?:post|article|story)[-_]?nav|(?:next|prev)[-_]?(?:post|article|story)|adjacent")
+_STORY_NAME = re.compile(r"[-_].*[-_]|\d{4}")
 _NAMED_WIDGET = re.compile(r"calendar|kalender|carousel|slider|slick|swiper|gallery|datepicker", re.IGNORECASE)
 _SCRIPTED = etree.XPath("//*[@onclick or @data-href or @data-url or @data-next or @data-next-url]")
 _SCRIPT_TARGET = re.compile(r"""(?:location(?:\.href)? ?= ?|(?:assign|replace|open)\( ?)['"]([^'"]+)""")
@@ -78,7 +81,7 @@ def continuation(page: Page, metadata: Metadata) -> tuple[str | None, str | None
         elif step and step.by_one and (pagers.pages_comments(link, url) or _pages_something_else(link)):
             barred.add(without_tracking(url))
         elif (
-            _continues(page, link, step)
+            _continues(page, link, step, metadata.headline)
             and not _is_first_page(there, homes[0])
             and not pagers.pages_comments(link, url)
         ):
@@ -97,11 +100,13 @@ def next_listing_page(page: Page) -> tuple[str, HtmlElement] | None:
         url = page.absolute(href) if _may_page(link, href) else None
         if url is None or (there := address_parts(url)) == here or (here.site and there.site != here.site):
             continue
-        if (signs := _listing_signs(page, link, here, there)) and not pagers.pages_comments(link, url):
-            known = evidence[url := without_tracking(url)]
-            known.update({sign: max(weight, known.get(sign, weight)) for sign, weight in signs.items()})
+        weights = _listing_evidence(page, link, here, there)
+        if weights and not pagers.pages_comments(link, url):
+            url = without_tracking(url)
+            known = evidence[url]
+            known.update({kind: max(weight, known.get(kind, weight)) for kind, weight in weights.items()})
             elements[url] = link
-    totals = {url: sum(signs.values()) for url, signs in evidence.items()}
+    totals = {url: sum(weights.values()) for url, weights in evidence.items()}
     best = max(totals, key=totals.__getitem__, default="")
     if totals.get(best, 0) < _ENOUGH or (elements[best].tag == "link" and _pager_has_ended(page, here)):
         return None
@@ -132,7 +137,7 @@ def _links_near(
     names = set()
     for path in {home.path for home in homes}:
         stems = [stem for stem, _, number in pagers.path_numbers(path)[:1] if number < MAX_ARTICLE_PAGES]
-        for name in map(_name, (path, *stems)):
+        for name in map(_name, (path, path.rstrip(digits) or path, *stems)):
             names |= {name, quote(name, errors="replace").lower()}
         names.update(_STORY_NUMBER.findall(path.rpartition("/")[2]))
     own = "/" + page.url.lower().partition("#")[0].split("/", 3)[-1]
@@ -182,7 +187,7 @@ def _is_single_page(link: HtmlElement, url: str, there: Address, homes: Sequence
     return added and bool(worded or addressed) and not pagers.pages_comments(link, url)
 
 
-def _continues(page: Page, link: HtmlElement, step: Step | None) -> bool:
+def _continues(page: Page, link: HtmlElement, step: Step | None, headline: HtmlElement | None) -> bool:
     words = pagers.wording(link)
     if step is None or step.marker == "+":
         # Some sites give each page a name of its own; the link still holds the article's name or number.
@@ -202,7 +207,30 @@ def _continues(page: Page, link: HtmlElement, step: Step | None) -> bool:
     # Blogs number a repeated title "-2", and small sites count their stories "/2", "/3".
     own_page = step.named or (step.old is None and step.marker in "/_")
     pointed = pagers.is_rel_next(link) or pagers.is_named_next(link) or words in (Wording.NEXT, Wording.ARROW)
-    return (own_page and pointed) or ((own_page or pointed) and pagers.in_pager(link) and _is_slug(page, step))
+    if own_page and pointed:
+        return True
+    if words in (Wording.NEXT, Wording.ARROW) and _is_within_article(link, headline) and _names_story(page, step):
+        return True
+    return (own_page or pointed) and pagers.in_pager(link) and _is_slug(page, step)
+
+
+def _is_within_article(link: HtmlElement, headline: HtmlElement | None) -> bool:
+    """Whether it stands with the text, in a box of the headline's. A link to the next story stands apart."""
+    above_headline = set() if headline is None else set(headline.iterancestors())
+    for box in link.iterancestors():
+        if box.tag == "article" or box in above_headline:
+            return box.tag == "article" or _RELATIVE.match(link.get("href", "")) is not None
+        if box.tag == "aside" or _NAMED_NEIGHBOURS.search(naming(box)):
+            break
+    return False
+
+
+def _names_story(page: Page, step: Step) -> bool:
+    """Whether the address tells the story without its number, unlike /news/12 or /episode-7."""
+    if step.old is None:
+        return step.marker != "?"
+    stem = address_parts(page.url).path.rstrip(digits).rstrip("/-_,.")
+    return step.marker != "?" and _STORY_NAME.search(stem.rpartition("/")[2]) is not None
 
 
 def _is_slug(page: Page, step: Step) -> bool:
@@ -255,7 +283,7 @@ def _script_target(script: str) -> str:
     return match[1].replace("\\/", "/") if match else ""
 
 
-def _listing_signs(page: Page, link: HtmlElement, here: Address, there: Address) -> dict[str, float]:
+def _listing_evidence(page: Page, link: HtmlElement, here: Address, there: Address) -> dict[str, float]:
     """The weight of each kind of evidence that a link leads to the next page; none if it cannot."""
     step, words, number = pagers.step_between(here, there), pagers.wording(link), pagers.shown_number(link)
     rel = pagers.is_rel_next(link)
@@ -265,18 +293,18 @@ def _listing_signs(page: Page, link: HtmlElement, here: Address, there: Address)
         _NAMED_WIDGET.search(naming(box)) for box in islice(link.iterancestors(), 3)
     ):
         return {}
-    signs = {"rel": 3.0 * rel, "words": _LISTING_WORDS[words], "name": 1.5 * pagers.is_named_next(link)}
+    weights = {"rel": 3.0 * rel, "words": _LISTING_WORDS[words], "name": 1.5 * pagers.is_named_next(link)}
     if words is Wording.BACK and step and step.named and step.by_one:
-        signs["words"] = 0  # Blogs call their next page "previous posts".
+        weights["words"] = 0  # Blogs call their next page "previous posts".
     if number is not None:
         # A calendar's days look like a pager, but lead to dates.
         paged = step or not re.search(r"\d{4}\D\d\d\D\d\d(?!t)", f"{there.path} {there.query}".lower())
-        signs["number"] = 3 if paged and pagers.follows_current(page, link, number) else -1
-    pager = link.tag != "link" and pagers.in_pager(link)
-    if pager and any(weight > 0 for weight in signs.values()):
-        signs["pager"] = 1
-    signs["address"] = _address_weight(here, there, step, pager)
-    return signs
+        weights["number"] = 3 if paged and pagers.follows_current(page, link, number) else -1
+    pager = link.tag != "link" and (pagers.in_pager(link) or pagers.counts_more_pages(link))
+    if pager and any(weight > 0 for weight in weights.values()):
+        weights["pager"] = 1
+    weights["address"] = _address_weight(here, there, step, pager)
+    return weights
 
 
 def _leads_back(here: Address, there: Address, step: Step | None) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
 from itertools import islice
+from string import digits
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from lxml.html import HtmlElement
@@ -48,7 +49,8 @@ _STORY = re.compile(
     r"|статья|новость|запись|month|day|week|year|monat|tag|woche|slide|image|photo|bild|foto|video)\b|記事|一篇"
 )
 _NUMBER = re.compile(rf"(?:(?:go to |zur? |gehe zu )?(?:{_PAGE}|p|第) ?)?(\d{{1,5}})(?: ?(?:[页頁]|ページ|{_PAGE}))?")
-_ARROWS = frozenset({">", ">>", "›", "»", "→", "⇒", "▶", "►", "▸", "❯", "⟩", "〉", "＞", "≫", "->", "➔", "➜", "››"})
+_ARROWS = frozenset({*">›»→⇒⇨⟶▶►▸▷❯⟩\u232a\u3009＞≫➔➜➡", ">>", ">>>", "››", "->", "-->", "=>"})
+_COUNTER = re.compile(r"(?<![\d/])(\d{1,4}) ?(?:/|of|von|sur|de|di|van|av|af|z|из) ?(\d{1,4})(?![\d/])")
 _THOUSANDS = re.compile(r"(?<=\d)[,.](?=\d{3})")
 _DECORATION = re.compile(r"[\W_]+")
 _NAMED_NEXT = re.compile(
@@ -71,6 +73,7 @@ _IN_PATH = re.compile(
     r"[-_/,.~]+(?:(p|pg|page|pages|seite|pagina|sida|side|strona|sayfa|s|index)[-_/=:]?)?(\d{1,5})(?=$|[/,._-])"
 )
 _ENDING = re.compile(r"(?:/(?:index|default))?(?:\.(?:s?html?|php|aspx?|jsp|cfm))?/*$")
+_LONGEST_NUMBER = 5
 
 
 class Wording(Enum):
@@ -131,6 +134,17 @@ def step_between(here: Address, there: Address) -> Step | None:
     for stem, marker, number in path_numbers(there.path):
         if stem == here.path or (stem, marker) in own:
             return Step(own.get((stem, marker)), number, marker)
+    return _appended_step(here.path, there.path)
+
+
+def _appended_step(here: str, there: str) -> Step | None:
+    """Static sites append the number with no mark: oil.html, oil2.html, oil3.html."""
+    if there == f"{here}2" and not here.isdecimal():
+        return Step(None, 2, "")
+    stem = here.rstrip(digits)
+    old = here.removeprefix(stem)[-_LONGEST_NUMBER:]
+    if old and stem[-1:].isalpha() and there == f"{here.removesuffix(old)}{int(old) + 1}":
+        return Step(int(old), int(old) + 1, "")
     return None
 
 
@@ -190,7 +204,7 @@ def _wording(label: str) -> Wording:
         (Wording.ANOTHER_THING, _STORY.search),
         (Wording.NEXT, _ONWARD.fullmatch),
     )
-    arrow = Wording.ARROW if label.replace(" ", "") in _ARROWS else Wording.NONE
+    arrow = Wording.ARROW if label.replace(" ", "").rstrip("\ufe0f") in _ARROWS else Wording.NONE
     return next((kind for kind, matches in verdicts if matches(words)), arrow)
 
 
@@ -209,6 +223,17 @@ def follows_current(page: Page, link: HtmlElement, number: int) -> bool:
         if str(number - 1) in re.findall(r"\d+", _THOUSANDS.sub("", " ".join(map(str, pieces)))):
             earlier = [other for other in islice(pager.iter("a"), 60) if shown_number(other) == number - 1]
             return all(_is_current(page, other) for other in earlier)
+    return False
+
+
+def counts_more_pages(link: HtmlElement) -> bool:
+    """Whether the link stands beside a counter such as "Page 2 / 5" that has not reached its end."""
+    for pager in islice(link.iterancestors(), 3):
+        text = " ".join(" ".join(map(str, islice(pager.itertext(), 40))).split())
+        if len(text) > 80:
+            break
+        if counter := _COUNTER.search(text):
+            return int(counter[1]) < int(counter[2])
     return False
 
 

@@ -1,3 +1,5 @@
+from urllib.parse import urljoin
+
 import pytest
 
 from themecrawl.ingest.extraction.metadata.reading import read_metadata
@@ -26,6 +28,28 @@ def test_a_continuation_is_the_own_address_counted_up(ending, link):
     assert onward(link.format(STORY + ending)) == (STORY + ending, None)
 
 
+@pytest.mark.parametrize("words", ["next", "Weiter »", "→", "&gt;&gt;"])
+@pytest.mark.parametrize(
+    ("here", "href"),
+    [
+        ("wind-farm-opens.html", "wind-farm-opens-2.html"),
+        ("wind-farm-opens-2.html", "./wind-farm-opens-3.html"),
+        ("wind.html", "wind2.html"),
+        ("wind-farm-opens/1.html", "2.html"),
+        ("wind-farm-opens/index.html", "page/2/"),
+    ],
+)
+def test_a_bare_next_or_an_arrow_inside_the_article_continues_it(here, href, words):
+    expected = urljoin(f"/energy/{here}", href)
+    assert onward(f"<p><a href='{href}'>{words}</a></p>", f"/energy/{here}") == (expected, None)
+
+
+@pytest.mark.parametrize(("here", "there"), [("oil", "oil2"), ("oil2", "oil3"), ("g7", "g72"), ("oil9", "oil10")])
+def test_a_listings_number_may_be_appended_to_its_name(here, there):
+    links = f"<ul><li>Page 2 / 12</li><li><a href='{there}.html'>&rang;</a><li><a href='oil12.html'>&Rang;</a></ul>"
+    assert following(links, f"/tag/{here}.html") == f"/tag/{there}.html"
+
+
 def test_the_head_alone_may_point_on():
     assert onward("", STORY, f"<link rel='next' href='{STORY}/seite-2'>") == (f"{STORY}/seite-2", None)
 
@@ -49,6 +73,8 @@ def test_a_middle_page_goes_on_and_the_last_does_not_lead_back():
         (STORY, "<a rel='next' href='/energy/wind-farm-opens-471101'>Next story</a>"),
         ("/news.php?id=335853", "<a rel='next' href='?id=335854'>»</a>"),
         ("/weekly-notes/", "<a rel='next' href='/weekly-notes-2/'>Weekly notes</a>"),
+        ("/episode-7.html", "<a href='episode-8.html'>Next</a>"),
+        ("/weekly-notes/", "<nav class='post-navigation'><a href='/weekly-notes-2/'>Next</a></nav>"),
         ("/news/12", "<a rel='next' href='/news/13'>Next</a>"),
         (STORY, "<p>1 <a href='?page=2#comments'>2</a></p>"),
         (STORY, f"<a href='{STORY}/comment-page-2/'>Next page</a>"),
