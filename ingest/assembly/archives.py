@@ -1,12 +1,12 @@
 """Finds the articles among archived responses."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import groupby
 
 from themecrawl.ingest.addresses import is_web
 from themecrawl.ingest.assembly.articles import MAX_PAGES, is_truncated, read_page, sequel, truncated, whole
-from themecrawl.ingest.errors import NotAnArticle, Refusal
+from themecrawl.ingest.errors import NotAnArticle, Refusal, extraction_failed
 from themecrawl.ingest.extraction.identity import own_address
 from themecrawl.ingest.extraction.page import MAX_SIZE
 from themecrawl.ingest.formats.hierarchy import DEEPEST
@@ -23,13 +23,13 @@ _TASK_BUNDLES = 40
 
 
 @dataclass(frozen=True, slots=True)
-class Find:
+class Extracted:
     """What some responses held: an article, a reason why not or, for our own bookkeeping records, neither."""
 
     responses: int = 1
     packed: Packed | None = None
     refusal: str = ""
-    sequel: str | None = None
+    next_url: str | None = None
     """The address of the article's next page, which was not among them."""
 
 
@@ -42,7 +42,8 @@ def tasks(captures: Iterable[Capture]) -> Iterator[list[list[Capture]]]:
         size += sum(len(capture.page.body) for capture in bundle)
         if len(task) == _TASK_BUNDLES or size > MAX_SIZE:
             yield task
-            task, size = [], 0
+            task = []
+            size = 0
     if task:
         yield task
 
@@ -54,59 +55,64 @@ def _bundles(captures: Iterable[Capture]) -> Iterator[list[Capture]]:
 
 
 @dataclass(frozen=True, slots=True)
-class Unarchiver:
+class ArchiveReader:
     """Worker processes run this."""
 
     registry: Registry
     purpose: Purpose | None = None
     split: Split | None = None
     label: str | None = None
+    background: bool = False
 
-    def read_all(self, batch: Sequence[list[Capture]]) -> list[Find]:
-        return [replace(self._read(bundle), responses=len(bundle)) for bundle in batch]
+    def read(self, bundle: list[Capture]) -> Extracted:
+        return replace(self._read(bundle), responses=len(bundle))
 
-    def _read(self, bundle: list[Capture]) -> Find:
+    def _read(self, bundle: list[Capture]) -> Extracted:
         first = bundle[0]
         if "role" in first.note:
-            return Find()
+            return Extracted()
         if first.status != 200:
-            return Find(refusal="redirect" if first.location else f"HTTP {first.status}")
+            return Extracted(refusal="redirect" if first.location else f"HTTP {first.status}")
         if "html" not in first.page.content_type.lower():
-            return Find(refusal=str(Refusal.NOT_HTML))
+            return Extracted(refusal=str(Refusal.NOT_HTML))
         try:
             return self._article(bundle)
         except NotAnArticle as refusal:
-            return Find(refusal=str(refusal.reason))
+            return Extracted(refusal=str(refusal.reason))
         except Exception as error:  # One bad page must not stop the rest.
-            return Find(refusal=f"extraction failed ({type(error).__name__})")
+            return Extracted(refusal=extraction_failed(error))
 
-    def _article(self, bundle: list[Capture]) -> Find:
+    def _article(self, bundle: list[Capture]) -> Extracted:
         articles = [read_page(capture.page, self.registry, capture.reserved) for capture in bundle]
-        article, note = whole(articles), bundle[0].note
+        article = whole(articles)
+        note = bundle[0].note
         if article.mining_reserved and not self.purpose:
-            return Find(refusal=RESERVED)
+            return Extracted(refusal=RESERVED)
         if any(len(split_label(label)) > DEEPEST for label in _texts(note.get("labels"))):
-            return Find(refusal=f"a label of over {DEEPEST:,} levels")
-        url = noted if is_web(noted := str(note.get("article"))) else own_address(articles[0])
+            return Extracted(refusal=f"a label of over {DEEPEST:,} levels")
+        noted_url = str(note.get("article"))
+        url = noted_url if is_web(noted_url) else own_address(articles[0])
+        labels = (*_texts(note.get("labels")), *filter(None, [self.label]))
         resource = Resource(
             replace(truncated(article) if bundle[-1].truncated else article, url=url),
-            labels=(*_texts(note.get("labels")), *filter(None, [self.label])),
+            labels=() if self.background else labels,
             tags=_texts(note.get("tags")),
             split=self.split or next((split for split in Split if split == note.get("split")), None),
             pages=tuple(capture.page for capture in bundle),
+            background=self.background or note.get("background") is True,
         )
-        return Find(packed=pack(resource), sequel=None if note else sequel(articles))
+        return Extracted(packed=pack(resource), next_url=None if note else sequel(articles))
 
 
 def _texts(value: object) -> tuple[str, ...]:
     return tuple(text for text in value if isinstance(text, str)) if isinstance(value, list) else ()
 
 
-def join_sequels(library: Library, sequels: Mapping[int, str], new: set[int], registry: Registry) -> set[int]:
+def join_later_pages(library: Library, next_urls: Mapping[int, str], new: set[int], registry: Registry) -> set[int]:
     """Join the pages of one article that an archive held apart. Returns the resources that were merged away."""
     following = {
         number: found.number
-        for number, url in sequels.items()
+        for number, url in next_urls.items()
         if (found := library.get(url, Collection.ARTICLES)) and found.number in new
     }
     merged: set[int] = set()
@@ -114,7 +120,8 @@ def join_sequels(library: Library, sequels: Mapping[int, str], new: set[int], re
         chain = [first]
         while (number := following.get(chain[-1])) and number not in chain and number not in merged:
             chain.append(number)
-        [resource], [last] = (library.load([number], Collection.ARTICLES) for number in (first, chain[-1]))
+        [resource] = library.load([first], Collection.ARTICLES)
+        [last] = library.load([chain[-1]], Collection.ARTICLES)
         pages = tuple(page for number in chain for page in library.pages(number))
         joined = whole([read_page(page, registry, resource.article.mining_reserved) for page in pages])
         joined = truncated(joined) if is_truncated(last.article) else joined

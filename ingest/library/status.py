@@ -18,14 +18,17 @@ class Coverage:
     """How far one theme of one site has been read."""
 
     label: str | None
+    """Empty for a listing of the whole site, and None where the label was removed."""
     site: str
     url: str
     since: date | None
     until: date | None
     exhausted: bool
     stopped: str | None
-    whole_site: bool = False
-    """It stands for all of the site's articles, not for a theme."""
+
+    @property
+    def whole_site(self) -> bool:
+        return self.label == ""
 
     @property
     def covers_nothing(self) -> bool:
@@ -97,15 +100,15 @@ def _coverage(connection: Connection) -> tuple[Coverage, ...]:
     found = []
     for row in connection.execute(select(listings)):
         folder = tree.get(row.folder_id)
+        unfiled = None if row.label else ""
         coverage = Coverage(
-            label=folder.label if folder else None,
+            label=folder.label if folder else unfiled,
             site=row.site,
             url=row.url,
             since=row.covered_from,
             until=row.covered_until,
             exhausted=row.exhausted,
             stopped=row.stopped,
-            whole_site=not (folder or row.label),
         )
         found.append(coverage)
     return tuple(sorted(found, key=lambda one: (one.site, (one.label or "").casefold(), one.url)))

@@ -1,15 +1,16 @@
 """Local worker processes.
 
 Neither ProcessPoolExecutor nor loky will do: their workers outlive a killed parent, one crash fails every task, and a
-task has no time limit. The first also needs a main guard unless it forks.
+task has no time limit. Pebble 5.2 has the limit, but its busy workers outlive a killed parent too. Like the first,
+it fails in a script without a main guard unless it forks, which a process with threads must not.
 """
 
+import faulthandler
 import gc
 import importlib
 import os
 import pickle
 import queue
-import signal
 import subprocess
 import sys
 import threading
@@ -30,6 +31,8 @@ LONGEST_BRIEF_TASK = 120
 # A worker never imports the caller's main module, so neither a notebook nor a script needs a guard.
 _BOOTSTRAP = f"import sys; sys.path[:] = sys.argv[3:]; from {__name__} import serve; serve(*sys.argv[1:3])"
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_nowhere: list[int] = []
+"""In a worker, the file that takes the traceback of a task that ran out of time."""
 
 
 class WorkerDied(ThemecrawlError):
@@ -42,17 +45,18 @@ class Processes(Executor):
     def __init__(self, width: int, preload: Sequence[str] = (), brief_tasks: bool = False) -> None:
         self.width = width
         self._workers = [_Worker(preload, LONGEST_BRIEF_TASK * brief_tasks) for _ in range(width)]
-        self._loads, self._choosing = dict.fromkeys(self._workers, 0), threading.Lock()
-        self._couriers = ThreadPoolExecutor(2 * width if brief_tasks else width)
+        self._loads = dict.fromkeys(self._workers, 0)
+        self._choosing = threading.Lock()
+        self._threads = ThreadPoolExecutor(2 * width if brief_tasks else width)
 
     def submit(self, function: Callable[..., R], /, *arguments: Any, **options: Any) -> Future[R]:
-        return self._couriers.submit(self._run, (function, arguments, options))
+        return self._threads.submit(self._run, (function, arguments, options))
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        self._couriers.shutdown(wait and not cancel_futures, cancel_futures=cancel_futures)
+        self._threads.shutdown(wait and not cancel_futures, cancel_futures=cancel_futures)
         for worker in self._workers:
             worker.dismiss()
-        self._couriers.shutdown(wait)
+        self._threads.shutdown(wait)
 
     def _run(self, task: object) -> Any:
         with self._choosing:
@@ -71,7 +75,9 @@ class Processes(Executor):
 class _Worker:
     def __init__(self, preload: Sequence[str], time_limit: int) -> None:
         self._command = [sys.executable, "-c", _BOOTSTRAP, " ".join(preload), str(time_limit), *map(str, sys.path)]
-        self._lock, self._sending, self._receiving = threading.Lock(), threading.Lock(), threading.Lock()
+        self._lock = threading.Lock()
+        self._sending = threading.Lock()
+        self._receiving = threading.Lock()
         self._dismissed = False
         self._process = self._start() if preload else None
 
@@ -107,12 +113,14 @@ class _Worker:
 
     def _start(self) -> subprocess.Popen[bytes]:
         # With the worker in a group of its own, Ctrl-C reaches the parent alone.
-        pipe, environment = subprocess.PIPE, _ONE_THREAD | dict(os.environ)
+        pipe = subprocess.PIPE
+        environment = _ONE_THREAD | dict(os.environ)
         return subprocess.Popen(self._command, stdin=pipe, stdout=pipe, env=environment, process_group=0)
 
     def _stop(self) -> None:
         with self._lock:
-            process, self._process = self._process, None
+            process = self._process
+            self._process = None
         if process:
             with suppress(OSError), process:
                 process.kill()
@@ -121,6 +129,7 @@ class _Worker:
 def serve(preload: str, time_limit: str) -> None:
     """A worker's life: tasks arrive on standard input, and results leave on what was standard output."""
     replies = os.fdopen(os.dup(1), "wb")
+    _nowhere.append(os.open(os.devnull, os.O_WRONLY))
     os.dup2(2, 1)  # A plugin's print() must not garble the replies.
     tasks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(tasks,), daemon=True).start()
@@ -131,15 +140,24 @@ def serve(preload: str, time_limit: str) -> None:
             importlib.import_module(module)
     gc.freeze()
     gc.enable()
-    alarm = getattr(signal, "alarm", lambda _: 0)  # Unhandled, it ends the process even inside a C library.
     with suppress(BrokenPipeError):
         while True:
             task = tasks.get()
-            alarm(int(time_limit))
+            if int(time_limit):
+                limit_time(int(time_limit))
             reply = _answer(task)
-            alarm(0)
+            faulthandler.cancel_dump_traceback_later()
             _send(replies, reply)
     os._exit(0)
+
+
+def limit_time(seconds: float) -> None:
+    """End this worker, even inside a C library, unless its task is done or the limit is set anew within the time.
+
+    Any other process, such as Dask's or the user's own, is left alone.
+    """
+    if _nowhere:
+        faulthandler.dump_traceback_later(seconds, exit=True, file=_nowhere[0])
 
 
 def _widen_pipe() -> None:

@@ -9,7 +9,7 @@ from io import BytesIO
 from pathlib import Path
 
 from themecrawl.api.plugins.registry import load_registry
-from themecrawl.ingest.assembly.archives import Find, Unarchiver, join_sequels, tasks
+from themecrawl.ingest.assembly.archives import ArchiveReader, Extracted, join_later_pages, tasks
 from themecrawl.ingest.assembly.articles import is_truncated
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.formats.warc import Archive, Capture, read_captures
@@ -30,6 +30,7 @@ from themecrawl.ingest.library.selection import EVERYTHING, Selection
 from themecrawl.ingest.records import Collection, RawPage, Resource, Split
 from themecrawl.ingest.reservations import declared
 from themecrawl.ingest.workers import executor, ordered_map
+from themecrawl.ingest.workers.pages import OVERRAN, map_pages, page_executor
 from themecrawl.ingest.workers.progress import OnProgress, unwatched
 from themecrawl.ingest.wrappers.registry import Registry
 
@@ -55,34 +56,45 @@ def import_warc(
     purpose: str | None = None,
     split: Split | None = None,
     label: str | None = None,
+    background: bool = False,
     on_progress: OnProgress = unwatched,
 ) -> WarcImport:
     """Extract and store the articles of a WARC file on every core: all of them or, if the file is damaged, none."""
-    unarchiver = Unarchiver(registry or load_registry(), declared(purpose), split, label)
-    read, known, new, refused, sequels = 0, 0, set[int](), Counter[str](), dict[int, str]()
-    workers = 0 if path.is_file() and path.stat().st_size < _SMALL_FILE else None
-    with library.writing(), recorded_run(library, unarchiver.purpose), executor(cluster, workers=workers) as pool:
-        for finds in ordered_map(pool, unarchiver.read_all, tasks(read_captures(path))):
-            articles = _wanted(library, finds, refused)
-            stored = library.add((find.packed for find in articles if find.packed), replace=False)
-            numbered = zip(stored.numbers, articles, strict=True)
-            sequels |= {number: find.sequel for number, find in numbered if find.sequel and number in stored.new}
+    reader = ArchiveReader(registry or load_registry(), declared(purpose), split, label, background)
+    read = 0
+    known = 0
+    new: set[int] = set()
+    refused: Counter[str] = Counter()
+    next_urls: dict[int, str] = {}
+    is_small = path.is_file() and path.stat().st_size < _SMALL_FILE
+    with library.writing(), recorded_run(library, reader.purpose), page_executor(cluster, is_small) as pool:
+        for results in map_pages(pool, reader.read, tasks(read_captures(path)), _overran):
+            articles = _wanted(library, results, refused)
+            stored = library.add((result.packed for result in articles if result.packed), replace=False)
+            for number, result in zip(stored.numbers, articles, strict=True):
+                if result.next_url and number in stored.new:
+                    next_urls[number] = result.next_url
             new |= stored.new
             known += len(articles) - len(stored.new)
-            on_progress(read := read + sum(find.responses for find in finds), None)
-        new -= join_sequels(library, sequels, new, unarchiver.registry)
+            read += sum(result.responses for result in results)
+            on_progress(read, None)
+        new -= join_later_pages(library, next_urls, new, reader.registry)
     return WarcImport(read, len(new), known, dict(refused.most_common()))
 
 
-def _wanted(library: Library, finds: Sequence[Find], refused: Counter[str]) -> list[Find]:
+def _overran(bundle: list[Capture]) -> Extracted:
+    return Extracted(responses=len(bundle), refusal=OVERRAN)
+
+
+def _wanted(library: Library, results: Sequence[Extracted], refused: Counter[str]) -> list[Extracted]:
     with library.reading() as connection:
-        removed = removed_among(connection, [find.packed for find in finds if find.packed])
-    finds = [
-        Find(refusal="removed") if find.packed and find.packed.descriptor["identity"] in removed else find
-        for find in finds
+        removed = removed_among(connection, [result.packed for result in results if result.packed])
+    results = [
+        Extracted(refusal="removed") if result.packed and result.packed.identity in removed else result
+        for result in results
     ]
-    refused.update(find.refusal for find in finds if find.refusal)
-    return [find for find in finds if find.packed]
+    refused.update(result.refusal for result in results if result.refusal)
+    return [result for result in results if result.packed]
 
 
 def export_warc(
@@ -100,7 +112,8 @@ def export_warc(
     collection = library.collection(selection.collection)
     if not (numbers := numbers_with_pages(library, replace(selection, collection=collection))):
         raise ThemecrawlError("None of these has a stored page. Only what was crawled or came from WARC has one.")
-    encode, done = partial(_encoded, gzip=gzip), 0
+    encode = partial(_encoded, gzip=gzip)
+    done = 0
     is_all = collection is Collection.ARTICLES and replace(selection, collection=None) == EVERYTHING
     with path.open("wb") as file, executor(workers=None if len(numbers) > 5 * _BATCH else 0) as pool:
         Archive(file, gzip).introduce(f"themecrawl/{version('themecrawl')}")
@@ -109,7 +122,8 @@ def export_warc(
         file.write(encode(roster_captures(library) if is_all else ()))
         for count, records in ordered_map(pool, partial(_records, encode), _stored(library, numbers, collection)):
             file.write(records)
-            on_progress(done := done + count, len(numbers))
+            done += count
+            on_progress(done, len(numbers))
     return done
 
 
@@ -119,7 +133,8 @@ _Stored = tuple[Resource, PackedPages, list[str]]
 def _stored(library: Library, numbers: Sequence[int], collection: Collection) -> Iterator[list[_Stored]]:
     for batch in batches(library.load(numbers, collection), _BATCH):
         wanted = [resource.number for resource in batch]
-        pages, aliases = packed_pages(library, wanted), listed_addresses(library, wanted)
+        pages = packed_pages(library, wanted)
+        aliases = listed_addresses(library, wanted)
         yield [(resource, pages[resource.number], aliases[resource.number]) for resource in batch]
 
 
@@ -128,16 +143,25 @@ def _records(encode: partial[bytes], batch: list[_Stored]) -> tuple[int, bytes]:
 
 
 def _encoded(captures: Iterable[Capture], gzip: bool) -> bytes:
-    archive = Archive(buffer := BytesIO(), gzip)
+    buffer = BytesIO()
+    archive = Archive(buffer, gzip)
     for capture in captures:
         archive.write(capture)
     return buffer.getvalue()
 
 
 def _article_captures(resource: Resource, packed: PackedPages, aliases: list[str]) -> Iterator[Capture]:
-    pages, article = unpacked(packed), resource.article
+    pages = unpacked(packed)
+    article = resource.article
     yield from (_redirect(url, pages[0]) for url in aliases if url not in {page.url for page in pages})
-    note = {"article": article.url, "labels": resource.labels, "tags": resource.tags, "split": resource.split}
+    note: dict[str, object] = {
+        "article": article.url,
+        "labels": resource.labels,
+        "tags": resource.tags,
+        "split": resource.split,
+    }
+    if resource.background:
+        note["background"] = True
     for page in pages:
         is_partial = page is pages[-1] and is_truncated(article)
         yield Capture(page, reserved=article.mining_reserved, truncated=is_partial, note=note)

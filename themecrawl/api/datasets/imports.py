@@ -249,6 +249,7 @@ class _Job:
             purpose=purpose,
             split=self.split,
             label=self.label,
+            background=self.background,
             on_progress=self.on_progress,
         )
         notes = (_RESERVED,) if "mining reserved" in found.refused else ()

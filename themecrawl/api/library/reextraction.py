@@ -8,7 +8,7 @@ from functools import partial
 from themecrawl.api.crawl.options import FileName, registry_of
 from themecrawl.api.plugins.registry import Plugins
 from themecrawl.ingest.assembly.articles import is_truncated, is_whole_view, read_page, truncated, whole
-from themecrawl.ingest.errors import NotAnArticle
+from themecrawl.ingest.errors import NotAnArticle, extraction_failed
 from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.crawls.captures import PackedPages, numbers_with_pages, packed_pages, unpacked
 from themecrawl.ingest.library.crawls.frontier import removed_among
@@ -16,12 +16,26 @@ from themecrawl.ingest.library.database import batches
 from themecrawl.ingest.library.rows import Packed, pack
 from themecrawl.ingest.library.selection import EVERYTHING, Selection
 from themecrawl.ingest.records import Article, Collection, RawPage, Resource
-from themecrawl.ingest.workers import executor, ordered_map
+from themecrawl.ingest.workers.pages import OVERRAN, map_pages, page_executor
 from themecrawl.ingest.workers.progress import OnProgress, unwatched
 from themecrawl.ingest.wrappers.registry import Registry
 
 _BATCH = 40
-_FIELDS = ("title", "published", "summary", "language", "paywalled", "cut_short", "mining_reserved")
+_FIELDS = (
+    "title",
+    "published",
+    "summary",
+    "language",
+    "paywalled",
+    "cut_short",
+    "mining_reserved",
+    "kind",
+    "authors",
+    "topics",
+    "paragraphs",
+)
+
+_Stored = tuple[Resource, PackedPages]
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,20 +75,24 @@ def reextract(
 ) -> Reextraction:
     """Extract the selected articles again, without the network. Addresses and labels stay as they are."""
     selection = replace(selection, collection=Collection.ARTICLES)
-    numbers, redo = numbers_with_pages(library, selection), partial(_redo_batch, registry_of(plugins, rules))
-    changes, refused, done = list[Change](), dict[str, str](), 0
-    with executor(cluster, workers=None if len(numbers) > _BATCH else 0) as pool:
-        for results in ordered_map(pool, redo, _stored_batches(library, numbers)):
+    numbers = numbers_with_pages(library, selection)
+    redo = partial(_redo, registry_of(plugins, rules))
+    changes: list[Change] = []
+    refused: dict[str, str] = {}
+    done = 0
+    with page_executor(cluster, is_small_job=len(numbers) <= _BATCH) as pool:
+        for results in map_pages(pool, redo, _stored_batches(library, numbers), _overran):
             changes += [Change(result.url, result.fields) for result in results if result.fields]
             refused |= {result.url: result.refusal for result in results if result.refusal}
             if not dry_run:
                 _store(library, results)
-            on_progress(done := done + len(results), len(numbers))
+            done += len(results)
+            on_progress(done, len(numbers))
     fields = Counter(field for change in changes for field in change.fields)
     return Reextraction(done, tuple(changes), dict(fields.most_common()), refused, library.count(selection) - done)
 
 
-def _stored_batches(library: Library, numbers: Sequence[int]) -> Iterator[list[tuple[Resource, PackedPages]]]:
+def _stored_batches(library: Library, numbers: Sequence[int]) -> Iterator[list[_Stored]]:
     for batch in batches(library.load(numbers, Collection.ARTICLES), _BATCH):
         pages = packed_pages(library, [resource.number for resource in batch])
         yield [(resource, pages[resource.number]) for resource in batch if pages[resource.number]]
@@ -84,29 +102,35 @@ def _store(library: Library, results: Sequence[_Result]) -> None:
     if changed := [result.packed for result in results if result.packed]:
         with library.writing() as connection:
             gone = removed_among(connection, changed)  # The user may have removed one in the meantime.
-            library.add(packed for packed in changed if packed.descriptor["identity"] not in gone)
+            library.add(packed for packed in changed if packed.identity not in gone)
 
 
-def _redo_batch(registry: Registry, batch: list[tuple[Resource, PackedPages]]) -> list[_Result]:
-    return [_redo(resource, unpacked(pages), registry) for resource, pages in batch]
+def _overran(stored: _Stored) -> _Result:
+    resource, _ = stored
+    return _Result(resource.article.url, refusal=OVERRAN)
 
 
-def _redo(resource: Resource, pages: Sequence[RawPage], registry: Registry) -> _Result:
+def _redo(registry: Registry, stored: _Stored) -> _Result:
+    resource, pages = stored
     old = resource.article
     try:
-        new = whole(_articles(pages, registry))
+        new = whole(_articles(unpacked(pages), registry))
     except NotAnArticle as refusal:
         return _Result(old.url, refusal=str(refusal.reason))
     except Exception as error:  # One bad page must not stop the rest.
-        return _Result(old.url, refusal=f"extraction failed ({type(error).__name__})")
+        return _Result(old.url, refusal=extraction_failed(error))
     # A reservation may have come in a header, which is not stored.
     new = replace(new, url=old.url, mining_reserved=old.mining_reserved or new.mining_reserved)
     new = truncated(new) if is_truncated(old) else new
-    before, after = (pack(replace(resource, article=article, labels=(), tags=())) for article in (old, new))
-    if before.descriptor["record_digest"] == after.descriptor["record_digest"]:
+    before = pack(replace(resource, labels=(), tags=()))
+    after = pack(replace(resource, article=new, labels=(), tags=(), background=False))
+    if before.record_digest == after.record_digest:
         return _Result(old.url)
-    was, now = _compared(before), _compared(after)
-    return _Result(old.url, after, tuple(name for name in was if was[name] != now[name]))
+    return _Result(old.url, after, tuple(name for name in _FIELDS if _value(old, name) != _value(new, name)))
+
+
+def _value(article: Article, field: str) -> object:
+    return article.content if field == "paragraphs" else getattr(article, field)
 
 
 def _articles(pages: Sequence[RawPage], registry: Registry) -> list[Article]:
@@ -120,8 +144,3 @@ def _articles(pages: Sequence[RawPage], registry: Registry) -> list[Article]:
         if last.next_url or is_whole_view(last, article):
             articles.append(article)
     return articles
-
-
-def _compared(packed: Packed) -> dict[str, object]:
-    lists = {name: packed.content["details"][name] for name in ("authors", "topics")}
-    return {name: packed.descriptor[name] for name in _FIELDS} | lists | {"paragraphs": packed.content["paragraphs"]}
