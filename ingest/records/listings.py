@@ -40,3 +40,5 @@ class Theme:
     """How many articles the site says it has."""
     parents: tuple[str, ...] = ()
     """The names of the themes above it, outermost first."""
+    name_is_guessed: bool = False
+    """The name is made from the address. A crawl takes the one that the theme's page shows."""

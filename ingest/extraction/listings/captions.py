@@ -17,7 +17,8 @@ _MAX_LENGTH = 150
 _MAX_HEADINGS = 8
 _MAX_LINES = 25
 _MAX_LINKS = 3000
-_COUNT = re.compile(r"(?<=.)\s*[(\[（]\d[\d.,]*(?: \w+)?[)\]）]$")
+_NUMBER = re.compile(r"\d{1,3}(?:[.,]\d{3}){1,2}|\d{1,7}")
+_COUNT = re.compile(rf"(?<=.)\s?[(\[（]({_NUMBER.pattern})(?: \w+)?[)\]）]$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,15 +83,27 @@ def link_name(link: HtmlElement) -> tuple[str, int | None]:
     named = next(link.iter("h2", "h3", "h4"), link)
     pieces = [piece for text in islice(named.itertext(), 20) if (piece := str(text).strip())]
     name = legible(text_of(named) or " ".join(link.get("title", "").split()))
+    if len(name) > 1:
+        name = name.removeprefix("#").strip()
+    if len(pieces) > 1 and _NUMBER.fullmatch(pieces[-1]):
+        name = f"{name.removesuffix(pieces[-1]).strip()} ({pieces[-1]})"
+    name, count = without_count(name)
+    return name, _count_behind(link) if count is None else count
+
+
+def without_count(text: str) -> tuple[str, int | None]:
+    """ "Energy" and 12 from "Energy (12)"."""
+    counted = _COUNT.search(text)
+    return (text[: counted.start()], int(re.sub(r"\D", "", counted[1]))) if counted else (text, None)
+
+
+def _count_behind(link: HtmlElement) -> int | None:
     behind = (link.tail or "").strip()
-    if not behind and (sibling := link.getnext()) is not None and sibling.tag in ("span", "sup", "small", "em"):
+    sibling = link.getnext()
+    if not behind and sibling is not None and sibling.tag in ("span", "sup", "small", "em"):
         behind = text_of(sibling)
-    if counted := _COUNT.search(name):
-        name, behind = name[: counted.start()], counted[0]
-    elif len(pieces) > 1 and pieces[-1].isdecimal():
-        name, behind = name.removesuffix(pieces[-1]), pieces[-1]
-    count = re.fullmatch(r"\s*[(\[（]?(\d[\d.,]{0,11})(?: \w+)?[)\]）]?", behind)
-    return name.strip().removeprefix("#").strip(), int(re.sub(r"\D", "", count[1])) if count else None
+    number = _NUMBER.fullmatch(behind.strip("()[]（）"))
+    return int(re.sub(r"\D", "", number[0])) if number else None
 
 
 def _leads_away(page: Page, block: Block, box: HtmlElement, is_heading: bool) -> bool:

@@ -1,32 +1,38 @@
 """Reads one page of a site's theme index: by its plugin, or else by what indexes have in common."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
-from urllib.parse import parse_qsl, urlsplit
+from dataclasses import dataclass, replace
+from itertools import islice, pairwise
+from urllib.parse import urlsplit
 
 from lxml.html import HtmlElement
 
 from themecrawl.ingest.addresses import address_key, site_of, without_tracking
-from themecrawl.ingest.extraction.listings.reading import read_listing
-from themecrawl.ingest.extraction.page import Page
+from themecrawl.ingest.extraction.blocks import HEADINGS
+from themecrawl.ingest.extraction.listings.captions import link_name, without_count
+from themecrawl.ingest.extraction.listings.teasers import find_members
+from themecrawl.ingest.extraction.listings.theme_addresses import (
+    THEME_WORDS,
+    has_theme_word,
+    is_story_shaped,
+    may_be_theme,
+    names_an_index,
+    shape_of,
+    spells,
+)
+from themecrawl.ingest.extraction.page import Page, text_of
+from themecrawl.ingest.extraction.pagination.next_pages import next_listing_page
 from themecrawl.ingest.labels import fold
 from themecrawl.ingest.records import Theme
-from themecrawl.ingest.wrappers.paragraphs import line_of
 from themecrawl.ingest.wrappers.registry import Registry
 
 _LETTER = re.compile(r"[^\W\d_](?: ?[-–/] ?[^\W\d_])?|0 ?[-–] ?9|#|123|XYZ", re.IGNORECASE)
 _PAGER = re.compile(
     r"\d{1,2}|\W+|\W*(?:all|alle|next|previous|prev|weiter|zurück|nächste|vorherige)(?: page| seite)?\W*"
 )
-_COUNT = re.compile(r"(?<=.)\s*[(\[]\d[\d.,]*(?: \w+)?[)\]]$")
-_THEME_WORD = re.compile(
-    r"th?em[ae][ns]?|temi|topics?|tags?|dossiers?|specials?|schlagwort\w*|stichwort\w*|schwerpunkte?|sujets?|subjects?"
-    r"|[ck]ategor\w+|keywords?|argoment[io]|onderwerp(?:en)?|etiquetas?|rubriques?|temat\w*|cat",
-    re.IGNORECASE,
-)
+_KIND_OF_THEME = re.compile(rf"\b(?:{THEME_WORDS})\b")
 _MAX_WORDS = 8
 _MIN_LETTERS = 4
 
@@ -44,6 +50,8 @@ class _Link:
     url: str
     place: str
     is_furniture: bool
+    count: int | None
+    anchor: HtmlElement
 
 
 def read_index(page: Page, registry: Registry | None = None) -> ThemeIndex:
@@ -55,14 +63,47 @@ def read_index(page: Page, registry: Registry | None = None) -> ThemeIndex:
     themes = reading.themes or _themes(
         [link for link in links if address_key(link.url) not in own], page, bool(letters)
     )
-    next_url = read_listing(page).next_url if themes else None
+    next_url, _ = (next_listing_page(page) if themes else None) or (None, None)
     more = {address_key(url): url for url in (*letters, next_url) if url}
     more.pop(address_key(page.url), None)
     distinct: dict[str, Theme] = {}
     for theme in themes:
         if (key := address_key(theme.url)) not in own and key not in more and not _PAGER.fullmatch(theme.name.lower()):
-            distinct.setdefault(key, Theme(_COUNT.sub("", theme.name), theme.url))
+            distinct.setdefault(key, _counted(theme))
     return ThemeIndex(tuple(distinct.values()), tuple(more.values()))
+
+
+def is_index(page: Page, index: ThemeIndex) -> bool:
+    """False for a list of stories, such as a front page, even if it has a tag cloud."""
+    themes = {address_key(theme.url) for theme in index.themes}
+    teasers = find_members(page, None, None)
+    stories = {teaser.key for teaser in teasers if teaser.strength == 3 or teaser.story_shaped} - themes
+    # Some indexes show a few stories under each theme.
+    return bool(themes or index.more_urls) and (len(stories) < 3 or names_an_index(page.url))
+
+
+def linked_themes(page: Page) -> list[Theme]:
+    """The links on any page whose address calls them a theme's: in its menu, its tag cloud or its teasers."""
+    links = [link for link in _links(page) if has_theme_word(link.url) and _may_be_theme(link)]
+    # Words such as "More" lead to several themes.
+    targets = Counter(name for name, _ in {(link.name, address_key(link.url)) for link in links})
+    spelled = {link for link in links if spells(link.url, link.name)}
+    themes: dict[str, Theme] = {}
+    for link in sorted(links, key=lambda link: (link not in spelled, link.count is None)):
+        if link in spelled or (targets[link.name] == 1 and not _PAGER.fullmatch(link.name.lower())):
+            themes.setdefault(address_key(link.url), Theme(link.name, link.url, link.count))
+    return list(themes.values())
+
+
+def _counted(theme: Theme) -> Theme:
+    """A plugin gives a link's whole text, such as "Energy (12)"."""
+    name, count = without_count(theme.name)
+    return theme if count is None or theme.count is not None else replace(theme, name=name, count=count)
+
+
+def _may_be_theme(link: _Link) -> bool:
+    is_name = len(link.name.split()) <= _MAX_WORDS
+    return is_name and may_be_theme(link.url) and not is_story_shaped(link.url) and not names_an_index(link.url)
 
 
 def _links(page: Page) -> Iterator[_Link]:
@@ -70,10 +111,9 @@ def _links(page: Page) -> Iterator[_Link]:
     for anchor in page.tree.iter("a"):
         href = anchor.get("href", "")
         if not href.startswith("#") and (url := page.absolute(href)) and site_of(url) == site:
-            # A card has a description below its name.
-            named = next(anchor.iter("h2", "h3", "h4"), anchor)
-            if name := line_of(named) or line_of(anchor.get("title", "")):
-                yield _Link(name, without_tracking(url), _place(anchor), _is_furniture(anchor))
+            name, count = link_name(anchor)
+            if name:
+                yield _Link(name, without_tracking(url), _place(anchor), _is_furniture(anchor), count, anchor)
 
 
 def _letters(links: Sequence[_Link]) -> tuple[str, ...]:
@@ -88,22 +128,49 @@ def _letters(links: Sequence[_Link]) -> tuple[str, ...]:
 
 
 def _themes(links: Sequence[_Link], page: Page, has_letters: bool) -> tuple[Theme, ...]:
-    """The links of the address shape that looks most like themes'. Menus count only if nothing else does."""
-    short = [link for link in links if len(link.name.split()) <= _MAX_WORDS and urlsplit(link.url)[2:4] != ("/", "")]
+    """The links whose addresses look most like themes'. Menus count only if nothing else does."""
+    short = [link for link in links if _may_be_theme(link)]
     content = [link for link in short if not link.is_furniture]
     best = _best_shape(content, page, has_letters) or ([] if has_letters else _best_shape(short, page, strict=True))
-    return tuple(Theme(link.name, link.url) for link in best)
+    parents = _parents(best)
+    return tuple(Theme(link.name, link.url, link.count, parents[link.anchor]) for link in best)
+
+
+def _parents(links: Sequence[_Link]) -> dict[HtmlElement, tuple[str, ...]]:
+    """As the lists are nested, or else as headings group them."""
+    names: dict[HtmlElement | None, str] = {}
+    for link in links:
+        names.setdefault(next(link.anchor.iterancestors("li"), None), link.name)
+    nested = {}
+    for link in links:
+        outer_items = list(link.anchor.iterancestors("li"))[:0:-1]
+        nested[link.anchor] = tuple(names[item] for item in outer_items if item in names)
+    return nested if not links or any(nested.values()) else _grouped(links)
+
+
+def _grouped(links: Sequence[_Link]) -> dict[HtmlElement, tuple[str, ...]]:
+    """Headings are parents only if they share the themes out among them, and are neither letters nor "Popular tags"."""
+    themes = {link.anchor: link for link in links}
+    groups: dict[HtmlElement, tuple[str, ...]] = {}
+    heading = ""
+    for element in links[0].anchor.getroottree().iter("a", *HEADINGS):
+        if element in themes:
+            groups[element] = (heading,)
+        elif element.tag != "a" and themes.keys().isdisjoint([*element.iter("a"), *islice(element.iterancestors(), 3)]):
+            heading = without_count(text_of(element))[0]
+    headings = {name for (name,) in groups.values()}
+    are_names = all(name and not _LETTER.fullmatch(name) and not _KIND_OF_THEME.search(fold(name)) for name in headings)
+    is_shared_out = len({address_key(link.url) for link in links}) == len(links) >= 1.5 * len(headings)
+    is_one_kind = len({(shape_of(link.url), link.place) for link in links}) == 1
+    return groups if len(headings) > 1 and are_names and is_shared_out and is_one_kind else dict.fromkeys(themes, ())
 
 
 def _best_shape(links: Sequence[_Link], page: Page, strict: bool) -> list[_Link]:
-    shapes: dict[str, list[_Link]] = defaultdict(list)
-    for link in links:
-        shapes[_shape(link.url)].append(link)
     index = urlsplit(page.url).path.rstrip("/")
-    if telling := [
-        found for shape, found in shapes.items() if _THEME_WORD.fullmatch(shape) or (index and shape == index)
-    ]:
-        return max(telling, key=len)
+    below = [link for link in links if index and urlsplit(link.url).path.rstrip("/").rpartition("/")[0] == index]
+    worded = [link for link in links if has_theme_word(link.url)]
+    if below or worded:
+        return max(worded, below, key=len)
     # The addresses say nothing, so the themes are the longest kind of list, with a bonus for alphabetical order.
     lists: dict[str, list[_Link]] = defaultdict(list)
     for link in links:
@@ -111,14 +178,6 @@ def _best_shape(links: Sequence[_Link], page: Page, strict: bool) -> list[_Link]
     plausible = [found for found in lists.values() if _order(found) >= 0.9 or (not strict and _has_short_names(found))]
     best = max(plausible, key=lambda found: len(found) * (1 + _order(found)), default=[])
     return best if len(best) >= 3 or (strict and len({link.name[0] for link in best}) == 1) else []
-
-
-def _shape(url: str) -> str:
-    """The word for "theme" in an address, or else its folder."""
-    parts = urlsplit(url)
-    folder = parts.path.rstrip("/").rpartition("/")[0]
-    words = (*folder.split("/"), *(name for name, _ in parse_qsl(parts.query)))
-    return next((word for word in words if _THEME_WORD.fullmatch(word)), folder)
 
 
 def _place(anchor: HtmlElement) -> str:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
 
 from themecrawl.ingest.addresses import site_of, without_tracking
+from themecrawl.ingest.extraction.listings.spelling import find_mention, spelling
 from themecrawl.ingest.labels import fold
 from themecrawl.ingest.records import Theme
 
@@ -30,6 +31,7 @@ _OTHER_THING = re.compile(
 _OTHER_PARAMETER = re.compile(r"author\w*|m|s|q|p|page_id|year|feed|replytocom|share|post_format")
 _DATE = re.compile(r"/(?:19|20)\d\d(?:[-/]\d\d?){0,2}(?:/|$)")
 _ID = re.compile(r"^\d+[-_]|[-_,.]?(?<![a-z])[a-z]{0,2}\d+$|\d+$")
+_HEADLINE = re.compile(r"[^\W_](?:[-_][^\W_]+){4}|[^\W\d_][-_]+[a-z]{0,2}\d{5}")
 _DEFAULT_CATEGORIES = re.compile(
     r"un[ck]ategori[sz]ed|misc|allgemein|unkategorisiert|nicht kategorisiert|non class[ée]|s[ie][nm] categor[ií]a"
     r"|senza categoria|geen categorie|niet gecategoriseerd|bez kategorii|nezařazené|okategoriserade?|ikke kategoriseret"
@@ -89,6 +91,32 @@ def may_be_theme(url: str) -> bool:
     return not (_OTHER_THING.search(path) or _DATE.search(path) or _FEED_ENDING.search(path))
 
 
+def is_story_shaped(url: str) -> bool:
+    """Whether an address has a headline's length, or lies below a theme's and has a story's number."""
+    folders, _ = _parts(url)
+    if not folders or (len(folders) > 1 and _THEME_WORD.fullmatch(folders[-2].lower())):
+        return False
+    return bool(_HEADLINE.search(folders[-1]))
+
+
+def names_an_index(url: str) -> bool:
+    """Whether the address ends with a word for themes, as /tags/ and /categories.html do."""
+    folders, query = _parts(url)
+    is_below_another = any(_THEME_WORD.fullmatch(folder.lower()) for folder in folders[:-1])
+    return bool(folders and _THEME_WORD.fullmatch(folders[-1].lower())) and not query and not is_below_another
+
+
+def index_addresses(theme_url: str) -> list[str]:
+    """Where the index of a theme's kind usually is: /tags.html for /tag/energy.html, and /tags/ for /tags/energy/."""
+    shape = shape_of(theme_url)
+    if "?" in shape:
+        return []
+    folder = urljoin(theme_url, "/" + shape.partition("/")[2])
+    plural = re.sub("y$", "ie", folder).removesuffix("s") + "s"
+    endings = (".html", "/") if theme_url.endswith(".html") else ("/",)
+    return list(dict.fromkeys([*(plural + ending for ending in endings), f"{folder}/"]))
+
+
 def is_default_category(theme: Theme) -> bool:
     """Whether this is where a publishing system files the stories that nobody filed."""
     if re.search(r"/tags?/|[?&]tag=", theme.url):
@@ -113,6 +141,12 @@ def slugs_of(url: str) -> list[str]:
         pieces.remove(folders[-1])
     without_ids = [_ID.sub("", piece) for piece in pieces]
     return [slug for slug in dict.fromkeys([*pieces, *without_ids]) if slug]
+
+
+def spells(url: str, name: str) -> bool:
+    """Whether an address spells the whole of a name."""
+    mentions = (find_mention(slug, name) for slug in slugs_of(url))
+    return any(mention and spelling(mention.name) == spelling(name) for mention in mentions)
 
 
 def _parts(url: str) -> tuple[list[str], dict[str, str]]:
