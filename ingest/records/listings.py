@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
+from themecrawl.ingest.labels import join_label
+
 
 @dataclass(frozen=True, slots=True)
 class Listing:
@@ -42,3 +44,8 @@ class Theme:
     """The names of the themes above it, outermost first."""
     name_is_guessed: bool = False
     """The name is made from the address. A crawl takes the one that the theme's page shows."""
+
+    @property
+    def label(self) -> str | None:
+        """Its path, such as "Politics > Energy"; None while the name is only guessed."""
+        return None if self.name_is_guessed else join_label([*self.parents, self.name])
