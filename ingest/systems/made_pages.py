@@ -6,6 +6,7 @@ from itertools import groupby
 
 from lxml.html import HtmlElement
 
+from themecrawl.ingest.extraction.blocks import inner_text
 from themecrawl.ingest.extraction.page import Page, text_of
 from themecrawl.ingest.records import Article, Kind, Paragraph, RawPage, storable
 
@@ -54,7 +55,7 @@ def read_made_page(page: Page) -> Article | None:
         return tuple(map(text_of, page.select(f"//meta[@name='{name}']/@content")))
 
     content = [
-        Paragraph(text_of(block), _KINDS.get(str(block.tag), Kind.PARAGRAPH), number)
+        Paragraph(inner_text(block), _KINDS.get(str(block.tag), Kind.PARAGRAPH), number)
         for number, section in enumerate(page.tree.iter("section"), 1)
         for block in section
     ]

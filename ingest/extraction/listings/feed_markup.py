@@ -71,4 +71,7 @@ def _is_whole(root: etree._Element, root_name: str, text: str) -> bool:
     markup = _COMMENT.sub("", _CDATA.sub("", text))
     is_closed = re.search(rf"</(?:[\w.-]+:)?{root_name}\s*>", markup) is not None
     found = sum(1 for _ in root.iter(*(f"{{*}}{name}" for name in _ENTRIES)))
-    return is_closed and found >= len(_ENTRY_TAG.findall(markup))
+    # An unclosed tag swallows what follows it, which may be an entry's link.
+    entries = root.iter("{*}item", "{*}entry")
+    has_lost_link = any(entry.find("{*}link") is None and entry.find(".//{*}link") is not None for entry in entries)
+    return is_closed and found >= len(_ENTRY_TAG.findall(markup)) and not has_lost_link

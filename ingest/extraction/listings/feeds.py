@@ -19,6 +19,7 @@ _JSON_FEED = "JSON Feed"
 _TEXT = "text"
 _FEED_ROOTS = ("rss", "RDF", "feed")
 _BYTE_ORDER_MARKS = b"\xef\xbb\xbf\xff\xfe"
+_JSON_FEED_VERSION = re.compile(rb'"version"\s*:\s*"[^"]{0,12}jsonfeed\.org')
 _FIRST_TAG = re.compile(rb"<(?:[\w.-]+:)?(\w+)[\s>/]")
 
 
@@ -51,9 +52,10 @@ def read_entries(body: bytes, url: str, content_type: str | None = None) -> Feed
 
 def _kind(body: bytes) -> str:
     """The name of the first tag, or what else the body is. Its first bytes tell, so a page is not decoded for this."""
-    opening = re.sub(rb"<!--.*?-->|\0", b"", body[:4096], flags=re.DOTALL).lstrip(_BYTE_ORDER_MARKS).lstrip()
+    opening = body[:4096].replace(b"\0", b"").lstrip(_BYTE_ORDER_MARKS)
+    opening = re.sub(rb"<!--.*?-->", b"", opening, flags=re.DOTALL).lstrip()
     if opening.startswith(b"{"):
-        return _JSON_FEED if re.search(rb'"version"\s*:\s*"[^"]{0,12}jsonfeed\.org', body) else ""
+        return _JSON_FEED if _JSON_FEED_VERSION.search(opening + body[-4096:]) else ""
     if opening.startswith((b"http://", b"https://")):
         return _TEXT
     tag = _FIRST_TAG.search(opening)

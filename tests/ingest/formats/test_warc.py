@@ -1,9 +1,13 @@
+import contextlib
 import gzip
+import io
+import zipfile
 
 import brotli
 import pytest
 import zstandard
 
+from tests.damage import damaged_copies
 from themecrawl import ThemecrawlError
 from themecrawl.ingest.formats import warc
 from themecrawl.ingest.formats.warc import read_captures
@@ -11,9 +15,9 @@ from themecrawl.ingest.formats.warc import read_captures
 BODY = b"<p>The harbour reopened.</p>"
 
 
-def record(body=BODY, http="", fields="", kind="response"):
+def record(body=BODY, http="", fields="", kind="response", url="https://a.example/1"):
     block = f"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n{http}\r\n".encode() + body
-    head = f"WARC/1.1\r\nWARC-Type: {kind}\r\nWARC-Target-URI: https://a.example/1\r\n{fields}"
+    head = f"WARC/1.1\r\nWARC-Type: {kind}\r\nWARC-Target-URI: {url}\r\n{fields}"
     return f"{head}Content-Length: {len(block)}\r\n\r\n".encode() + block + b"\r\n\r\n"
 
 
@@ -75,3 +79,61 @@ def test_endless_headers_are_refused_but_a_large_record_of_another_kind_is_passe
     assert len(read(record(filler.encode(), kind="metadata") + record())) == 1
     with pytest.raises(ThemecrawlError, match="damaged"):
         read(record() + record(http=f"Filler: {filler}\r\n"))
+
+
+ORIGINAL = record(
+    fields="WARC-Record-ID: <urn:a>\r\nWARC-Payload-Digest: sha1:A\r\nWARC-Date: 2020-01-01T00:00:00Z\r\n"
+)
+
+
+def revisit_by(reference):
+    return record(b"", fields=f"{reference}\r\nWARC-Date: 2021\r\n", kind="revisit", url="https://a.example/2")
+
+
+def wacz(**files):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as package:
+        package.writestr(zipfile.ZipInfo("datapackage.json"), "{}")
+        for name, content in files.items():
+            package.writestr(zipfile.ZipInfo(f"archive/{name.replace('_', '.')}"), content)
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    "reference",
+    [
+        "WARC-Refers-To: <urn:a>",
+        "WARC-Payload-Digest: sha1:A",
+        "WARC-Refers-To: <urn:a>\r\nWARC-Payload-Digest: sha1:A",
+        "WARC-Refers-To-Target-URI: https://a.example/1\r\nWARC-Refers-To-Date: 2020-01-01T00:00:00Z",
+    ],
+)
+def test_a_revisit_has_its_own_address_and_time_and_the_body_that_it_refers_to(read, reference):
+    *_, revisit = captures = read(revisit_by(reference) + record(b"Another") + ORIGINAL)
+    assert (len(captures), revisit.status, revisit.page.body) == (3, 200, BODY)
+    assert (revisit.page.url, revisit.page.fetched.year) == ("https://a.example/2", 2021)
+
+
+def test_a_revisit_finds_its_body_in_another_file(tmp_path):
+    (tmp_path / "new.warc").write_bytes(revisit_by("WARC-Refers-To: <urn:a>"))
+    (tmp_path / "old.warc.gz").write_bytes(gzip.compress(ORIGINAL))
+    assert [capture.page.body for capture in read_captures(*tmp_path.iterdir())] == [BODY, BODY]
+
+
+def test_a_wacz_file_gives_the_records_of_all_its_archives(read, tmp_path):
+    captures = read(wacz(a_warc_gz=gzip.compress(ORIGINAL), b_warc=revisit_by("WARC-Refers-To: <urn:a>")))
+    assert [capture.page.body for capture in captures] == [BODY, BODY]
+    assert warc.is_wacz(tmp_path / "a.warc")
+
+
+@pytest.mark.parametrize(
+    "content", [wacz(), wacz(a_warc=ORIGINAL)[:-40], wacz(a_warc_gz=gzip.compress(ORIGINAL)[:-30])]
+)
+def test_a_wacz_file_that_is_empty_or_cut_is_refused(read, content):
+    with pytest.raises(ThemecrawlError, match="damaged"):
+        read(content)
+
+
+def test_a_fuzzed_wacz_file_is_read_or_refused(read):
+    for content in damaged_copies(wacz(a_warc_gz=gzip.compress(ORIGINAL, mtime=0), b_warc=ORIGINAL)):
+        with contextlib.suppress(ThemecrawlError):
+            assert len(read(content)) <= 2
