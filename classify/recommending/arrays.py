@@ -4,31 +4,21 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import orjson
 from numpy.typing import DTypeLike
 
 from themecrawl.classify.arrays import Array as Array
 
-State = dict[str, Array]
-"""What a recommender has learned, by name."""
+State = dict[str, Any]
+"""What a recommender has learned, by name: arrays and JSON values, for `write_arrays`."""
 
 
-def within(prefix: str, state: Mapping[str, Array]) -> State:
+def within(prefix: str, state: Mapping[str, Any]) -> State:
     return {f"{prefix}.{name}": array for name, array in state.items()}
 
 
-def part(prefix: str, state: Mapping[str, Array]) -> State:
+def part(prefix: str, state: Mapping[str, Any]) -> State:
     """The opposite of `within`."""
     return {name.removeprefix(f"{prefix}."): state[name] for name in state if name.startswith(f"{prefix}.")}
-
-
-def as_array(value: object) -> Array:
-    """Lists and dictionaries, as the bytes of their JSON."""
-    return np.frombuffer(orjson.dumps(value), np.uint8)
-
-
-def from_array(array: Array) -> Any:
-    return orjson.loads(array.tobytes())
 
 
 def best(scores: Array, count: int) -> Array:

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from themecrawl.classify.recommending.arrays import Array, Column, State, as_array, from_array, part, within
+from themecrawl.classify.recommending.arrays import Array, Column, State, part, within
 from themecrawl.classify.recommending.catch_alls import is_catch_all
 from themecrawl.classify.recommending.history import (
     ADDRESS,
@@ -33,7 +33,7 @@ class FolderHistory:
     def __init__(self, state: State | None = None) -> None:
         state = state or {}
         self.history = History(part("history", state))
-        self.labels: list[str] = from_array(state["labels"]) if state else []
+        self.labels: list[str] = list(state.get("labels", ()))
         self.numbers = Numbering(self.labels)
         self.parents, self.tops, self.sizes, self.name_posts = (
             Column(state.get(name, ()), np.intp) for name in ("parents", "tops", "sizes", "name_posts")
@@ -45,7 +45,7 @@ class FolderHistory:
 
     def state(self) -> State:
         return within("history", self.history.state()) | {
-            "labels": as_array(self.labels),
+            "labels": self.labels,
             "parents": self.parents.values,
             "tops": self.tops.values,
             "sizes": self.sizes.values,

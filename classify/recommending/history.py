@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from themecrawl.classify.recommending.arrays import Array, Column, Rows, State, as_array, from_array, part, within
+from themecrawl.classify.recommending.arrays import Array, Column, Rows, State, part, within
 from themecrawl.classify.recommending.posts import Post
 from themecrawl.classify.recommending.wording import MAX_TEXT, places, root, words
 from themecrawl.ingest.addresses import address_key
@@ -33,7 +33,7 @@ def pair_terms(found: list[str]) -> list[str]:
 def address_terms(url: str) -> tuple[str, ...]:
     """The address's own term comes last."""
     around = (kind + place for kind, place in zip((DOMAIN, SITE, SECTION), places(url), strict=False))
-    own = ADDRESS + blake2b(address_key(url).encode(errors="replace"), digest_size=8).hexdigest()
+    own = ADDRESS + blake2b(address_key(url, any_fragment=True).encode(errors="replace"), digest_size=8).hexdigest()
     return (*around, own) if url else ()
 
 
@@ -52,9 +52,10 @@ class History:
 
     def __init__(self, state: State | None = None) -> None:
         state = state or {}
-        terms, users = from_array(state["names"]) if state else ((), ())
-        self.vocabulary, self.user_numbers = Numbering(terms), Numbering(users)
-        self.terms, self.labels = Rows(part("terms", state)), Rows(part("labels", state))
+        self.vocabulary = Numbering(state.get("vocabulary", ()))
+        self.user_numbers = Numbering(state.get("user_names", ()))
+        self.terms = Rows(part("terms", state))
+        self.labels = Rows(part("labels", state))
         self.users = Column(state.get("users", ()), np.int32)
         self.times = Column(state.get("times", ()), np.float64)
         self._stored_postings = Rows(part("postings", state))
@@ -153,7 +154,8 @@ class History:
             "starts": np.append(0, self.frequencies.values.cumsum()),
         }
         return {
-            "names": as_array([list(self.vocabulary), list(self.user_numbers)]),
+            "vocabulary": list(self.vocabulary),
+            "user_names": list(self.user_numbers),
             "users": self.users.values,
             "times": self.times.values,
             **within("terms", self.terms.state()),

@@ -6,13 +6,12 @@ from functools import cache
 from pathlib import Path
 from typing import ClassVar, Self
 
-import numpy as np
-
 from themecrawl.classify.blas import one_core
 from themecrawl.classify.recommending.arrays import State, part, within
 from themecrawl.classify.recommending.history import History
 from themecrawl.classify.recommending.network import Example, Network
 from themecrawl.classify.recommending.posts import Post
+from themecrawl.ingest.arrays import read_arrays
 
 PRIORS = Path(__file__).with_name("priors.npz")
 ADAPTING_POSTS = 400
@@ -21,8 +20,7 @@ ADAPTING_POSTS = 400
 
 @cache
 def _priors() -> State:
-    with np.load(PRIORS) as priors:
-        return dict(priors)
+    return read_arrays(PRIORS)
 
 
 class Reranker(ABC):
@@ -42,7 +40,7 @@ class Reranker(ABC):
         return self
 
     def state(self) -> State:
-        """All that was learned, as arrays of numbers for `numpy.savez`."""
+        """All that was learned, for `write_arrays`."""
         return within("network", self.network.state()) | within("evidence", self._evidence_state())
 
     def fit(self, posts: Iterable[Post]) -> Self:

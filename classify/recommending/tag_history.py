@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
 from itertools import pairwise
 
 import numpy as np
 
-from themecrawl.classify.recommending.arrays import Column, State, as_array, from_array, part, within
+from themecrawl.classify.recommending.arrays import Column, State, part, within
 from themecrawl.classify.recommending.history import History, Numbering, address_terms, pair_terms
 from themecrawl.classify.recommending.posts import Post
 from themecrawl.classify.recommending.wording import (
@@ -73,6 +74,14 @@ class Habits:
         else:
             self.spellings[key] = tag
 
+    def retract(self, keys: Iterable[str]) -> None:
+        """Take back one use of each tag."""
+        for key in keys:
+            self.uses[key][0] -= 1
+            if not self.uses[key][0]:
+                del self.uses[key]
+                self.spellings.pop(key, None)
+
     def share(self, trait: str, of: str, usual: float) -> float:
         """One count over another, near `usual` while little is known."""
         return (self.traits.get(trait, 0) + 2 * usual) / (self.traits.get(of, 0) + 2)
@@ -91,17 +100,17 @@ class TagHistory:
         self.history = History(part("history", state))
         self.names = History(part("names", state))
         """Each tag as a post of its own, whose terms are the words in it."""
-        keys, spellings, habits = from_array(state["tags"]) if state else ((), (), {})
-        self.keys: list[str] = list(keys)
-        self.spellings: list[str] = list(spellings)
+        self.keys: list[str] = list(state.get("keys", ()))
+        self.spellings: list[str] = list(state.get("spellings", ()))
         self.numbers = Numbering(self.keys)
-        self.habits = defaultdict(Habits, {user: Habits(*values) for user, values in habits.items()})
+        self.habits = defaultdict(Habits, {user: Habits(**own) for user, own in state.get("habits", {}).items()})
         self.uses = Column(state.get("uses", ()), np.intp)
 
     def state(self) -> State:
-        habits = {user: [own.posts, own.uses, own.spellings, own.traits] for user, own in self.habits.items()}
         return {
-            "tags": as_array([self.keys, self.spellings, habits]),
+            "keys": self.keys,
+            "spellings": self.spellings,
+            "habits": {user: asdict(own) for user, own in self.habits.items()},
             "uses": self.uses.values,
             **within("history", self.history.state()),
             **within("names", self.names.state()),
@@ -110,14 +119,25 @@ class TagHistory:
     def add(self, post: Post) -> None:
         tags = {tag_key(tag): tag for tag in reversed(post.labels)}
         numbers = [self._number(key, tag) for key, tag in tags.items()]
+        for number, tag in zip(numbers, tags.values(), strict=True):
+            if not self.uses.values[number]:
+                self.spellings[number] = tag
         self.uses.values[numbers] += 1
         wording = self.read(post)
         self.history.add(post, wording.terms, numbers)
         self.habits[post.user].note(tags, wording.title)
 
     def forget(self, url: str) -> None:
-        """The users' habits stay, as they did use these tags."""
-        np.subtract.at(self.uses.values, self.history.labels.gather(self.history.forget(url))[0], 1)
+        """A tag that only this address had is no longer known."""
+        users = list(self.history.user_numbers)
+        for post in self.history.posts_of(url):
+            tags = self.history.labels[post]
+            self.uses.values[tags] -= 1
+            self.habits[users[self.history.users.values[post]]].retract(self.keys[tag] for tag in tags)
+        self.history.forget(url)
+
+    def is_in_use(self, key: str) -> bool:
+        return key in self.numbers and self.uses.values.item(self.numbers[key]) > 0
 
     def _number(self, key: str, tag: str) -> int:
         if key not in self.numbers:

@@ -29,7 +29,7 @@ def phrases_of(known: TagHistory, wording: Wording) -> Phrases:
         for length in (1, 2, 3):
             for start in range(len(source) - length + 1):
                 key = join(run := folded[start : start + length])
-                if key in known.numbers:
+                if known.is_in_use(key):
                     used.setdefault(key, source[start : start + length])
                 elif length <= longest_new and len(key) > 1 and not key.isdigit() and fillers.isdisjoint(run):
                     unused.setdefault(key, source[start : start + length])
@@ -40,6 +40,7 @@ def named_shares(known: TagHistory, wording: Wording) -> Array:
     """For each tag, the share of its words that the post has, whatever their endings and order."""
     names = known.names
     tags = names.postings(set(names.known(wording.terms)[1]), _SAME_WORD)[0]
+    tags = tags[known.uses.values[tags] > 0]
     return np.bincount(tags, 1 / names.terms.lengths(tags), len(known.keys) + 1).astype(float, copy=False)
 
 

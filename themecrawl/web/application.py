@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.records import storable
-from themecrawl.web import api, dialog, pages
+from themecrawl.web import api, bookmarks, bookmarks_api, pages
 from themecrawl.web.guard import Admission, Guard
 from themecrawl.web.rendering import render
 from themecrawl.web.state import ServerState
@@ -29,7 +29,7 @@ def application(state: ServerState, admission: Admission) -> FastAPI:
     # FastAPI's own pages for the API load scripts from a CDN; /api stands in for them.
     app = FastAPI(title="themecrawl", version=version("themecrawl"), docs_url=None, redoc_url=None, lifespan=lifespan)
     app.state.server = state
-    for routes in (api, pages, dialog):
+    for routes in (bookmarks_api, api, pages, bookmarks):
         app.include_router(routes.router)
     app.mount("/static", StaticFiles(packages=[("themecrawl.web", "static"), ("themecrawl.report", "static")]))
     for kind in (ThemecrawlError, HTTPException, RequestValidationError):

@@ -10,6 +10,7 @@ import pytest
 
 import themecrawl
 from tests import manual
+from tests.api.bookmarks.browser_file import exported
 from tests.classify.recommending.habits import SUBJECTS, history, labels
 from themecrawl import Article, Bookmark, Library, Paragraph, Resource, Selection, Suggester, ThemecrawlError
 from themecrawl.api.bookmarks.collection import export_bookmarks, import_bookmarks, update_suggestions
@@ -49,11 +50,6 @@ def fill(library, count=50):
     update_suggestions(library)
 
 
-def exported(library, selection=None):
-    export_bookmarks(library, path := library.path / "exported.html", selection or Selection())
-    return list(read_bookmarks(path))
-
-
 def best_folder(library, title):
     return themecrawl.suggest(library, "https://new.example/", title).folders[0].label
 
@@ -68,7 +64,7 @@ def remembered(monkeypatch):
 
 def test_an_export_has_all_that_the_import_had_in_its_order(any_library, tree):
     report = import_bookmarks(any_library, tree)
-    assert (report.format, report.read, report.new, report.folders) == ("Netscape HTML", 7, 4, 4)
+    assert (report.format, report.read, report.new, report.folders) == ("Netscape HTML", 7, 5, 4)
     assert exported(any_library) == list(read_bookmarks(tree))
 
 
@@ -105,7 +101,7 @@ def test_an_export_follows_edits_and_filters(library, cli, tree):
     themecrawl.add_bookmark(library, "https://docs.example/#one", folders=["Docs"])
     places = [(entry.title, entry.folder[-1:]) for entry in exported(library) if entry.url]
     assert ("Deep page", ("Empty",)) in places
-    assert all(folder for _, folder in places)
+    assert [title for title, folder in places if not folder] == ["Two", "Two again"]
     assert import_bookmarks(library, tree).changed == 0
     assert [entry.title or entry.folder[-1] for entry in exported(library, Selection(labels=["Empty"]))] == [
         "Leiste",

@@ -1,4 +1,5 @@
 import random
+from copy import deepcopy
 from dataclasses import replace
 
 import pytest
@@ -89,7 +90,7 @@ def test_a_forgotten_bookmark_no_longer_speaks_for_its_folder(recommender):
 
 
 def test_a_restored_recommender_goes_on_exactly_as_the_original(recommender):
-    restored = FolderRecommender().restore({name: array.copy() for name, array in recommender.state().items()})
+    restored = FolderRecommender().restore(deepcopy(recommender.state()))
     for later in history(20, seed=2):
         assert restored.recommend(later) == recommender.recommend(later)
         restored.learn(later)

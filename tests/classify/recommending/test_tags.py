@@ -1,3 +1,4 @@
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -72,7 +73,7 @@ def test_spellings_share_a_key_but_languages_do_not():
 
 
 def test_a_restored_recommender_goes_on_exactly_as_the_original(recommender):
-    restored = TagRecommender().restore({name: array.copy() for name, array in recommender.state().items()})
+    restored = TagRecommender().restore(deepcopy(recommender.state()))
     for later in history(20, seed=2, tags=True):
         assert restored.recommend(later) == recommender.recommend(replace(later, labels=()))
         restored.learn(later)

@@ -50,6 +50,8 @@ class ImportedBookmarks:
     changed: int
     folders: int
     """How many were made."""
+    deleted: int
+    """The entries that were left out, as the user had deleted them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +81,7 @@ def import_bookmarks(
 
     name = recognise(Path(path), encoding) or ""
     stored = store_bookmarks(library, read_bookmarks(Path(path), encoding), on_progress=on_progress)
-    return ImportedBookmarks(name, stored.read, stored.new, stored.changed, stored.folders)
+    return ImportedBookmarks(name, stored.read, stored.new, stored.changed, stored.folders, stored.deleted)
 
 
 def export_bookmarks(library: Library, path: str | os.PathLike[str], selection: Selection = EVERYTHING) -> int:
@@ -123,10 +125,15 @@ def add_bookmark(
     tags: Iterable[str] = (),
     user: str = "",
     move: bool = False,
+    keyword: str | None = None,
+    private: bool | None = None,
+    to_read: bool | None = None,
 ) -> Added:
     """File a bookmark, as `Suggester.add` does. The next suggestion knows of it."""
     with Suggester(library) as suggester:
-        return suggester.add(url, title, note, folders, tags, user, move=move)
+        return suggester.add(
+            url, title, note, folders, tags, user, move=move, keyword=keyword, private=private, to_read=to_read
+        )
 
 
 def review_bookmarks(
@@ -136,7 +143,9 @@ def review_bookmarks(
 
     Each is judged as if it were new, and without regard to what was used lately. Nothing is moved.
     """
-    learned, loose, astray = _up_to_date(library), [], []
+    learned = _up_to_date(library)
+    loose = []
+    astray = []
     bookmarks = [saved for saved in saved_bookmarks(library, learned.tree) if is_web(saved.url)]
     for done, saved in enumerate(bookmarks):
         on_progress(done, len(bookmarks))

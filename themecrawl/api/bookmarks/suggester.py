@@ -1,40 +1,31 @@
 """A suggester that lives as long as a server or a notebook."""
 
-import re
 import threading
 import time
 from collections.abc import Iterable
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Self
 
-from sqlalchemy import bindparam, select
-
+from themecrawl.api.bookmarks.editing import Changes, change_bookmark, erase_traces
+from themecrawl.api.bookmarks.typed import listed, typed_folders, typed_tags, valid_address
 from themecrawl.classify.blas import one_core
 from themecrawl.classify.recommending.learned import Learned
 from themecrawl.classify.recommending.posts import Post, Suggestion
-from themecrawl.ingest.addresses import is_web
-from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.formats.bookmarks import fields
-from themecrawl.ingest.labels import join_label, split_label
 from themecrawl.ingest.library import Library
-from themecrawl.ingest.library.bookmarks.changes import NEWEST_ENTRY
+from themecrawl.ingest.library.bookmarks.changes import look_up
+from themecrawl.ingest.library.bookmarks.deletions import delete_bookmarks, forget_deletions
 from themecrawl.ingest.library.bookmarks.storing import store_bookmarks
-from themecrawl.ingest.library.bookmarks.views import Saved, saved_bookmarks
-from themecrawl.ingest.library.rows import address_identity
-from themecrawl.ingest.library.schema.resources import resources
+from themecrawl.ingest.library.bookmarks.views import SavedBookmark, saved_bookmarks
 from themecrawl.ingest.library.storing import Origin
-from themecrawl.ingest.library.tree import Tree
-from themecrawl.ingest.records import Bookmark, Collection, storable
+from themecrawl.ingest.records import Bookmark
 
 _LOOK_AGAIN_SECONDS = 1
-"""New bookmarks are noticed at once; edits and deletions by other processes, within this time."""
+"""New and edited bookmarks are noticed at once; deletions and changes to folders, within this time."""
 _MOST_UNSAVED = 5
 """Learning this many again at each start is quicker than saving them."""
-_SCHEME = re.compile(r"[a-zA-Z][\w+.-]*:(?!\d+(?:/|$))")
-_NUMBER = select(resources.c.id).filter_by(collection=Collection.BOOKMARKS, identity=bindparam("identity"))
-_NEWEST_AND_NUMBER = select(NEWEST_ENTRY.scalar_subquery(), _NUMBER.scalar_subquery())
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +57,9 @@ class Suggester:
     """Suggests folders and tags, and learns from each bookmark, whoever adds it. Threads may share one."""
 
     def __init__(self, library: Library) -> None:
-        self._library, self._learned, self._lock = library, Learned(library), threading.Lock()
+        self._library = library
+        self._learned = Learned(library)
+        self._lock = threading.Lock()
         self._newest_entry: int | None = None
         self._look_again = 0.0
         self._look_up("", "")
@@ -91,18 +84,21 @@ class Suggester:
 
         With `wait=False` it raises BlockingIOError rather than wait for another thread or catch up with the library.
         """
-        url, title, user = _address(url), fields.text(title), fields.text(user)
+        url = valid_address(url)
+        user = fields.text(user)
         if not self._lock.acquire(blocking=wait):
             raise BlockingIOError
         try:
             known = self._look_up(url, user, wait)
-            post = Post(user, url, title or known.title, description or known.note, datetime.now(UTC), text=known.text)
+            title = fields.text(title) or known.title
+            post = Post(user, url, title, description or known.note, datetime.now(UTC), text=known.text)
             with one_core():
-                folders, tags = self._learned.folders.recommend(post), self._learned.tags.recommend(post)
+                folders = self._learned.folders.recommend(post)
+                tags = self._learned.tags.recommend(post)
         finally:
             self._lock.release()
         unsure = not any(folder.preselected for folder in folders)
-        return Advice(url, post.title, tuple(folders), tuple(tags), unsure, known.folders, known.tags)
+        return Advice(url, title, tuple(folders), tuple(tags), unsure, known.folders, known.tags)
 
     def add(
         self,
@@ -114,61 +110,66 @@ class Suggester:
         user: str = "",
         *,
         move: bool = False,
+        keyword: str | None = None,
+        private: bool | None = None,
+        to_read: bool | None = None,
     ) -> Added:
         """File a bookmark and learn from it. A known one leaves the catch-alls or, with `move`, all its other folders.
 
         A folder is a path, made if need be, or the name of the only folder that has it.
         """
-        url, typed, user = _address(url), fields.split_tags(_listed(tags)), fields.text(user)
+        url = valid_address(url)
+        user = fields.text(user)
+        title = fields.text(title)
+        note = fields.note(note)
+        labels = listed(folders)
         with ExitStack() as held:
-            with self._library.database.writing() as connection:
+            with self._library.database.writing():
                 # Only now, so that suggestions go on while this waits for another writer, such as a long import.
                 held.enter_context(self._lock)
                 known = self._look_up(url, user)
-                tree = self._library.tree(Collection.BOOKMARKS)
-                paths = [_path(tree, label) for label in _listed(folders) if label.strip()]
-                title, note, now = fields.text(title) or known.title, fields.note(note) or known.note, datetime.now(UTC)
-                places = paths or [split_label(label) for label in known.folders] or [()]
-                entries = (Bookmark(url, title, path, typed, note, now, user) for path in places)
-                is_new = store_bookmarks(self._library, entries, Origin.USER).new > 0
-                newest, number = connection.execute(_NEWEST_AND_NUMBER, {"identity": address_identity(url)}).one()
-                if paths:
-                    left = [label for label in known.folders if move or self._learned.is_catch_all(label)]
-                    self._library.correct(number, add=map(join_label, paths), remove=left)
-            self._learned.take(number)
-            self._newest_entry = newest
+                if known.number:
+                    kept = [] if move else self._learned.proper_folders(known)
+                    places = [*kept, *labels] if labels else None
+                    all_tags = [*known.tags, *listed(tags)]
+                    changes = Changes(title or None, note or None, places, all_tags, keyword, private, to_read)
+                    change_bookmark(self._library, known, changes)
+                else:
+                    new = Bookmark(url, title, (), typed_tags(tags), note, datetime.now(UTC), user)
+                    self._store(replace(new, keyword=fields.text(keyword), private=private, to_read=to_read), labels)
+                found = look_up(self._library, url)
+            self._learned.take(found.number)
+            self._newest_entry = found.newest_entry
             saved = self._look_up(url, user)
-        return Added(number, saved.url, saved.title, saved.folders, saved.tags, is_new)
+        return Added(saved.number, saved.url, saved.title, saved.folders, saved.tags, new=not known.number)
 
-    def _look_up(self, url: str, user: str, wait: bool = True) -> Saved:
+    def _store(self, bookmark: Bookmark, labels: list[str]) -> None:
+        forget_deletions(self._library, [bookmark.url], user=bookmark.user)
+        folders = typed_folders(self._library, labels)
+        entries = [replace(bookmark, folder=folder.path) for folder in folders] or [bookmark]
+        if not store_bookmarks(self._library, entries, Origin.USER).new:
+            # Another user may have taken the address out of one of these folders.
+            number = look_up(self._library, bookmark.url).number
+            self._library.correct(number, add=[folder.label for folder in folders])
+
+    def delete(self, saved: SavedBookmark) -> None:
+        """Delete a bookmark, and unlearn it without reading all others again."""
+        with ExitStack() as held:
+            with self._library.database.writing():
+                held.enter_context(self._lock)
+                self._learned.catch_up()
+                delete_bookmarks(self._library, [saved.number], saved.user)
+            self._learned.drop(saved)
+        erase_traces(self._library)
+
+    def _look_up(self, url: str, user: str, wait: bool = True) -> SavedBookmark:
         """The user's bookmark of this address, or a blank one, once the recommenders are up to date."""
-        with self._library.reading() as connection:
-            newest, number = connection.execute(_NEWEST_AND_NUMBER, {"identity": address_identity(url)}).one()
-        if newest != self._newest_entry or time.monotonic() > self._look_again:
+        found = look_up(self._library, url)
+        if found.newest_entry != self._newest_entry or time.monotonic() > self._look_again:
             if not wait:
                 raise BlockingIOError
             self._learned.catch_up()
-            self._newest_entry, self._look_again = newest, time.monotonic() + _LOOK_AGAIN_SECONDS
-        bookmarks = saved_bookmarks(self._library, self._learned.tree, [number]) if number else ()
-        return next((saved for saved in bookmarks if saved.user == user), Saved(0, user, url))
-
-
-def _listed(values: Iterable[str]) -> list[str]:
-    return [values] if isinstance(values, str) else list(values)
-
-
-def _address(typed: str) -> str:
-    """As in a browser's address bar, "https://" may be left out."""
-    url = storable(typed).strip()
-    if not _SCHEME.match(url) and re.match(r"(?:[\w-]+\.)+[\w-]+(?:[:/?#]|$)|localhost\b", url):
-        url = f"https://{url}"
-    if not _SCHEME.match(url) or (url.lower().startswith(("http:", "https:")) and not is_web(url)):
-        raise ThemecrawlError(f"{typed[:200]!r} is not an address. Write it as https://example.org/page.")
-    return url
-
-
-def _path(tree: Tree, label: str) -> tuple[str, ...]:
-    path = tuple(filter(None, map(fields.text, split_label(label))))
-    if len(path) > fields.MAX_DEPTH:
-        raise ThemecrawlError(f"A folder can be at most {fields.MAX_DEPTH} levels deep. Choose a shorter path.")
-    return tree.lookup(path[0]).path if len(path) == 1 and not tree.find(path) and tree.named(path[0]) else path
+            self._newest_entry = found.newest_entry
+            self._look_again = time.monotonic() + _LOOK_AGAIN_SECONDS
+        bookmarks = saved_bookmarks(self._library, self._learned.tree, [found.number]) if found.number else ()
+        return next((saved for saved in bookmarks if saved.user == user), SavedBookmark(0, user, url))
