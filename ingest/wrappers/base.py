@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any, ClassVar, TypeAlias
 
+from themecrawl.ingest.wrappers.paging import Paging
+
 Selector: TypeAlias = Any
 """CSS, XPath, a tuple of alternatives, or a method of the page. No narrower type lets a method override a string."""
 
@@ -51,6 +53,8 @@ class Wrapper:
     article_pattern: ClassVar[str] = ""
     """A regular expression that is found in every article's address. Other members, such as offers, are dropped."""
     next_listing: Selector = None
+    paging: ClassVar[Paging | None] = None
+    """The request for more members, on a page that has no link to the next."""
 
     title: Selector = None
     published: Selector = None

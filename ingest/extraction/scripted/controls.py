@@ -1,0 +1,229 @@
+"""Finds the control that loads more of a list, and tells it from those that must never be pressed."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+from itertools import islice
+
+from lxml.html import HtmlElement
+
+from themecrawl.ingest.addresses import address_key
+from themecrawl.ingest.extraction.page import Page
+from themecrawl.ingest.extraction.pagination import pagers
+from themecrawl.ingest.extraction.pagination.pagers import Wording
+
+# A browser's snapshot numbers the visible elements that can be pressed, and marks what floats over the page.
+NUMBER = "data-themecrawl"
+FLOATS = "data-themecrawl-floats"
+
+_COMMITMENT = re.compile(
+    # Consent
+    r"accept|agree|consent|cookie|privacy|gdpr|allow|reject|decline|got it|akzept|zustimm|einverst|einwillig|erlaub"
+    r"|ablehn|datenschutz|acept|accett|aceit|concord|d.accord|refus|rechaz|akkoord|toestaan|godk[äe]n|godta|samtyk"
+    r"|hyväksy|zgadzam|zgod|akcept|souhlas|súhlas|elfogad|kabul|setuju|đồng ý|принять|принима|соглас|прийня|погодж"
+    r"|αποδ[οέ]χ|συμφων|موافق|قبول"
+    r"|אישור|מסכים|स्वीकार|ยอมรับ|同意|接受|承諾|동의|수락|^ok(?:ay)?$"
+    # Accounts
+    r"|log[ _-]?(?:in|on|out)\b|sign[ _-]?(?:in|on|up|out)|regist|account|\bjoin|member|anmeld|einlogg|konto|connexion"
+    r"|connecter|inscri|iscri|sesi[oó]n|accedi|\bentrar|inlogg|aanmeld|logg[a ]|kirjaudu|zaloguj|přihl|belép|giriş|üye"
+    r"|masuk|daftar|đăng (?:nhập|ký)|войти|вход|регистр|увійти|σύνδεσ|تسجيل|התחבר"
+    r"|ログイン|登[录錄録入]|注册|로그인|가입"
+    # Purchases and subscriptions
+    r"|subscri|suscri|\babo(?:n|\b)|abbona|\bassin[ae]|prenumer|subskry|předplat|előfizet|\btilaa|langgan|newsletter"
+    r"|\bbuy|purchase|checkout|\bcart\b|\bpay|\border now|donat|support us|upgrade|unlock|premium|\btrial|kauf|bestell"
+    r"|spenden|freischalt|acheter|compra|acquist|\bkoop|\bköp|\bkjøp|\bkøb|\bosta\b|\bkup|satın|подпис|купить|передплат"
+    r"|συνδρομ|اشتر|購[読入買]|购买|订阅|訂閱|구독|구매|[€£$¥] ?\d|\d ?[€£$¥]",
+    re.IGNORECASE,
+)
+_NOTICE = re.compile(
+    r"consent|cookie|gdpr|(?<![a-z])cmp|paywall|regwall|modal|newsletter|log-?in|subscri", re.IGNORECASE
+)
+_ANOTHER_JOB = re.compile(
+    r"comment|kommentar|share|teilen|menu|search|filter|\bsort|bookmark|\bsave|follow|\blike|\bplay|close|print|dark"
+    r"|(?:to|scroll|back|go)[ _-]?top|nach oben|carousel|slider|swiper|slick|gallery|audio|dropdown|toggle"
+    r"|learn more|read more|mehr erfahren|savoir plus|\bprev",
+    re.IGNORECASE,
+)
+_MORE = re.compile(
+    r"\b(?:more|older|earlier|load|mehr|weitere|ältere|laden|plus|davantage|charger|más|cargar|mais|carregar|altr[aeio]"
+    r"|più|carica|meer|fler[ea]?|mere?|lisää|więcej|kolejne|více|další|viac|több\w*|további|mult[e]?|više|več|fazla"
+    r"|lainnya|banyak|thêm|ещ[её]|больше|загрузить|більше|ще|още|περισσότερ\w+|المزيد|بیشتر|עוד)\b"
+    r"|और|เพิ่มเติม|더 ?보기|もっと|さらに|更多"
+)
+_NAMED_MORE = re.compile(
+    r"(?:load|show|view|see|get|fetch|btn|button)[-_ ]*(?:more|next|older)|more[-_ ]*(?:b(?:tn|utton)|stories|posts"
+    r"|news|articles|results|link)|infinite|(?<![a-z])more(?![a-z])",
+    re.IGNORECASE,
+)
+_PAGING_ATTRIBUTE = re.compile(r"data-[\w-]*(?:page|offset|cursor|next)|hx-get")
+_ONWARD = (Wording.NEXT_PAGE, Wording.OLDER, Wording.NEXT, Wording.ARROW, Wording.MORE)
+_APART = frozenset({"aside", "dialog", "template", "noscript"})
+_APART_ROLES = frozenset(
+    {"dialog", "alertdialog", "banner", "contentinfo", "complementary", "menu", "search", "tablist"}
+)
+_INPUTS = ".//input[not(@type='hidden' or @type='submit' or @type='button')] | .//textarea"
+_REACH = 400
+"""How many elements after the list are looked at."""
+
+
+class Certainty(IntEnum):
+    PLACE = 1
+    """It stands alone right after the list, and that is all that is known."""
+    NUMBER = 2
+    WORDS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Control:
+    element: HtmlElement
+    certainty: Certainty
+
+
+def is_commitment(text: str) -> bool:
+    """Whether words or names speak of consent, of an account or of a purchase."""
+    return bool(_COMMITMENT.search(text))
+
+
+def member_links(page: Page, members: Collection[str]) -> list[HtmlElement]:
+    """The first link to each member, in the page's order."""
+    keys = set(map(address_key, members))
+    links: dict[str, HtmlElement] = {}
+    for link in page.tree.iter("a"):
+        key = address_key(page.absolute(link.get("href")) or "")
+        if key in keys:
+            links.setdefault(key, link)
+    return list(links.values())
+
+
+def after_list(page: Page, links: list[HtmlElement]) -> Iterator[HtmlElement]:
+    """The elements that follow the list, leaving out the members' own cards and what the page sets apart.
+
+    They are taken from the list's middle on, in case its last members are really those of a box below it.
+    """
+    cards = _cards(links)
+    elements = list(page.tree.iter("*"))
+    start = elements.index(links[len(links) // 2]) if links else 0
+    end = elements.index(links[-1]) + _REACH if links else len(elements)
+    central = set(links[len(links) // 2].iterancestors()) if links else set(page.select("//h1/ancestor::*"))
+    for element in elements[start:end]:
+        around = [box for box in (element, *element.iterancestors()) if box not in central]
+        if not any(box in cards or _is_apart(box) for box in around):
+            yield element
+
+
+def find_controls(page: Page, links: list[HtmlElement], page_number: int = 1) -> list[Control]:
+    """What may load more after these links, the likeliest first."""
+    is_snapshot = page.tree.get(NUMBER) is not None
+    pressable = [element for element in after_list(page, links) if _is_pressable(page, element, is_snapshot)]
+    harmless = [element for element in pressable if _is_harmless(element)]
+    controls = [Control(element, Certainty.WORDS) for element in harmless if _says_more(element)]
+    numbered = [element for element in harmless if pagers.shown_number(element) is not None]
+    following = [element for element in numbered if pagers.shown_number(element) == page_number + 1]
+    controls += [Control(element, Certainty.NUMBER) for element in following]
+    if not controls and links and not numbered:
+        alone = [element for element in pressable[:1] if element in harmless and _stands_alone(element, links[-1])]
+        controls += [Control(element, Certainty.PLACE) for element in alone]
+    return controls
+
+
+def _cards(links: list[HtmlElement]) -> set[HtmlElement]:
+    """Around each link, the largest element that holds no other."""
+    if len(links) == 1:
+        return {next(links[0].iterancestors("article", "li"), links[0])}
+    seen: set[HtmlElement] = set()
+    shared: set[HtmlElement] = set()
+    for link in links:
+        ancestors = set(link.iterancestors())
+        shared |= seen & ancestors
+        seen |= ancestors
+    return {next(box for box in (link, *link.iterancestors()) if box.getparent() in shared) for link in links}
+
+
+def _is_apart(box: HtmlElement) -> bool:
+    if box.tag in ("header", "footer"):
+        return next(box.iterancestors("main", "section"), None) is None
+    if box.tag in _APART or box.get("role") in _APART_ROLES or box.get(FLOATS) is not None:
+        return True
+    if box.tag == "form" and box.xpath(_INPUTS):
+        return True
+    return box.tag not in ("html", "body") and bool(_NOTICE.search(f"{box.get('id', '')} {box.get('class', '')}"))
+
+
+def _is_pressable(page: Page, element: HtmlElement, is_snapshot: bool) -> bool:
+    if element.get("disabled") is not None or element.get("aria-disabled") == "true":
+        return False
+    if "disabled" in element.get("class", "").split() or (is_snapshot and element.get(NUMBER) is None):
+        return False
+    if element.tag == "a":
+        target = page.absolute(element.get("href"))
+        # A real link loads more only if it stays with this theme, or if it is named so.
+        return (
+            not target
+            or is_same_theme(page.url, target)
+            or bool(re.search(r"load.?more", _names(element), re.IGNORECASE))
+        )
+    if element.tag == "input":
+        return element.get("type") in ("button", "submit")
+    return is_snapshot or element.tag == "button" or element.get("role") == "button" or "onclick" in element.attrib
+
+
+def is_same_theme(url: str, other: str) -> bool:
+    """Whether the other address is this theme's own, or that of another of its pages."""
+    here = pagers.address_parts(url)
+    there = pagers.address_parts(other)
+    keeps_address = (here.site, here.path) == (there.site, there.path) and here.query.items() <= there.query.items()
+    return keeps_address or pagers.step_between(here, there) is not None
+
+
+def _labels(element: HtmlElement) -> list[str]:
+    texts = element.xpath(".//text()[not(parent::style or parent::script)]")
+    stated = (" ".join(texts[:12]), element.get("aria-label"), element.get("title"), element.get("value"))
+    return [" ".join(text.lower().split()) for text in stated if text and not text.isspace()]
+
+
+def _names(element: HtmlElement) -> str:
+    """What the author called it, its icon and a parent that holds nothing else."""
+    parent = element.getparent()
+    around = [
+        element,
+        *islice(element.iterdescendants("*"), 3),
+        *([parent] if parent is not None and len(parent) == 1 else []),
+    ]
+    naming = ("id", "class", "name", "data-testid", "data-action", "data-component", "onclick", "alt")
+    return " ".join(box.get(name, "")[:300] for box in around for name in naming)
+
+
+def _is_harmless(element: HtmlElement) -> bool:
+    labels = _labels(element)
+    names = _names(element)
+    if any(map(is_commitment, labels)) or _NOTICE.search(names) or element.get("aria-haspopup") not in (None, "false"):
+        return False
+    if re.search(r"accept|agree|checkout|purchase|(?<![a-z])buy|sign-?(?:in|up)", names, re.IGNORECASE):
+        return False
+    if any(len(label) > 60 or _ANOTHER_JOB.search(label) for label in labels):
+        return False
+    is_named_otherwise = _ANOTHER_JOB.search(names) and not _NAMED_MORE.search(names)
+    return pagers.wording(element) is not Wording.BACK and not is_named_otherwise
+
+
+def _says_more(element: HtmlElement) -> bool:
+    if pagers.shown_number(element) is not None:
+        return False
+    if pagers.wording(element) in _ONWARD or any(map(_MORE.search, _labels(element))):
+        return True
+    return bool(_NAMED_MORE.search(_names(element))) or pagers.is_named_next(element)
+
+
+def _stands_alone(element: HtmlElement, last_link: HtmlElement) -> bool:
+    """Whether it is next to the list with no words around it. Who asks for consent or money says so first."""
+    holders = list(islice(last_link.iterancestors(), 8))
+    outer = (box for box in (element, *islice(element.iterancestors(), 3)) if box.getparent() in holders)
+    box = next(outer, None)
+    if box is None or box.text_content().strip() != element.text_content().strip():
+        return False
+    if any(_PAGING_ATTRIBUTE.match(name) for name in element.attrib):
+        return True
+    earlier = (sibling for sibling in box.itersiblings(preceding=True) if sibling.tag not in ("script", "style"))
+    worded = next((sibling for sibling in earlier if sibling.text_content().strip()), None)
+    return worded in holders

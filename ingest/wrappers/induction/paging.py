@@ -1,0 +1,246 @@
+"""Infers a theme's request for more from two that its page was seen to make."""
+
+import json
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from urllib.parse import quote, quote_plus, unquote_plus, urljoin, urlsplit
+
+from themecrawl.ingest.extraction.scripted.answers import Answer, keys_of, link_styles
+from themecrawl.ingest.extraction.scripted.embedded import nodes
+from themecrawl.ingest.extraction.scripted.replies import first_values
+from themecrawl.ingest.extraction.scripted.story_lists import StoryList
+from themecrawl.ingest.records import RawPage
+from themecrawl.ingest.wrappers.paging import CURSOR, PLACEHOLDER, Paging, PagingRequest, theme_values
+
+# A name and its value: in a query or a form, in JSON, in JSON within a query, or as two segments of a path.
+_FIELD = re.compile(
+    r"""(?<![\w%-])(?P<name>[\w.-]+)(?:%5[BD]|[\[\]])*(?:=|/)(?=(?P<plain>[^&/?\n"]+))"""
+    r"""|"(?P<key>[\w.-]+)"\s*:\s*\[?(?="(?P<string>[^"\\]+)"|(?P<number>[\d.]+))"""
+    r"""|%22(?P<quoted_key>[\w.-]+)%22(?:%3A|:)(?=%22(?P<quoted_string>.+?)%22|(?P<quoted_number>[\d.]+))"""
+)
+_NUMBER = re.compile(r"(%[0-9A-Fa-f]{2}|\d+)")
+_TIMESTAMP = re.compile(r"\d{10,}|0\.\d{8,}")
+_OF_THE_PAGE = re.compile(
+    r"(?<![a-z])(?:id|Id|ID|cat|key)s?$|[a-z]Ids?$|(?i:tag|term|categor|topic|theme|section|collection|slug|nonce|token)"
+)
+_KEPT_HEADERS = re.compile(r"x-.*|hx-request|apollo.*")
+_MOST_SOURCES = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Watched:
+    request: PagingRequest
+    answer: RawPage
+
+
+def induce_paging(
+    first: RawPage, theme: str | None, watched: Sequence[Watched], members: Sequence[str]
+) -> Paging | None:
+    """A declaration that would have made the same requests, given the members that the page came to show."""
+    page = Answer(first, first.url)
+    styles = link_styles(page.page, members)
+    places = [_place_of_members(Answer(each.answer, first.url), members, styles) for each in watched]
+    fruitful = [index for index, place in enumerate(places) if place]
+    for index in fruitful[:3]:
+        later = (each for each in watched[index + 1 :] if _is_sequel(watched[index].request, each.request))
+        for following in later:
+            paging = _generalised(page, theme, watched[index], following.request)
+            place = places[index]
+            if paging and isinstance(place, StoryList):
+                paging = replace(paging, items=place.items, link=place.link, title=place.title, date=place.date)
+            if paging:
+                return paging
+    return None
+
+
+def is_made_by(first: RawPage, theme: str | None, paging: Paging, made: Sequence[PagingRequest]) -> bool:
+    """Whether a theme's page has made the first request that a declaration would make for it."""
+    values = first_values(first, theme, paging)
+    return values is not None and _gist(paging.request(first.url, values, 0)) in map(_gist, made)
+
+
+def _gist(request: PagingRequest) -> str:
+    return _TIMESTAMP.sub("", unquote_plus(_text(request, "")))
+
+
+def _text(request: PagingRequest, origin: str) -> str:
+    """The address and, on a second line, the body."""
+    url = request.url.removeprefix(origin) if request.url.startswith(f"{origin}/") else request.url
+    return url if request.body is None else f"{url}\n{request.body.decode(errors='replace')}"
+
+
+def _place_of_members(answer: Answer, members: Sequence[str], styles: Collection[str]) -> StoryList | bool:
+    """The JSON list that has members; else whether the answer's markup has some."""
+    known = keys_of(members)
+
+    def hits(urls: Sequence[str]) -> int:
+        return len(keys_of(urls) & known)
+
+    if answer.json is not None:
+        found = list(answer.story_lists(members, with_all=True))
+        # A list may be dealt over sections, of which another answer has more.
+        found += [replace(stories, items=re.sub(r"\[\d+\]", "[]", stories.items)) for stories in found]
+        best = max(reversed(found), key=lambda stories: hits(answer.read(stories).article_urls), default=None)
+        if best and hits(answer.read(best).article_urls):
+            return best
+    return bool(hits(answer.members(None, styles).article_urls))
+
+
+def _is_sequel(request: PagingRequest, later: PagingRequest) -> bool:
+    paths = [urlsplit(each.url).path.split("/") for each in (request, later)]
+    is_same_place = len(paths[0]) == len(paths[1]) and sum(one != other for one, other in zip(*paths, strict=True)) <= 2
+    return is_same_place and request.method == later.method and _text(request, "") != _text(later, "")
+
+
+def _generalised(page: Answer, theme: str | None, earlier: Watched, later: PagingRequest) -> Paging | None:
+    origin = urljoin(page.theme_url, "/").removesuffix("/")
+    before = _text(earlier.request, origin)
+    text = _text(later, origin)
+    if PLACEHOLDER.search(text):
+        return None
+    values: dict[str, str] = {}
+    cursor = ""
+    template = _with_counters(before, text)
+    if not template:
+        found = _with_cursor(page, Answer(earlier.answer, page.theme_url), before, text)
+        if not found:
+            return None
+        template, cursor, values = found
+    for name, value in sorted(theme_values(page.theme_url, theme).items(), key=lambda pair: -len(pair[1])):
+        template = _with_placeholder(template, value, name)
+    template = _with_page_values(template, page, values)
+    headers = {
+        name: _header(page, name, value, values)
+        for name, value in later.headers.items()
+        if _KEPT_HEADERS.fullmatch(name)
+    }
+    if later.body is not None and "multipart" in later.headers.get("content-type", ""):
+        headers["Content-Type"] = later.headers["content-type"]
+    url, _, body = template.partition("\n")
+    return Paging(url, None if later.body is None else body, headers, values, cursor)
+
+
+def _with_counters(before: str, text: str) -> str:
+    """The text with a counter for each number that has changed, if nothing else has."""
+    pieces = _NUMBER.split(_TIMESTAMP.sub("0", text))
+    earlier_pieces = _NUMBER.split(_TIMESTAMP.sub("0", before))
+    if len(pieces) != len(earlier_pieces) or pieces == earlier_pieces:
+        return ""
+    counted = []
+    for earlier, piece in zip(earlier_pieces, pieces, strict=True):
+        if earlier == piece:
+            counted.append(piece)
+        elif earlier.isdecimal() and piece.isdecimal() and _is_step(int(earlier), int(piece)):
+            counted.append(f"<{earlier}, {piece}, ...>")
+        else:
+            return ""
+    return "".join(counted)
+
+
+def _is_step(earlier: int, later: int) -> bool:
+    """Page numbers and offsets start small and rise. An article's number does neither."""
+    return earlier < later <= 500
+
+
+def _with_cursor(page: Answer, answer: Answer, before: str, text: str) -> tuple[str, str, dict[str, str]] | None:
+    """The text with <cursor> for a value from the answer before, its place there, and that of the first cursor."""
+    address = text.partition("\n")[0]
+    earlier_values = {name: value for name, value, _ in _fields(before)}
+    candidates = [(address, address, before.partition("\n")[0])]
+    candidates += [(value, text[span], earlier_values.get(name, "")) for name, value, span in _fields(text)]
+    for value, spelling, first_value in candidates:
+        source = next(_sources(answer, value), None) if value != first_value else None
+        if not source:
+            continue
+        template = _with_placeholder(text, spelling, CURSOR)
+        if first_value in ("", "null", "undefined"):
+            return template, source, {}
+        first_source = source if page.value(source) == first_value else next(_sources(page, first_value), None)
+        if first_source:
+            return template, source, {CURSOR: first_source}
+    return None
+
+
+def _fields(text: str) -> Iterator[tuple[str, str, slice]]:
+    """Each name in a request, with its value and where that is spelled."""
+    for field in _FIELD.finditer(text):
+        name = field["name"] or field["key"] or field["quoted_key"]
+        group = field.lastgroup or ""
+        value = field[group] if field["key"] else unquote_plus(field[group])
+        yield name, value, slice(*field.span(group))
+
+
+def _with_placeholder(template: str, value: str, name: str) -> str:
+    """The template with a placeholder wherever the value stands whole, in any of its spellings."""
+    spellings = {value, quote(value), quote(value, safe=""), quote_plus(value), json.dumps(value)[1:-1]}
+    any_spelling = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
+    whole = rf"(?:(?<![\w%-])|(?<=%2[2F])|(?<=%3[AD]))(?:{any_spelling})(?![\w=-]|\"\s*:)"
+    # Placeholders are matched first, so that nothing is replaced inside one.
+    either = re.compile(rf"(<[^<>]*>)|{whole}")
+    return either.sub(lambda found: found[1] or f"<{name}>", template)
+
+
+def _with_page_values(template: str, page: Answer, values: dict[str, str]) -> str:
+    """The template with placeholders for the theme's numbers and tokens, which are added to `values`."""
+    end = len(template)
+    for name, value, span in reversed(list(_fields(template))):
+        is_particular = _OF_THE_PAGE.search(name) or (len(value) > 3 and re.search(r"\d", value))
+        source = _named_source(page, name, value) if is_particular and "<" not in value and span.stop <= end else None
+        if source:
+            template = f"{template[: span.start]}<{_placeholder(name, source, values)}>{template[span.stop :]}"
+            end = span.start
+    return template
+
+
+def _header(page: Answer, name: str, value: str, values: dict[str, str]) -> str:
+    source = _named_source(page, name, value) if _OF_THE_PAGE.search(name) else None
+    return f"<{_placeholder(name, source, values)}>" if source else value
+
+
+def _placeholder(name: str, source: str, values: dict[str, str]) -> str:
+    placeholder = re.sub(r"^[^a-z]+|[^a-z0-9_]", "", name.lower())
+    if placeholder in ("", CURSOR, "theme", "path", "slug", *values):
+        placeholder = f"value{len(values) + 1}"
+    values[placeholder] = source
+    return placeholder
+
+
+def _named_source(page: Answer, name: str, value: str) -> str | None:
+    """A small number may be anywhere by chance, so its place must be named as an identifier is."""
+    for source in _sources(page, value):
+        words = re.findall(r"[A-Za-z]+", source.partition(":")[2])
+        if len(value) > 3 or any(word.lower() == name.lower() or _OF_THE_PAGE.search(word) for word in words[-3:]):
+            return source
+    return None
+
+
+def _sources(answer: Answer, value: str) -> Iterator[str]:
+    """The expressions that find a value in an answer: in its JSON, its attributes or its scripts' text."""
+    tried = set()
+    for source in _possible_sources(answer, value):
+        if source not in tried and answer.value(source) == value:
+            yield source
+        tried.add(source)
+        if len(tried) == _MOST_SOURCES:
+            return
+
+
+def _possible_sources(answer: Answer, value: str) -> Iterator[str]:
+    for document in answer.documents:
+        paths = [path for path, found in nodes(document) if type(found) in (str, int) and str(found) == value]
+        for path in sorted(paths, key=lambda path: path.count("[")):
+            # A value from the last item stays the last item's when the list is of another length.
+            yield "json:" + re.sub(r"\[\d+\](?!.*\[\d)", "[-1]", path)
+            yield f"json:{path}"
+    for element in answer.page.tree.iter("*"):
+        for name in (name for name, found in element.items() if found == value and re.fullmatch(r"[a-z-]+", name)):
+            label = element.get("name", "")
+            holder = f"[name='{label}']" if re.fullmatch(r"[\w-]+", label) else f"[{name}]"
+            if name.startswith("data-") and len(answer.page.select(holder)) > 1:
+                yield f"(//@{name})[last()]"
+            yield f"{holder}::attr({name})"
+    assignment = re.compile(rf"""\b([A-Za-z_]\w{{0,40}})["']?\s*[:=-]\s*["']?{re.escape(value)}(?![\w-])""")
+    if value in answer.page.markup:
+        for found in assignment.finditer(answer.page.markup):
+            yield rf"re:\b{found[1]}\W+([\w=+/.-]+)"

@@ -1,0 +1,1 @@
+"""Pages through themes that load their members by script. `paging` tries the `ways`, from the cheapest."""

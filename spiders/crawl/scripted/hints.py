@@ -1,0 +1,37 @@
+"""What a run leaves for the next about a theme, as one string."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict
+
+from themecrawl.ingest.addresses import address_key
+from themecrawl.ingest.extraction.scripted.signs import Evidence
+from themecrawl.ingest.wrappers.paging import Paging
+
+BROWSER = "browser"
+"""Only the browser found more."""
+
+
+def for_paging(paging: Paging) -> str:
+    return json.dumps({name: value for name, value in asdict(paging).items() if value not in (None, {})})
+
+
+def paging_in(hint: str) -> Paging | None:
+    with suppress(ValueError, TypeError):
+        return Paging(**json.loads(hint))
+    return None
+
+
+def for_single_page(members: Sequence[str], evidence: Evidence) -> str:
+    """It names a member from the page's middle, as those at the top may be pinned there."""
+    return _single_page(members[len(members) // 2], evidence) if members else ""
+
+
+def rules_out_more(hint: str, members: Sequence[str], evidence: Evidence) -> bool:
+    """Whether the theme had a single page, and still shows a member of then: no newer one can have left the page."""
+    return any(hint == _single_page(url, evidence) for url in members)
+
+
+def _single_page(member: str, evidence: Evidence) -> str:
+    return f"single page, {evidence.name.lower()}: {address_key(member)}"

@@ -1,0 +1,67 @@
+"""Pages through a theme over plain HTTP, by a request that was declared, guessed or learned."""
+
+from collections.abc import AsyncGenerator, Mapping
+from itertools import count
+
+from themecrawl.ingest.extraction.scripted.answers import keys_of
+from themecrawl.ingest.extraction.scripted.replies import Reply, first_values, read_reply
+from themecrawl.ingest.wrappers.paging import CURSOR, Paging, PagingRequest
+from themecrawl.spiders.crawl.scripted import hints
+from themecrawl.spiders.crawl.scripted.theme import Batch, ScriptedTheme, Unsuited
+from themecrawl.spiders.download.failures import Failure
+
+
+async def follow(theme: ScriptedTheme, paging: Paging, start: int = 0) -> AsyncGenerator[Batch]:
+    """Each answer, until one has nothing new or no cursor. If the first fails, the request is `Unsuited`."""
+    values = await theme.run(first_values, theme.first.page, theme.listing.theme, paging)
+    if values is None:
+        raise Unsuited
+    if paging.cursor and not values[CURSOR] and CURSOR in paging.values:
+        if theme.is_short:
+            return
+        raise Unsuited
+    seen: set[str] = set()
+    for index in count(start):
+        try:
+            reply = await ask(theme, paging.request(theme.url, values, index), paging)
+        except Failure:
+            if index == 0:
+                raise Unsuited from None
+            raise
+        keys = keys_of(reply.listing.article_urls)
+        if keys <= seen:
+            # An empty first answer may also mean that the request names this theme wrongly.
+            if index == 0 and not theme.is_short and not await leads_back(theme, paging, values):
+                raise Unsuited
+            return
+        seen |= keys
+        yield Batch(reply.listing, reply.page, hints.for_paging(paging))
+        if paging.cursor and not reply.cursor:
+            return
+        values[CURSOR] = reply.cursor
+
+
+async def ask(theme: ScriptedTheme, request: PagingRequest, paging: Paging | None = None) -> Reply:
+    answer = await theme.ask(request)
+    if answer is None:
+        return Reply()
+    reply = await theme.run(read_reply, answer, theme.url, paging, theme.means.registry, theme.signs.link_styles)
+    if reply.problem:
+        raise Failure(request.url, reply.problem)
+    return reply
+
+
+async def leads_back(theme: ScriptedTheme, paging: Paging, values: Mapping[str, str]) -> bool:
+    """Whether the request before the first gives the first page's members, which proves that it is this theme's."""
+    if not paging.can_count_back:
+        return False
+    try:
+        reply = await ask(theme, paging.request(theme.url, values, -1), paging)
+    except Failure:
+        return False
+    return is_first_page(theme, reply)
+
+
+def is_first_page(theme: ScriptedTheme, reply: Reply) -> bool:
+    keys = keys_of(reply.listing.article_urls)
+    return len(keys & keys_of(theme.members)) > 0.6 * len(keys)

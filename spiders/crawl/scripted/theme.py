@@ -1,0 +1,160 @@
+"""A theme on its way through the ways, and what they give and raise."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import ParamSpec, TypeVar
+
+from themecrawl.ingest.extraction.scripted.answers import keys_of
+from themecrawl.ingest.extraction.scripted.signs import Evidence, Signs
+from themecrawl.ingest.records import Listing, RawPage
+from themecrawl.ingest.wrappers.paging import PagingRequest
+from themecrawl.ingest.wrappers.registry import Registry
+from themecrawl.spiders.crawl.scripted.families import Family
+from themecrawl.spiders.crawl.workers import Workers
+from themecrawl.spiders.download.browser.chromium import Browser
+from themecrawl.spiders.download.failures import Failure, Missing
+from themecrawl.spiders.download.fetcher import Download, Fetcher
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+# Numbers of members on a first page: one that looks full by itself, and the least that a site is taken to page by.
+_FULL_PAGE = 10
+_SMALL_PAGE = 5
+_KEPT_ANSWERS = 8
+_PAST_THE_END = (204, 400, 404, 410)
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    """Further members of a theme."""
+
+    listing: Listing
+    page: RawPage | None
+    """The answer, or the browser's snapshot, that they are from."""
+    hint: str = ""
+    """For the next run on this theme."""
+    is_last: bool = False
+    """The theme's end was shown. Such a batch has no members."""
+
+
+class LoadsByScript(Failure):
+    """The theme has more members than can be read. The reason gives the way out."""
+
+    @classmethod
+    def because(cls, url: str, obstacle: str, is_certain: bool = True) -> "LoadsByScript":
+        opening = "it loads more by script" if is_certain else "it probably loads more by script"
+        return cls(url, f"{opening}, but {obstacle}. `crawl --site` may reach the rest through the site's sitemap")
+
+
+class Unsuited(Exception):
+    """This way does not lead to the theme's end."""
+
+
+@dataclass(frozen=True, slots=True)
+class Means:
+    fetcher: Fetcher
+    workers: Workers
+    registry: Registry
+    browser: Browser
+
+
+@dataclass(slots=True)
+class ScriptedTheme:
+    means: Means
+    first: Download
+    listing: Listing
+    signs: Signs
+    peers: Sequence[Listing]
+    """The first pages of the other themes in the same folder of the site."""
+    family: Family
+    hint: str
+    _answers: dict[tuple[str, bytes | None], RawPage] = field(default_factory=dict, init=False)
+    """The first answers to its requests for more, which a check may have asked for already."""
+    _has_turn: bool = field(default=False, init=False)
+
+    @property
+    def url(self) -> str:
+        return self.first.page.url
+
+    @property
+    def members(self) -> tuple[str, ...]:
+        """Those that the first page holds, in its markup or in its JSON."""
+        return self.listing.article_urls + (self.embedded.article_urls if self.embedded else ())
+
+    @property
+    def embedded(self) -> Listing | None:
+        return None if self.family.embeds_other_stories and not self.listing.article_urls else self.signs.embedded
+
+    @property
+    def is_short(self) -> bool:
+        """Whether other themes' first pages hold clearly more, so that this one's is not full."""
+        fullest = max((len(peer.article_urls) for peer in self.peers), default=0)
+        return 0 < len(self.members) < 0.7 * max(fullest, self.family.page_size) and not self.is_capped
+
+    @property
+    def is_capped(self) -> bool:
+        """Whether a page size seems to limit it: it is as long as the longest other first page, or as many others."""
+        size = len(self.members)
+        sizes = [len(peer.article_urls) for peer in self.peers]
+        is_usual = size >= _SMALL_PAGE and sizes.count(size) >= max(2, len(sizes) / 4)
+        return is_usual or (size > 2 and size in (max(sizes, default=0), self.family.page_size))
+
+    @property
+    def is_suspect(self) -> bool:
+        """Whether it would be wrong to call the theme complete without a look."""
+        if self.signs.evidence is Evidence.CLEAR:
+            return True
+        is_full = self.is_capped or len(self.members) >= _FULL_PAGE
+        return self.is_worth_a_look and (is_full or self.signs.evidence is Evidence.TRACES)
+
+    @property
+    def is_worth_a_look(self) -> bool:
+        evidence = self.signs.evidence
+        if evidence in (Evidence.NONE, Evidence.CLEAR):
+            return evidence is Evidence.CLEAR
+        if self.is_short or any(peer.next_url for peer in self.peers):
+            return False
+        is_unseen = not self.listing.article_urls
+        return evidence is Evidence.TRACES or is_unseen or self.is_capped or len(self.members) >= _SMALL_PAGE
+
+    def compare_embedded(self, shown: Sequence[str]) -> None:
+        """Note whether the list in the page's JSON is the one that a browser shows."""
+        if self.signs.embedded and shown and not self.listing.article_urls:
+            embedded = keys_of(self.signs.embedded.article_urls)
+            self.family.embeds_other_stories = len(embedded & keys_of(shown)) <= min(len(embedded), len(shown)) / 2
+
+    async def ask(self, request: PagingRequest) -> RawPage | None:
+        """The answer, or None if the server says that there is no such page."""
+        if (request.url, request.body) in self._answers:
+            return self._answers[request.url, request.body]
+        try:
+            download = await self.means.fetcher.fetch(
+                request.url,
+                local=self.first.local,
+                method=request.method,
+                body=request.body or b"",
+                headers=request.headers,
+            )
+        except Missing as missing:
+            if missing.status in _PAST_THE_END:
+                return None
+            raise Failure(missing.url, missing.reason) from missing
+        if len(self._answers) < _KEPT_ANSWERS:
+            self._answers[request.url, request.body] = download.page
+        return download.page
+
+    async def run(self, function: Callable[P, T], *arguments: P.args, **options: P.kwargs) -> T:
+        """Call a function in a worker process."""
+        return await self.means.workers.run(self.url, function, *arguments, **options)
+
+    async def take_turn(self) -> None:
+        """Wait until no other theme of the family is trying a way, as this one may profit from it."""
+        if not self._has_turn:
+            await self.family.turns.take(len(self.members))
+            self._has_turn = True
+
+    def end_turn(self) -> None:
+        if self._has_turn:
+            self._has_turn = False
+            self.family.turns.give_back()

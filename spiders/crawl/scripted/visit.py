@@ -1,0 +1,146 @@
+"""Works a theme's page in the browser as a reader would: presses what loads more, scrolls, and sees what comes."""
+
+import re
+from collections.abc import AsyncGenerator, Sequence
+from urllib.parse import urlsplit
+
+from themecrawl.ingest.addresses import site_of
+from themecrawl.ingest.extraction.scripted.answers import keys_of
+from themecrawl.ingest.extraction.scripted.controls import Certainty
+from themecrawl.ingest.extraction.scripted.replies import Pressable, View, read_snapshot
+from themecrawl.ingest.extraction.scripted.signs import Evidence
+from themecrawl.ingest.extraction.scripted.story_lists import is_same_publisher
+from themecrawl.ingest.records import Listing
+from themecrawl.ingest.wrappers.induction.paging import Watched
+from themecrawl.spiders.crawl.scripted import hints
+from themecrawl.spiders.crawl.scripted.theme import Batch, LoadsByScript, ScriptedTheme
+from themecrawl.spiders.download.browser.tab import Tab
+from themecrawl.spiders.download.browser.traffic import Exchange
+from themecrawl.spiders.download.failures import Declined, Failure, Missing
+
+WATCHED_STEPS = 5
+"""For how many steps the page's requests are kept, to learn from."""
+
+_MOST_VAIN_SCROLLS = 20
+
+
+class Visit:
+    def __init__(self, theme: ScriptedTheme, tab: Tab) -> None:
+        self._theme = theme
+        self._tab = tab
+        self._view = View(Listing(), (), ())
+        self._keys: set[str] = set()
+        self._page_number = 1
+        self._prefers_scrolling = False
+        self._endpoints: set[str] = set()
+        """Where the page asked during steps that brought members."""
+        self.first_members: tuple[str, ...] = ()
+        self.members: dict[str, None] = {}
+        self.watched: list[Watched] = []
+        self.steps = 0
+
+    async def batches(self) -> AsyncGenerator[Batch]:
+        """What the page shows at first, and after each step. Raises if a failed request may have hidden the rest."""
+        batch = await self._look()
+        self.first_members = tuple(self.members)
+        self._theme.compare_embedded(self.first_members)
+        while_loading = self._take_exchanges()
+        if batch:
+            yield batch
+        while batch := await self._step():
+            self.steps += 1
+            exchanges = self._take_exchanges()
+            self._endpoints |= {_endpoint(exchange) for exchange in exchanges if exchange.is_data and exchange.answer}
+            self._theme.family.page_size = self._theme.family.page_size or len(self.first_members)
+            yield batch
+        self._check_end(while_loading, self._take_exchanges())
+
+    async def _step(self) -> Batch | None:
+        """New members, from the first action that brings any. What worked last time is tried first."""
+        spent: set[str] = set()
+        batch = None if self._prefers_scrolling else await self._press(Certainty.NUMBER, spent)
+        return batch or await self._scroll() or await self._press(Certainty.PLACE, spent)
+
+    async def _press(self, least: Certainty, spent: set[str]) -> Batch | None:
+        while control := self._control(least, spent):
+            spent.add(control.description)
+            await self._tab.press(control.number)
+            if batch := await self._outcome(self._page_number + 1):
+                self._page_number += 1
+                self._prefers_scrolling = False
+                return batch
+        return None
+
+    def _control(self, least: Certainty, spent: set[str]) -> Pressable | None:
+        fresh = (control for control in self._view.controls if control.description not in spent)
+        return next((control for control in fresh if control.certainty >= least), None)
+
+    async def _scroll(self) -> Batch | None:
+        for _ in range(_MOST_VAIN_SCROLLS):
+            is_at_bottom = await self._tab.scroll(self._view.last_links)
+            if batch := await self._outcome(self._page_number):
+                self._prefers_scrolling = True
+                return batch
+            if is_at_bottom:
+                break
+        return None
+
+    async def _outcome(self, page_number: int) -> Batch | None:
+        is_at_rest = await self._tab.wait(until_change=True)
+        batch = await self._look(page_number)
+        if batch or is_at_rest:
+            return batch
+        await self._tab.wait()
+        return await self._look(page_number)
+
+    async def _look(self, page_number: int = 1) -> Batch | None:
+        snapshot = await self._tab.snapshot()
+        self._view = await self._theme.run(read_snapshot, snapshot, self._theme.means.registry, page_number)
+        shown = self._view.listing.article_urls
+        if keys_of(shown) <= self._keys:
+            return None
+        self._keys |= keys_of(shown)
+        self.members |= dict.fromkeys(shown)
+        return Batch(self._view.listing, snapshot, hints.BROWSER)
+
+    def _take_exchanges(self) -> list[Exchange]:
+        exchanges = list(self._tab.traffic.exchanges)
+        self._tab.traffic.exchanges.clear()
+        if self.steps <= WATCHED_STEPS:
+            self.watched += [Watched(each.request, each.answer) for each in exchanges if each.is_data and each.answer]
+        return exchanges
+
+    def _check_end(self, while_loading: Sequence[Exchange], at_last: Sequence[Exchange]) -> None:
+        theme = self._theme
+        asked = [exchange for exchange in (at_last if self.members else [*while_loading, *at_last]) if exchange.is_data]
+        own = [exchange for exchange in asked if is_same_publisher(exchange.request.url, theme.url)]
+        if self._endpoints:
+            decisive = [exchange for exchange in asked if _endpoint(exchange) in self._endpoints]
+        else:
+            decisive = own or (asked if theme.signs.evidence is Evidence.CLEAR else [])
+        if not decisive and not self.steps and theme.is_suspect:
+            decisive = [exchange for exchange in while_loading if self._is_needed_script(exchange)]
+        for failure in (exchange.failure for exchange in decisive):
+            if isinstance(failure, Declined):
+                self._give_up(f"its request for {failure.url.partition('?')[0]} is refused: {failure.reason}")
+            if failure and not isinstance(failure, Missing):
+                raise Failure(failure.url, failure.reason)
+        if not own and not self.steps:
+            if self._tab.has_tried_socket and theme.signs.evidence is Evidence.CLEAR:
+                self._give_up("it opens a WebSocket, which the browser is not allowed")
+            theme.family.vain_visits += 1
+
+    def _is_needed_script(self, exchange: Exchange) -> bool:
+        """A site's own script that was refused or failed. Others' are mostly those of advertisers."""
+        url = exchange.request.url
+        is_own = is_same_publisher(url, self._theme.url) or not self.members
+        return is_own and not exchange.is_data and not urlsplit(url).path.endswith(".css")
+
+    def _give_up(self, obstacle: str) -> None:
+        self._theme.family.obstacle = obstacle
+        raise LoadsByScript.because(self._theme.url, obstacle)
+
+
+def _endpoint(exchange: Exchange) -> str:
+    url = exchange.request.url
+    return site_of(url) + re.sub(r"\d+", "", urlsplit(url).path)

@@ -1,0 +1,168 @@
+// Runs in each page before the page's own scripts. It watches and acts for a Tab, and decides nothing.
+(() => {
+  const LONGEST_TIMER = 3000;
+  const PRESSABLE = "a, button, input, summary, [role=button], [role=link], [onclick]";
+  const VOID = new Set("area base br col embed hr img input link meta source track wbr".split(" "));
+  const startTimer = window.setTimeout.bind(window);
+  const stopTimer = window.clearTimeout.bind(window);
+  const timers = new Set();
+  const addresses = new Set();
+  const reported = new Set();
+  let departed = new Map();
+  let numbered = [];
+
+  // WebRTC would send packets past the fetcher.
+  delete window.RTCPeerConnection;
+  delete window.webkitRTCPeerConnection;
+
+  // A page that has set a timer may be about to load something.
+  window.setTimeout = (callback, delay, ...rest) => {
+    const timer = startTimer(callback, delay, ...rest);
+    if (delay > 0 && delay <= LONGEST_TIMER) {
+      timers.add(timer);
+      startTimer(() => timers.delete(timer), delay);
+    }
+    return timer;
+  };
+  window.clearTimeout = (timer) => {
+    timers.delete(timer);
+    stopTimer(timer);
+  };
+
+  const linksIn = (node) => {
+    if (!node.querySelectorAll) return [];
+    return node.matches?.("a[href]") ? [node] : [...node.querySelectorAll("a[href]")];
+  };
+
+  // An endless list may drop members before a snapshot has had them. They are kept for the next.
+  const observer = new MutationObserver((changes) => {
+    for (const change of changes) {
+      const arrived = change.type === "attributes" ? [change.target] : [...change.addedNodes];
+      arrived.flatMap(linksIn).forEach((link) => addresses.add(link.href));
+      for (const node of change.removedNodes) {
+        if (!linksIn(node).some((link) => !reported.has(link.href))) continue;
+        if (!departed.has(change.target)) departed.set(change.target, new Set());
+        departed.get(change.target).add(node);
+      }
+    }
+  });
+  const observe = (root) => observer.observe(root, { childList: true, subtree: true, attributeFilter: ["href"] });
+  observe(document);
+
+  const shadows = new WeakMap();
+  const attachShadow = Element.prototype.attachShadow;
+  Element.prototype.attachShadow = function (options) {
+    const root = attachShadow.call(this, options);
+    shadows.set(this, root);
+    observe(root);
+    return root;
+  };
+
+  const escaped = (text) => text.replace(/[&<"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+
+  function childrenOf(element) {
+    if (element.localName === "slot" && element.assignedNodes?.().length) return element.assignedNodes();
+    const parent = shadows.get(element) ?? element.shadowRoot ?? element;
+    const gone = [...(departed.get(parent) ?? [])].filter((node) => !node.isConnected);
+    return [...gone, ...parent.childNodes];
+  }
+
+  function floats(element, style) {
+    // A page that pins its whole content, to scroll it in a box or to lock it under a notice, does not float.
+    return style.position === "fixed" && element.querySelectorAll("a[href]").length * 2 <= document.links.length;
+  }
+
+  function markup(node, isMarked, isInControl) {
+    if (node.nodeType === Node.TEXT_NODE) return escaped(node.data);
+    if (node.nodeType !== Node.ELEMENT_NODE) return "";
+    const tag = node.localName;
+    if (tag === "style" || tag === "noscript" || (tag === "meta" && node.hasAttribute("charset"))) return "";
+    let attributes = [...node.attributes].map(({ name, value }) => ` ${name}="${escaped(value)}"`).join("");
+    let isControl = false;
+    if (isMarked) {
+      const style = getComputedStyle(node);
+      const looksPressable = !isInControl && (style.cursor === "pointer" || node.onclick);
+      isControl = (node.matches(PRESSABLE) || looksPressable) && node.checkVisibility({ visibilityProperty: true });
+      if (isControl || tag === "html") attributes += ` data-themecrawl="${numbered.push(node) - 1}"`;
+      if (floats(node, style)) attributes += " data-themecrawl-floats";
+      if (tag === "a") reported.add(node.href);
+    }
+    if (VOID.has(tag)) return `<${tag}${attributes}>`;
+    const inner = (child) => markup(child, isMarked, isInControl || isControl);
+    return `<${tag}${attributes}>${tag === "script" ? node.text : childrenOf(node).map(inner).join("")}</${tag}>`;
+  }
+
+  const nextFrame = () => new Promise((resolve) => requestAnimationFrame(() => startTimer(resolve, 10)));
+
+  function scrollersOf(link) {
+    const boxes = [];
+    for (let box = link; box; box = box.parentElement ?? box.getRootNode().host) boxes.push(box);
+    const scrolls = (box) => box.scrollHeight > box.clientHeight + 1 && /auto|scroll/.test(getComputedStyle(box).overflowY);
+    return [...(link ? boxes : [...document.querySelectorAll("body *")]).filter(scrolls), document.scrollingElement];
+  }
+
+  async function moveBy(box, distance) {
+    const before = box.scrollTop;
+    box.scrollTo({ top: before + distance, behavior: "instant" });
+    if (box.scrollTop === before) return false;
+    await nextFrame();
+    return true;
+  }
+
+  const tab = {
+    state: () => ({ addresses: addresses.size, isBusy: timers.size > 0 || document.readyState !== "complete" }),
+
+    // With marks, each visible control has a number by which it can be pressed.
+    snapshot(isMarked) {
+      numbered = [];
+      const html = `<!doctype html>${markup(document.documentElement, isMarked, false)}`;
+      departed = new Map();
+      return html.toWellFormed();
+    },
+
+    // The events go to the element itself, so nothing that lies over it is touched.
+    press(number) {
+      timers.clear();
+      const element = numbered[number];
+      for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
+        const Kind = type.startsWith("pointer") ? PointerEvent : MouseEvent;
+        element?.dispatchEvent(new Kind(type, { bubbles: true, cancelable: true, composed: true, view: window }));
+      }
+    },
+
+    // From the lowest of these links down, a screen at a time, until new links appear. True at the bottom.
+    async scroll(numbers) {
+      timers.clear();
+      const top = (element) => element.getBoundingClientRect().top;
+      const links = numbers.map((number) => numbered[number]).filter((link) => link?.isConnected);
+      const last = links.sort((one, other) => top(other) - top(one))[0];
+      const known = addresses.size;
+      if (document.body && getComputedStyle(document.body).position === "fixed") {
+        document.body.style.setProperty("position", "static", "important");
+      }
+      if (last && top(last) > innerHeight) {
+        last.scrollIntoView({ block: "start", behavior: "instant" });
+        await nextFrame();
+      }
+      const boxes = scrollersOf(last);
+      const started = performance.now();
+      for (const box of boxes) {
+        const screen = Math.min(box.clientHeight, innerHeight) * 0.8;
+        while (addresses.size === known && (await moveBy(box, screen))) {
+          if (performance.now() - started > 3000) return false;
+        }
+      }
+      if (addresses.size > known) return false;
+      // A page that was at its bottom already, or is too short to scroll, waits for a movement too.
+      for (const box of boxes) {
+        await moveBy(box, -2 * innerHeight);
+        await moveBy(box, box.scrollHeight);
+        const target = box === document.scrollingElement ? document : box;
+        target.dispatchEvent(new Event("scroll", { bubbles: target === document }));
+        box.dispatchEvent(new WheelEvent("wheel", { bubbles: true, deltaY: innerHeight }));
+      }
+      return true;
+    },
+  };
+  Object.defineProperty(window, "__themecrawl", { value: tab });
+})();
