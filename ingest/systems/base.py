@@ -80,6 +80,8 @@ class System:
     """A word that is found in the generator that its pages and feeds name."""
     feed_page_parameter: ClassVar[str | None] = None
     """The query parameter that numbers the pages of its feeds."""
+    post_page_parameter: ClassVar[str | None] = None
+    """If its feeds hold only the first page of each post, the query parameter that makes them hold another."""
 
     @classmethod
     def recognise(cls, page: Page) -> Self | None:

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import date
 
 from themecrawl.ingest.assembly.articles import read_page
 from themecrawl.ingest.errors import NotAnArticle
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.records import Article, Paragraph, RawPage
-from themecrawl.ingest.systems.texts import PostText
+from themecrawl.ingest.systems.texts import LINK_BACK, PostText
 from themecrawl.ingest.wrappers.registry import Registry
 
 _NO_LETTER = re.compile(r"[\W_]+")
@@ -43,7 +42,8 @@ def conflict(text: PostText, pages: Sequence[RealPage], article: Article | None)
         return "is reserved against mining"
     if article and (article.paywalled or article.cut_short):
         return "has a paywall"
-    if _share_missing(text.content, "".join(page.shown for page in pages)) > _MOST_WITHHELD:
+    own = (paragraph for paragraph, style in zip(text.content, text.styles, strict=True) if style != LINK_BACK)
+    if _share_missing(own, "".join(page.shown for page in pages)) > _MOST_WITHHELD:
         return "withholds some of the text"
     given = _letters("".join(paragraph.text for paragraph in text.content))
     has_more_pages = len(pages) > text.content[-1].page
@@ -52,13 +52,13 @@ def conflict(text: PostText, pages: Sequence[RealPage], article: Article | None)
     return None
 
 
-def is_same_record(expected: Article, real: Article) -> bool:
-    return _record(expected) == _record(real)
+def is_same_record(expected: Article | None, real: Article | None) -> bool:
+    return expected is not None and real is not None and _record(expected) == _record(real)
 
 
 def _record(article: Article) -> tuple[object, ...]:
     """The order of topics does not count, since each theme of a system has its own."""
-    published = article.published.isoformat() if isinstance(article.published, date) else None
+    published = article.published.isoformat() if article.published else None
     described = (article.title, published, article.summary, article.has_lead, article.authors, set(article.topics))
     return (*described, article.language, article.kind, article.canonical_url, article.content)
 

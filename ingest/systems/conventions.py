@@ -5,6 +5,7 @@ all. Each field has a few candidate rules, and the samples choose among them.
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, tzinfo
@@ -13,11 +14,12 @@ from typing import Generic, TypeVar
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
 
-from themecrawl.ingest.dates import day_of
-from themecrawl.ingest.records import Article
+from themecrawl.ingest.dates import day_of, parse_date
+from themecrawl.ingest.records import Article, Paragraph
 from themecrawl.ingest.systems.texts import PostText
 
 V = TypeVar("V")
+_Names = Callable[[PostText], tuple[str, ...]]
 
 _LANGUAGE_IN_ADDRESS = re.compile(r"(?:/|[?&]lang=)([a-z]{2}(?:-[a-z]{2})?)(?=/|&|$)", re.IGNORECASE)
 _LONGEST_SUMMARY = 500
@@ -43,6 +45,7 @@ class Conventions:
         self._canonical = _Rules[str | None]([lambda text: text.post.url, lambda text: None])
         self._authors = _Lookup[tuple[str, ...]](lambda text: text.post.author)
         self._language = _Lookup[str | None](_edition)
+        self._furniture = _Furniture()
 
     def learn(self, text: PostText, real: Article) -> None:
         self._published.learn(text, real.published.isoformat() if real.published else "")
@@ -51,21 +54,25 @@ class Conventions:
         self._canonical.learn(text, real.canonical_url)
         self._authors.learn(text, real.authors)
         self._language.learn(text, real.language)
+        self._furniture.learn(text, real)
 
     def article(self, text: PostText) -> Article | None:
         """What the post's page should say; None if only the page itself can tell."""
+        content = self._furniture.without(text)
+        if not content:
+            return None
         try:
             opening = self._opening.apply(text)
             repeats = (text.post.title, opening.summary if opening.is_lead else "")
             return Article(
                 url=text.post.url,
                 title=text.post.title,
-                published=_moment(self._published.apply(text)),
+                published=parse_date(self._published.apply(text)),
                 summary=opening.summary,
                 authors=self._authors.apply(text),
                 topics=self._topics.apply(text),
                 language=self._language.apply(text),
-                content=tuple(paragraph for paragraph in text.content if paragraph.text not in repeats),
+                content=tuple(paragraph for paragraph in content if paragraph.text not in repeats),
                 canonical_url=self._canonical.apply(text),
                 has_lead=opening.is_lead,
             )
@@ -110,6 +117,29 @@ class _Lookup(Generic[V]):
         return next(iter(values))
 
 
+class _Furniture:
+    """What the posts hold besides their text, as shown by the paragraphs that the samples' records leave out."""
+
+    def __init__(self) -> None:
+        self._kept_styles: set[str] = set()
+        self._dropped_styles: set[str] = set()
+        self._dropped_texts = Counter[str]()
+
+    def learn(self, text: PostText, real: Article) -> None:
+        kept = {real.title, real.summary, *real.paragraphs}
+        for paragraph, style in zip(text.content, text.styles, strict=True):
+            (self._kept_styles if paragraph.text in kept else self._dropped_styles).add(style)
+        self._dropped_texts.update({paragraph.text for paragraph in text.content} - kept)
+        for kept_text in kept:
+            del self._dropped_texts[kept_text]
+
+    def without(self, text: PostText) -> list[Paragraph]:
+        """Leaves out the styles that were never kept, and the standing lines that were dropped more than once."""
+        dropped = self._dropped_styles - self._kept_styles
+        styled = zip(text.content, text.styles, strict=True)
+        return [part for part, style in styled if style not in dropped and self._dropped_texts[part.text] < 2]
+
+
 def _edition(text: PostText) -> str:
     """A site in several languages tells them apart by the host, a folder or a parameter."""
     url = text.post.url
@@ -132,12 +162,6 @@ def _time(zone: tzinfo | None, form: Callable[[datetime], date], text: PostText)
     if not isinstance(moment, datetime):
         return moment.isoformat() if moment else ""
     return form(moment.astimezone(zone) if zone and moment.tzinfo else moment).isoformat()
-
-
-def _moment(text: str) -> datetime | date | None:
-    if not text:
-        return None
-    return datetime.fromisoformat(text) if "T" in text else date.fromisoformat(text)
 
 
 def _first_paragraph(text: PostText) -> str:
@@ -175,25 +199,45 @@ _OPENING_RULES: list[Callable[[PostText], Opening]] = [
 ]
 
 
-def _topic_rules() -> Iterator[Callable[[PostText], tuple[str, ...]]]:
-    orders: list[Callable[[tuple[str, ...], tuple[str, ...]], tuple[str, ...]]] = [
-        lambda sections, tags: (),
-        lambda sections, tags: sections,
-        lambda sections, tags: tags,
-        lambda sections, tags: sections + tags,
-        lambda sections, tags: sections[:1] + tags,
-        lambda sections, tags: tags + sections,
-    ]
-    for order in orders:
-        yield partial(_topics, order, False)
-        yield partial(_topics, order, True)
+def _topic_rules() -> Iterator[_Names]:
+    """A page shows its categories in one of several ways, and its tags before them, after them or not at all."""
+    for sections in (_no_names, _sections, _first_section, _themed_sections, _sections_with_parents):
+        yield sections
+        for tags in (_tags, _other_themes):
+            yield partial(_joined, sections, tags)
+            yield partial(_joined, tags, sections)
 
 
-def _topics(
-    order: Callable[[tuple[str, ...], tuple[str, ...]], tuple[str, ...]], themes_only: bool, text: PostText
-) -> tuple[str, ...]:
-    """`themes_only` leaves out the default category."""
-    post = text.post
-    themes = {theme.name for theme in post.themes}
-    names = (name for name in order(post.sections, post.tags) if name in themes or not themes_only)
-    return tuple(dict.fromkeys(names))
+def _joined(first: _Names, second: _Names, text: PostText) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(first(text) + second(text)))
+
+
+def _no_names(text: PostText) -> tuple[str, ...]:
+    return ()
+
+
+def _sections(text: PostText) -> tuple[str, ...]:
+    return text.post.sections
+
+
+def _first_section(text: PostText) -> tuple[str, ...]:
+    return text.post.sections[:1]
+
+
+def _themed_sections(text: PostText) -> tuple[str, ...]:
+    """Without the default category."""
+    return tuple(theme.name for theme in text.post.themes if theme.name in text.post.sections)
+
+
+def _sections_with_parents(text: PostText) -> tuple[str, ...]:
+    themes = (theme for theme in text.post.themes if theme.name in text.post.sections)
+    return tuple(dict.fromkeys(name for theme in themes for name in (*theme.parents, theme.name)))
+
+
+def _tags(text: PostText) -> tuple[str, ...]:
+    return text.post.tags
+
+
+def _other_themes(text: PostText) -> tuple[str, ...]:
+    """The tags, and the terms of custom taxonomies."""
+    return tuple(theme.name for theme in text.post.themes if theme.name not in text.post.sections)

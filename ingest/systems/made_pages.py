@@ -1,11 +1,12 @@
 """The page that is stored in place of a real one, for an article whose text came from an API or a feed."""
 
-from datetime import date, datetime
+from datetime import datetime
 from html import escape
 from itertools import groupby
 
 from lxml.html import HtmlElement
 
+from themecrawl.ingest.dates import parse_date
 from themecrawl.ingest.extraction.blocks import inner_text
 from themecrawl.ingest.extraction.page import Page, text_of
 from themecrawl.ingest.records import Article, Kind, Paragraph, RawPage, storable
@@ -64,7 +65,7 @@ def read_made_page(page: Page) -> Article | None:
     return Article(
         url=page.url,
         title=page.tree.findtext("body/article/h1", ""),
-        published=next(map(_moment, stated("article:published_time")), None),
+        published=next(map(parse_date, stated("article:published_time")), None),
         summary="".join(stated("description")),
         authors=stated("author"),
         topics=stated("article:tag"),
@@ -79,7 +80,3 @@ def read_made_page(page: Page) -> Article | None:
 def _markup(paragraph: Paragraph) -> str:
     tag = _TAGS[paragraph.kind]
     return f"<{tag}>{escape(paragraph.text, quote=False)}</{tag}>"
-
-
-def _moment(text: str) -> datetime | date:
-    return datetime.fromisoformat(text) if "T" in text else date.fromisoformat(text)

@@ -5,12 +5,15 @@ from dataclasses import dataclass, replace
 
 from lxml.html import HtmlElement
 
+from themecrawl.ingest.addresses import without_tracking
 from themecrawl.ingest.errors import NotAnArticle
-from themecrawl.ingest.extraction.blocks import legible
+from themecrawl.ingest.extraction.blocks import Block, Layout, cut_into_blocks, legible
 from themecrawl.ingest.extraction.page import Page, text_of
 from themecrawl.ingest.records import Paragraph
 from themecrawl.ingest.systems.base import SitePost
-from themecrawl.ingest.wrappers.paragraphs import paragraphs_of
+
+LINK_BACK = "link back"
+"""The style of a line that links to the post itself, as feeds add."""
 
 _WITHIN_TEXT = frozenset({"a", "b", "br", "em", "i", "span", "strong", "sub", "sup", "u"})
 
@@ -20,6 +23,8 @@ class PostText:
     post: SitePost
     """Without its markup."""
     content: tuple[Paragraph, ...]
+    styles: tuple[str, ...]
+    """How each paragraph is marked up. Captions, share buttons and links to other stories each have their style."""
     traits: frozenset[str]
     """The post's own, and those of its markup."""
 
@@ -39,12 +44,34 @@ def _read_text(post: SitePost) -> PostText:
         pages = [_fragment(markup) for markup in post.content]
     except NotAnArticle:
         pages = []
-    filled = filter(None, (paragraphs_of([page]) for page in pages))
-    content = [replace(paragraph, page=number) for number, page in enumerate(filled, 1) for paragraph in page]
+    content: list[Paragraph] = []
+    styles: list[str] = []
+    layouts = (layout for layout in map(cut_into_blocks, pages) if layout.blocks)
+    for number, layout in enumerate(layouts, 1):
+        for block in layout.blocks:
+            paragraph = layout.paragraph(block)
+            if paragraph.text:
+                content.append(replace(paragraph, page=number))
+                styles.append(_style(layout, block, post.url))
     traits = {trait for page in pages for trait in _traits(page)}
     if len(pages) > 1:
         traits.add("several pages")
-    return PostText(replace(post, content=()), tuple(content), post.traits | traits)
+    return PostText(replace(post, content=()), tuple(content), tuple(styles), post.traits.union(traits, styles))
+
+
+def _style(layout: Layout, block: Block, url: str) -> str:
+    if any(without_tracking(link.get("href", "")) == url and "#" not in link.get("href", "") for link in block.links):
+        return LINK_BACK
+    box = layout.boxes[block.box]
+    names = {name for element in (box, *box.iterancestors()) for name in (str(element.tag), *_classes(element))}
+    if block.linked > len(block.text) / 2:
+        names.add("a")
+    return " ".join(sorted(names))
+
+
+def _classes(element: HtmlElement) -> list[str]:
+    """A class with a digit names one picture or one block, and not a kind."""
+    return [f".{name}" for name in element.get("class", "").split() if not any(map(str.isdigit, name))]
 
 
 def _fragment(markup: str) -> HtmlElement:
@@ -58,7 +85,6 @@ def _traits(page: HtmlElement) -> Iterator[str]:
     for element in page.iterdescendants():
         if element.tag not in _WITHIN_TEXT:
             yield f"<{element.tag!s}>"
-        # A class with a digit names one picture or one block, and not a kind.
-        yield from (f".{name}" for name in element.get("class", "").split() if not any(map(str.isdigit, name)))
+        yield from _classes(element)
     if page.xpath("p[1][not(text()[normalize-space()])]"):
         yield "an emphasised first paragraph"

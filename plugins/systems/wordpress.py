@@ -40,6 +40,7 @@ class Term:
 class WordPress(System):
     generator = "wordpress"
     feed_page_parameter = "paged"
+    post_page_parameter = "page"
 
     def __init__(self, root: str) -> None:
         self.root = root
@@ -89,6 +90,9 @@ class WordPress(System):
     async def posts(self, ask: Ask, query: PostQuery) -> PostList:
         # Many posts can share a date, and their order would then change from request to request.
         answer = await self._get(ask, query.post_type, orderby="id", per_page=PER_PAGE, **self._filters(query))
+        # A type of post that lacks the theme's taxonomy ignores the filter.
+        if query.theme and answer.json and _field(self._chosen[query.theme].route) not in answer.json[0]:
+            return PostList((), has_more=False, total=0)
         posts = [self._post(post) for post in answer.json]
         if "x-wp-total" not in answer.headers:
             return PostList(posts, has_more=len(posts) == PER_PAGE)

@@ -11,7 +11,8 @@ from themecrawl.ingest.wrappers.registry import Registry
 from themecrawl.spiders.crawl.systems.api import ApiCatalogue
 from themecrawl.spiders.crawl.systems.catalogue import Catalogue
 from themecrawl.spiders.crawl.systems.connection import AnswerLog, SiteConnection, reading_answers
-from themecrawl.spiders.crawl.systems.feed import FeedCatalogue, SiteFeedCatalogue, read_download
+from themecrawl.spiders.crawl.systems.feed import FeedCatalogue, read_download
+from themecrawl.spiders.crawl.systems.site_feed import SiteFeedCatalogue
 from themecrawl.spiders.crawl.workers import Workers
 from themecrawl.spiders.download.failures import Failure
 from themecrawl.spiders.download.fetcher import Download, Fetcher

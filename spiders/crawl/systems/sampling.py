@@ -2,6 +2,7 @@
 
 import asyncio
 import zlib
+from collections import deque
 from collections.abc import Sequence
 from datetime import date, datetime
 
@@ -20,11 +21,12 @@ FIRST_SAMPLES = 12
 """So many pages must agree before any text is taken."""
 LATER_SHARE = 0.03
 """The share of all later posts that is sampled."""
-MOST_DIFFERENT = 0.1
-"""The share of samples whose record may differ in small ways, as where extraction takes a caption for text."""
-PATIENCE = 30
-"""After so many samples, a larger share of differences is final."""
+MOST_WRONG = 0.1
+"""The share of recent samples whose record may differ in small ways, as where extraction takes a caption for text."""
+PATIENCE = 50
+"""If so many samples have not earned trust, sampling ends."""
 
+_RECENT = 100
 _COMMON_THEME = 5  # Posts. A page of every rare tag would be most pages of a large site.
 _SHORTEST_TEXT = 200
 _BREAKS_OFF = ("…", "...", "…]", "...]")
@@ -41,8 +43,9 @@ class Sampler:
         self._fetched: dict[str, list[RealPage]] = {}
         self._confirmed_traits: set[str] = set()
         self._made_urls: list[str] = []
-        self._same = 0
-        self._different = 0
+        self._recent: deque[tuple[PostText, Article | None]] = deque(maxlen=_RECENT)
+        self._attempts = 0
+        self._is_trusted = False
         self._samples_due = 0.0
         self._has_conflict = False
         self.doubt: str | None = None
@@ -115,41 +118,41 @@ class Sampler:
 
     def _expected(self, text: PostText) -> Article | None:
         """The post's article, if the samples so far vouch for it."""
-        if self.doubt or self._same < FIRST_SAMPLES or self._differ_too_often():
-            return None
+        return self._predicted(text) if self._is_trusted and not self.doubt else None
+
+    def _predicted(self, text: PostText) -> Article | None:
         return self._conventions.article(text) if _traits(text) <= self._confirmed_traits else None
 
     async def _sample(self, text: PostText) -> None:
         url = text.post.url
+        self._attempts += 1
         try:
-            pages = await self.real_pages(url)
+            self._learn(text, await self.real_pages(url))
         except Missing as failure:
             self.distrust(f"{url} is refused ({failure.reason})")
-            return
         except Failure:
-            self._count_difference(url)
-            return
+            pass  # The crawl tries this page again, and reports it.
+        if self._attempts >= PATIENCE and not self._is_trusted and not self.doubt:
+            self.doubt = f"the sampled pages do not give the same records as the {self._source}"
+
+    def _learn(self, text: PostText, pages: Sequence[RealPage]) -> None:
         real = whole(_articles(pages)) if pages[0].article else None
-        if reason := conflict(text, pages, real):
-            self.distrust(f"{url} {reason}")
-        elif real and self._agrees(text, real):
-            self._same += 1
-            self._confirmed_traits |= _traits(text)
-        else:
-            self._count_difference(url)
+        reason = conflict(text, pages, real)
+        if reason:
+            self.distrust(f"{text.post.url} {reason}")
+            return
+        if real:
+            self._conventions.learn(text, real)
+            if is_same_record(self._conventions.article(text), real):
+                self._confirmed_traits |= _traits(text)
+        self._recent.append((text, real))
+        self._is_trusted = self._predicts_well()
 
-    def _agrees(self, text: PostText, real: Article) -> bool:
-        self._conventions.learn(text, real)
-        expected = self._conventions.article(text)
-        return expected is not None and is_same_record(expected, real)
-
-    def _count_difference(self, url: str) -> None:
-        self._different += 1
-        if self._same + self._different >= PATIENCE and self._differ_too_often():
-            self.doubt = f"pages such as {url} give another record"
-
-    def _differ_too_often(self) -> bool:
-        return self._different > MOST_DIFFERENT * (self._same + self._different)
+    def _predicts_well(self) -> bool:
+        """Try what has been learned on the recent samples. A kind of post that is always fetched does not count."""
+        predictions = ((self._predicted(text), real) for text, real in self._recent)
+        outcomes = [is_same_record(predicted, real) for predicted, real in predictions if predicted]
+        return outcomes.count(True) >= FIRST_SAMPLES and outcomes.count(False) <= MOST_WRONG * len(outcomes)
 
 
 def _articles(pages: Sequence[RealPage]) -> list[Article]:
