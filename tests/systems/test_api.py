@@ -1,5 +1,6 @@
 import json
 import random
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -71,6 +72,13 @@ def test_no_post_is_missed_or_repeated_while_others_come_and_go(site, kind, seed
     urls = [post.url for post in listed(site.url, take_texts=False).posts]
     assert len(urls) == len(set(urls))
     assert {api.address(number) for number in api.numbers if number < 500} <= set(urls)
+
+
+def test_the_first_refresh_of_a_month_lists_all_posts_again(site):
+    api = ScriptedSite(site, 250)
+    known = set(map(api.address, api.numbers))
+    assert len(listed(site.url, known=known, changed_after=datetime.now(UTC) - timedelta(days=32)).posts) == 250
+    assert not any("modified_after" in path for path in site.asked())
 
 
 def test_ghost_gives_no_internal_tag_and_no_paid_text(site):

@@ -57,10 +57,10 @@ def address(href: str | None, *bases: str | None) -> str | None:
     """The web address that a link leads to. Each base is relative to the one before."""
     if not href:
         return None
-    url = ""
+    url = href.strip()
     try:
-        for step in (*bases, href):
-            url = urljoin(url, (step or "").strip())
+        for base in reversed(bases):
+            url = url if is_web(url) else urljoin(base or "", url)
     except ValueError:
         return None
     return without_tracking(url) if is_web(url) else None

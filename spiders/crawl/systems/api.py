@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 from themecrawl.ingest.records import Theme
 from themecrawl.ingest.systems.base import PostList, PostQuery, SitePost, System
@@ -12,7 +12,8 @@ from themecrawl.spiders.crawl.systems.connection import AnswerLog, SiteConnectio
 from themecrawl.spiders.download.failures import Failure
 
 _CLOCK_ERROR = timedelta(minutes=10)
-_MOST_STEPS_BACK = 3
+_MOST_FRUITLESS_LISTS = 6
+_LAST_POSTS = 10  # The very last of a list may be one that can never be stored.
 
 
 class ApiCatalogue(Catalogue):
@@ -46,22 +47,23 @@ class ApiCatalogue(Catalogue):
         queries = [PostQuery(post_type, scope.since, scope.until, theme=scope.theme) for post_type in self._newest]
         first_lists = [await self._list(query) for query in queries]
         total = _total(first_lists)
+        # Scripts, and merges of tags, change a post's themes without marking it as changed. So list all once a month.
+        last_run = scope.changed_after if _is_this_month(scope.changed_after) else None
         for query, first in zip(queries, first_lists, strict=True):
-            lists = self._changes(query, first, scope, unknown) if scope.changed_after else self._all(query, first)
+            lists = self._changes(query, first, last_run, unknown) if last_run else self._all(query, first)
             async for posts in lists:
                 with reading_answers(self._site.url):
                     posts = await self._system.with_themes(self._log.ask, [post for post in posts if scope.holds(post)])
                 yield await self._batch(posts, scope, unknown, total)
 
     async def _changes(
-        self, query: PostQuery, first: PostList, scope: Scope, unknown: Unknown
+        self, query: PostQuery, first: PostList, last_run: datetime, unknown: Unknown
     ) -> AsyncIterator[Sequence[SitePost]]:
         """A post that was scheduled or backdated does not count as changed, so it is looked for in two more ways."""
-        assert scope.changed_after
         if not first.has_more:
             yield first.posts
             return
-        moment = scope.changed_after - _CLOCK_ERROR
+        moment = last_run - _CLOCK_ERROR
         seen: set[str] = set()
         async for posts in self._all(replace(query, changed_after=moment)):
             seen.update(post.id for post in posts)
@@ -70,7 +72,8 @@ class ApiCatalogue(Catalogue):
         async for posts in self._all(replace(query, since=max(day, query.since or day))):
             yield await _new(posts, seen, unknown)
         async for posts in self._all(query, first):
-            reaches_known = any([not await unknown([post.url]) for post in posts[-1:]])
+            last_urls = [post.url for post in posts[-_LAST_POSTS:]]
+            reaches_known = len(await unknown(last_urls)) < len(last_urls)
             yield await _new(posts, seen, unknown)
             if reaches_known:
                 break
@@ -80,28 +83,25 @@ class ApiCatalogue(Catalogue):
         found = first or await self._list(query)
         seen: set[str] = set()
         trail = [query]
-        steps_back = 0
-        while True:
+        fruitless = 0
+        while fruitless < _MOST_FRUITLESS_LISTS:
             ids = [post.id for post in found.posts]
-            if len(trail) == 1 or not seen.isdisjoint(ids):
+            fruitless += 1
+            is_beginning = len(trail) == 1 and (ids or not seen)
+            if is_beginning or not seen.isdisjoint(ids):
                 new = [post for post in found.posts if post.id not in seen]
                 seen.update(ids)
                 yield new
                 if not found.has_more:
                     return
                 if new:
-                    steps_back = 0
-                if len(ids) < 2 or (ids[-1] == trail[-1].first_id and len(trail) > 1):
-                    raise Failure(self._site.url, "the API's list of posts does not go on")
-                trail.append(replace(query, offset=trail[-1].offset + len(ids) - 1, first_id=ids[-1]))
-            else:
-                steps_back += 1
-                if steps_back > _MOST_STEPS_BACK:
-                    raise Failure(self._site.url, "the API's list of posts has a gap")
+                    fruitless = 0
+                if ids:
+                    trail.append(replace(query, offset=trail[-1].offset + len(ids) - 1, first_id=ids[-1]))
+            elif len(trail) > 1:
                 trail.pop()
             found = await self._ask_for(trail[-1])
-            if not found.posts and len(trail) == 1:
-                raise Failure(self._site.url, "the API's list of posts has become empty")
+        raise Failure(self._site.url, "the API's list of posts does not go on")
 
     async def _list(self, query: PostQuery) -> PostList:
         is_newest = query == PostQuery(query.post_type) and query.post_type in self._newest
@@ -119,6 +119,10 @@ async def _new(posts: Sequence[SitePost], seen: set[str], unknown: Unknown) -> l
     new = [post for post in posts if post.url in urls]
     seen.update(post.id for post in new)
     return new
+
+
+def _is_this_month(moment: datetime | None) -> bool:
+    return moment is not None and f"{moment.astimezone(UTC):%Y-%m}" == f"{datetime.now(UTC):%Y-%m}"
 
 
 def _total(lists: Sequence[PostList]) -> int | None:
