@@ -32,7 +32,7 @@ def read_hierarchy(path: Path, encoding: str | None = None) -> Hierarchy:
     """Rows of parent and child, or RCV1's `rcv1.topics.hier.orig`."""
     if next(filter(str.strip, read_lines(path, encoding)), "").split()[:1] == ["parent:"]:
         return _read_rcv1_hierarchy(path)
-    edges = _read_pairs(path, ("parent",), ("child",), encoding)
+    edges = read_pairs(path, ("parent",), ("child",), encoding)
     if any(fold(child) == _ROOT and fold(parent) not in ("", "none", _ROOT) for parent, child in edges):
         raise ThemecrawlError(f"{path} has Root as a child. Put parents first, or add the header row 'child, parent'.")
     return Hierarchy(_paths(path, edges))
@@ -40,7 +40,7 @@ def read_hierarchy(path: Path, encoding: str | None = None) -> Hierarchy:
 
 def read_label_names(path: Path, encoding: str | None = None) -> dict[str, str]:
     """Rows of code and name."""
-    return {code: name for code, name in _read_pairs(path, _CODE_COLUMNS, _NAME_COLUMNS, encoding) if code and name}
+    return {code: name for code, name in read_pairs(path, _CODE_COLUMNS, _NAME_COLUMNS, encoding) if code and name}
 
 
 def _read_rcv1_hierarchy(path: Path) -> Hierarchy:
@@ -58,7 +58,7 @@ def _read_rcv1_hierarchy(path: Path) -> Hierarchy:
     return Hierarchy(_paths(path, edges), titles)
 
 
-def _read_pairs(
+def read_pairs(
     path: Path, firsts: tuple[str, ...], seconds: tuple[str, ...], encoding: str | None
 ) -> list[tuple[str, str]]:
     """The rows of a table of two columns. A header row may put them in any order and among others."""

@@ -25,7 +25,8 @@ def spreadsheet_safe(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) else text
 
 
-def _as_written(cell: str) -> str:
+def as_written(cell: str) -> str:
+    """Undoes `spreadsheet_safe`."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
@@ -107,7 +108,7 @@ class Table:
                 advice = f"Quote the cells that hold {self.grid.separator!r}, or name the quote character with --quote."
                 raise fault(self.grid.path, line, f"{problem} {advice}")
             cells += [""] * (width - len(cells))
-            yield line, dict(zip(self.columns, map(_as_written, cells), strict=True))
+            yield line, dict(zip(self.columns, map(as_written, cells), strict=True))
 
     def _repeats_header(self, cells: list[str]) -> bool:
         """As it does where files were concatenated."""

@@ -70,7 +70,8 @@ class Tree:
         """`top` and everything in it, each folder directly before its contents."""
         waiting = [top] if top else self.children(None)[::-1]
         while waiting:
-            yield (folder := waiting.pop())
+            folder = waiting.pop()
+            yield folder
             waiting += self.children(folder)[::-1]
 
     def by_name(self) -> list[Folder]:
@@ -103,17 +104,36 @@ class Tree:
     def ensure(self, connection: Connection, path: Sequence[str]) -> Folder | None:
         """The folder for a path, made if need be. An edited label leads to its successor, a removed one to None."""
         path = [name for typed in path if (name := storable(typed).strip())]
-        folder, keys = None, self._keys(path)
-        start = 0
-        if self._redirects and not self.find(path):
-            start = max((n for n in range(len(keys) + 1) if keys[:n] in self._redirects), default=0)
-        if start:
-            if (successor := self._redirects[keys[:start]]) is None:
-                return None
-            folder = self[successor]
-        for name, key in zip(path[start:], keys[start:], strict=True):
-            folder = self._children[folder.id if folder else None].get(key) or self._make(connection, folder, name)
+        start = self._redirected(path)
+        if start is None:
+            return None
+        folder, rest = start
+        for name in rest:
+            child = self._children[folder.id if folder else None].get(self._key(name))
+            folder = child or self._make(connection, folder, name)
         return folder
+
+    def follow(self, path: Sequence[str]) -> Folder | None:
+        """The folder that a present or former path leads to, if there is one."""
+        start = self._redirected(path)
+        if start is None:
+            return None
+        folder, rest = start
+        return self.find((*(folder.path if folder else ()), *rest))
+
+    def is_former(self, path: Sequence[str]) -> bool:
+        """Whether the path, or its beginning, was edited away."""
+        return self._redirected(path) != (None, path)
+
+    def _redirected(self, path: Sequence[str]) -> tuple[Folder | None, Sequence[str]] | None:
+        """Where the longest edited beginning of the path leads, and the names after it. None if it was removed."""
+        keys = self._keys(path)
+        if self._redirects and not self.find(path):
+            for length in range(len(keys), 0, -1):
+                if keys[:length] in self._redirects:
+                    successor = self._redirects[keys[:length]]
+                    return None if successor is None else (self[successor], path[length:])
+        return None, path
 
     def _make(self, connection: Connection, parent: Folder | None, name: str) -> Folder:
         parent_id = parent.id if parent else None
@@ -121,7 +141,8 @@ class Tree:
         return self._note(connection.execute(insertion.returning(folders.c.id)).scalar_one(), parent_id, name)
 
     def _note(self, folder_id: int, parent_id: int | None, name: str, title: str | None = None) -> Folder:
-        path, key = (name,) if parent_id is None else (*self[parent_id].path, name), self._key(name)
+        path = (name,) if parent_id is None else (*self[parent_id].path, name)
+        key = self._key(name)
         folder = _folder(folder_id, parent_id, path, title)
         self._folders[folder_id] = self._children[parent_id][key] = folder
         self._namesakes[key].append(folder)

@@ -88,13 +88,28 @@ def _touch(connection: Connection, tree: Tree, top: Folder) -> set[int]:
 
 
 def _pour(connection: Connection, old: Folder, new: Folder) -> None:
-    for table in (assignments, rejections, mask_labels):
+    _pour_masks(connection, old, new)
+    for table in (assignments, rejections):
         _copy_rows(connection, table, old, new)
     # The merged label means "either", so belonging to one half outweighs having been taken out of the other.
     members = select(assignments.c.resource_id).filter_by(folder_id=new.id)
     connection.execute(rejections.delete().filter_by(folder_id=new.id).where(rejections.c.resource_id.in_(members)))
     for table in (listings, bookmark_entries, redirects):
         connection.execute(table.update().filter_by(folder_id=old.id).values(folder_id=new.id))
+
+
+def _pour_masks(connection: Connection, old: Folder, new: Folder) -> None:
+    """As with crawled themes, the merged label is known wherever one of its halves was."""
+    if not _is_used(connection, new):
+        _copy_rows(connection, mask_labels, old, new)
+    elif _is_used(connection, old):
+        still_unknown = select(mask_labels.c.mask_id).filter_by(folder_id=old.id)
+        known = mask_labels.delete().filter_by(folder_id=new.id).where(mask_labels.c.mask_id.not_in(still_unknown))
+        connection.execute(known)
+
+
+def _is_used(connection: Connection, folder: Folder) -> bool:
+    return connection.execute(select(assignments).filter_by(folder_id=folder.id).limit(1)).first() is not None
 
 
 def _copy_rows(connection: Connection, table: Table, old: Folder, new: Folder) -> None:

@@ -5,7 +5,7 @@ from sqlalchemy import select
 
 import themecrawl
 from themecrawl import Article, Resource, ThemecrawlError
-from themecrawl.api.datasets.labels import Confusion
+from themecrawl.api.datasets.labels import ConfusedLabel
 from themecrawl.ingest.library.schema.crawls import listings
 from themecrawl.ingest.records import Collection, Split
 
@@ -117,6 +117,6 @@ def test_the_list_points_out_labels_that_the_model_confuses(library):
     themecrawl.train(library, "1")
     assert themecrawl.list_labels(library).confusions == ()
     themecrawl.evaluate(library)
-    assert themecrawl.list_labels(library).confusions == (Confusion("Soccer", "Football", 4, 1.0),)
+    assert themecrawl.list_labels(library).confusions == (ConfusedLabel("Soccer", "Football", 4, 1.0),)
     themecrawl.merge_labels(library, "Soccer", "Football")
     assert themecrawl.list_labels(library).confusions == ()

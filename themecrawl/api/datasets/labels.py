@@ -1,16 +1,15 @@
 """Lists and edits a library's labels. Later crawls and imports follow every edit."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
-
-from sqlalchemy import Connection, func, select
 
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.labels import fold, join_label, split_label
 from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.datasets import label_edits
-from themecrawl.ingest.library.datasets.filing import check_names
-from themecrawl.ingest.library.schema.resources import assignments
+from themecrawl.ingest.library.datasets.filing import FolderPath, check_names
+from themecrawl.ingest.library.datasets.members import folder_sizes, shared_members
 from themecrawl.ingest.library.tree import Folder, Tree
 from themecrawl.ingest.records import Collection
 
@@ -18,7 +17,8 @@ HEAVY_OVERLAP = 0.8
 """The share of the smaller label's resources that the other must hold too."""
 OFTEN_CONFUSED = 0.1
 """The share of a label's test documents that must have been taken for the other."""
-_FEWEST_SHARED, _FEWEST_CONFUSED = 5, 3
+_FEWEST_SHARED = 5
+_FEWEST_CONFUSED = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +41,7 @@ class Overlap:
 
 
 @dataclass(frozen=True, slots=True)
-class Confusion:
+class ConfusedLabel:
     label: str
     mistaken_for: str
     count: int
@@ -52,7 +52,7 @@ class Confusion:
 class Labels:
     labels: tuple[LabelCount, ...]
     overlaps: tuple[Overlap, ...]
-    confusions: tuple[Confusion, ...]
+    confusions: tuple[ConfusedLabel, ...]
     """From the last evaluation, if there was one."""
     redirects: dict[str, str | None]
     """Each former label with its successor, or None if it was removed."""
@@ -70,9 +70,8 @@ def list_labels(library: Library, collection: Collection | None = None) -> Label
     """The tree with its counts, and the pairs of labels that may be worth merging."""
     with library.reading() as connection:
         tree = Tree(connection, library.collection(collection))
-        counted = select(assignments.c.folder_id, func.count()).group_by(assignments.c.folder_id)
-        counts = Counter(dict(connection.execute(counted).all()))
-        overlaps = _overlaps(connection, tree, counts)
+        counts = folder_sizes(connection)
+        overlaps = _overlaps(tree, counts, shared_members(connection, _FEWEST_SHARED))
         former = label_edits.former_labels(connection, tree)
     return Labels(
         labels=tuple(LabelCount(folder.label, folder.title, counts[folder.id]) for folder in tree.by_name()),
@@ -84,30 +83,32 @@ def list_labels(library: Library, collection: Collection | None = None) -> Label
 
 def rename_label(library: Library, label: str, name: str, collection: Collection | None = None) -> LabelEdit:
     """Give a folder another name. A whole path as the new name also moves it."""
-    with library.writing() as connection:
-        tree = Tree(connection, library.collection(collection))
-        folder, path = tree.lookup(label), _path(name)
+    with library.writing():
+        tree = library.tree(collection)
+        folder = tree.lookup(label)
+        path = label_path(name)
         if len(path) == 1:
             parent = tree[folder.parent_id] if folder.parent_id else None
         else:
-            parent = _destination(connection, tree, path[:-1])
-        return _relocate(connection, tree, folder, parent, path[-1])
+            parent = _destination(library, tree, path[:-1])
+        return _relocate(library, tree, folder, parent, path[-1])
 
 
 def move_label(library: Library, label: str, parent: str | None, collection: Collection | None = None) -> LabelEdit:
     """Put a folder, with all in it, under another, which is made if need be. None is the top of the tree."""
-    with library.writing() as connection:
-        tree = Tree(connection, library.collection(collection))
+    with library.writing():
+        tree = library.tree(collection)
         folder = tree.lookup(label)
-        destination = _named_or_made(connection, tree, parent) if parent else None
-        return _relocate(connection, tree, folder, destination, folder.name)
+        destination = _named_or_made(library, tree, parent) if parent else None
+        return _relocate(library, tree, folder, destination, folder.name)
 
 
 def merge_labels(library: Library, label: str, into: str, collection: Collection | None = None) -> LabelEdit:
     """File everything of one folder in another. Subfolders move along, and join those of the same name."""
     with library.writing() as connection:
         tree = Tree(connection, library.collection(collection))
-        source, target = tree.lookup(label), tree.lookup(into)
+        source = tree.lookup(label)
+        target = tree.lookup(into)
         return LabelEdit(source.label, target.label, len(label_edits.merge(connection, tree, source, target)))
 
 
@@ -126,6 +127,14 @@ def remove_label(
         return LabelEdit(folder.label, None, len(label_edits.remove(connection, tree, folder)))
 
 
+def place_label(library: Library, label: str, path: FolderPath, collection: Collection | None = None) -> LabelEdit:
+    """Give a folder a whole new path, which may be at the top of the tree."""
+    with library.writing():
+        tree = library.tree(collection)
+        parent = _destination(library, tree, path[:-1]) if len(path) > 1 else None
+        return _relocate(library, tree, tree.lookup(label), parent, path[-1])
+
+
 def restore_label(library: Library, label: str, collection: Collection | None = None) -> LabelEdit:
     """Let crawls and imports use a former label again. What was filed under it is not brought back."""
     with library.writing() as connection:
@@ -138,34 +147,34 @@ def restore_label(library: Library, label: str, collection: Collection | None = 
         return LabelEdit(former[0], former[0], 0)
 
 
-def _path(label: str) -> tuple[str, ...]:
+def label_path(label: str) -> tuple[str, ...]:
     if not (path := split_label(label)):
         raise ThemecrawlError("A label cannot be empty. Give it a name.")
     check_names(path)
     return path
 
 
-def _named_or_made(connection: Connection, tree: Tree, label: str) -> Folder:
-    return tree.lookup(label) if tree.named(label) else _destination(connection, tree, _path(label))
+def _named_or_made(library: Library, tree: Tree, label: str) -> Folder:
+    return tree.lookup(label) if tree.named(label) else _destination(library, tree, label_path(label))
 
 
-def _destination(connection: Connection, tree: Tree, path: tuple[str, ...]) -> Folder:
-    if not (folder := tree.ensure(connection, path)):
+def _destination(library: Library, tree: Tree, path: tuple[str, ...]) -> Folder:
+    with library.writing() as connection:
+        folder = tree.ensure(connection, path)
+    if not folder:
         raise ThemecrawlError(f"{join_label(path)} was removed. Bring it back with `themecrawl labels restore` first.")
     return folder
 
 
-def _relocate(connection: Connection, tree: Tree, folder: Folder, parent: Folder | None, name: str) -> LabelEdit:
-    touched = label_edits.relocate(connection, tree, folder, parent, name)
+def _relocate(library: Library, tree: Tree, folder: Folder, parent: Folder | None, name: str) -> LabelEdit:
+    with library.writing() as connection:
+        touched = label_edits.relocate(connection, tree, folder, parent, name)
     return LabelEdit(folder.label, join_label((*(parent.path if parent else ()), name)), len(touched))
 
 
-def _overlaps(connection: Connection, tree: Tree, counts: Counter[int]) -> tuple[Overlap, ...]:
-    one, other = assignments.alias(), assignments.alias()
-    pair = one.c.folder_id, other.c.folder_id
-    together = select(*pair, func.count()).where(one.c.resource_id == other.c.resource_id, pair[0] < pair[1])
+def _overlaps(tree: Tree, counts: Counter[int], pairs: Mapping[tuple[int, int], int]) -> tuple[Overlap, ...]:
     found = []
-    for *ids, shared in connection.execute(together.group_by(*pair).having(func.count() >= _FEWEST_SHARED)):
+    for ids, shared in pairs.items():
         if tree.get(ids[0]) and shared >= HEAVY_OVERLAP * min(counts[ids[0]], counts[ids[1]]):
             small, large = (tree[folder_id] for folder_id in sorted(ids, key=counts.__getitem__))
             if not _on_one_branch(small, large):
@@ -179,7 +188,7 @@ def _on_one_branch(one: Folder, other: Folder) -> bool:
     return all(a == b for a, b in zip(one.path, other.path, strict=False))
 
 
-def _confusions(library: Library, tree: Tree) -> tuple[Confusion, ...]:
+def _confusions(library: Library, tree: Tree) -> tuple[ConfusedLabel, ...]:
     if not library.models.is_dir():
         return ()
     from themecrawl.api.models.evaluation import stored_evaluation
@@ -188,7 +197,7 @@ def _confusions(library: Library, tree: Tree) -> tuple[Confusion, ...]:
         return ()
     support = {scores.label: scores.support for scores in evaluation.labels}
     return tuple(
-        Confusion(pair.label, pair.mistaken_for, pair.count, pair.count / support[pair.label])
+        ConfusedLabel(pair.label, pair.mistaken_for, pair.count, pair.count / support[pair.label])
         for pair in evaluation.confusions
         if pair.count >= max(_FEWEST_CONFUSED, OFTEN_CONFUSED * support[pair.label])
         and all(tree.find(split_label(label)) for label in (pair.label, pair.mistaken_for))
