@@ -52,7 +52,10 @@ class Entries:
     """Reads one file's rows. What a single cell leaves open, such as 01/02/2024, is settled by its whole column."""
 
     def __init__(self, path: Path, rows: Rows, layout: Layout, unit: str = "line") -> None:
-        self._path, self._rows, self._layout, self._unit = path, rows, layout, unit
+        self._path = path
+        self._rows = rows
+        self._layout = layout
+        self._unit = unit
         self._source = plain_name(path).name
         self._assigned: dict[tuple[str, ...], dict[str, list[str]]] = {}
         self._separators: dict[str, str | None] = {}
@@ -62,9 +65,11 @@ class Entries:
 
     def read(self, labelled: bool) -> Iterator[Entry]:
         for line, row in self._rows:
-            if (columns := tuple(row)) not in self._assigned:
+            columns = tuple(row)
+            if columns not in self._assigned:
                 self._assigned[columns] = assign_columns(columns, self._layout)
-            self._row, self._fields = row, self._assigned[columns]
+            self._row = row
+            self._fields = self._assigned[columns]
             try:
                 yield (
                     self._whole_entry() if labelled else Entry(Resource(Article(**self._texts()), id=self._text("id")))
@@ -85,10 +90,11 @@ class Entries:
             mining_reserved="mining_reserved" in flags,
             kind=_KINDS.get(str(self._value("kind")).strip().lower(), ArticleKind.ARTICLE),
         )
-        if (split := self._text("split").lower()) not in _SPLITS:
+        split = self._text("split").lower()
+        if split not in _SPLITS:
             raise BadCell(f"the split {split[:40]!r} is not train, validation or test. Correct or rename the column.")
         # Another program's "origin" column is no part of an entry's identity.
-        is_ours = {"origin", "collection", "flags"} <= self._fields.keys()
+        is_ours = self._is_ours
         resource = Resource(
             article,
             labels=self._labels(),
@@ -104,12 +110,16 @@ class Entries:
             resource = replace(resource, article=replace(article, url=self._text("url")))
         return Entry(resource, self._list("unknown_labels"), private)
 
+    @property
+    def _is_ours(self) -> bool:
+        return {"origin", "collection", "flags"} <= self._fields.keys()
+
     def _value(self, field: str) -> object:
         columns = self._fields.get(field)
         return self._row[columns[0]] if columns else None
 
     def _text(self, field: str) -> str:
-        return text_of(self._row[columns[0]]) if (columns := self._fields.get(field)) else ""
+        return text_of(self._value(field))
 
     def _texts(self) -> dict[str, Any]:
         return {
@@ -121,8 +131,11 @@ class Entries:
         }
 
     def _content(self) -> tuple[Paragraph, ...]:
-        texts = cells.paragraphs_of(self._value("text"))
-        kinds, pages = self._value("paragraph_kinds"), self._value("paragraph_pages")
+        text = self._value("text")
+        # In our own tables, a single line break lies within a paragraph.
+        texts = cells.paragraphs_of(text.split("\n\n") if self._is_ours and isinstance(text, str) else text)
+        kinds = self._value("paragraph_kinds")
+        pages = self._value("paragraph_pages")
         if isinstance(kinds, list) and isinstance(pages, list) and kinds:
             # They no longer fit where somebody has edited the paragraphs.
             with suppress(ValueError, TypeError, OverflowError):
@@ -133,7 +146,8 @@ class Entries:
     def _day_first(self) -> bool | None:
         if self._layout.date_order:
             return self._layout.date_order == DateOrder.DAY_FIRST
-        if (column := self._fields["published"][0]) not in self._orders:
+        column = self._fields["published"][0]
+        if column not in self._orders:
             self._orders[column] = day_comes_first(str(cell)[:200] for cell in self._column(column))
         return self._orders[column]
 
@@ -143,7 +157,8 @@ class Entries:
             return self._list("labels")
         labels: list[str] = []
         for column in columns:
-            if (is_set := _INDICATORS.get(str(self._row[column]).strip().lower())) is None:
+            is_set = _INDICATORS.get(str(self._row[column]).strip().lower())
+            if is_set is None:
                 labels += self._items(column, "labels")
             elif is_set:
                 labels.append(column)
@@ -158,7 +173,7 @@ class Entries:
         if items is None:
             text = text_of(self._row[column])
             items = [*text.split(self._separator(column, field, text) if commas else ";" if ";" in text else "|")]
-        return tuple(dict.fromkeys(text for item in items if (text := text_of(item))))
+        return tuple(dict.fromkeys(filter(None, map(text_of, items))))
 
     def _separator(self, column: str, field: str, text: str) -> str:
         if field == "labels" and self._layout.label_separator:

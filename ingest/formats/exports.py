@@ -4,35 +4,19 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from themecrawl.ingest.formats.fields import FIELD_TYPES
 from themecrawl.ingest.formats.files import extension, plain_name, replacing
-from themecrawl.ingest.formats.jsonl import write_json_lines
+from themecrawl.ingest.formats.jsonl import write_typed_json_lines
 from themecrawl.ingest.formats.tables import write_table
 from themecrawl.ingest.library.rows import address_identity, text_digest
 from themecrawl.ingest.records import Collection, Kind, Resource
 
 Record = dict[str, Any]
 
-FIELDS = (
-    "id",
-    "url",
-    "title",
-    "published",
-    "summary",
-    "authors",
-    "topics",
-    "language",
-    "paragraphs",
-    "labels",
-    "tags",
-    "unknown_labels",
-    "split",
-    "collection",
-    "origin",
-    "kind",
-    "flags",
-    "paragraph_kinds",
-    "paragraph_pages",
-)
+PARQUET_FIELDS = tuple(name for name in FIELD_TYPES if name not in ("duplicate_group", "sha256"))
+FIELDS = tuple(name for name in PARQUET_FIELDS if name != "text")
+"""Those of a record, as JSON Lines holds it."""
+_TABLE_FIELDS = tuple(name for name in PARQUET_FIELDS if not name.startswith("paragraph"))
 RECORD_EXTENSIONS = (".jsonl", ".ndjson", ".csv", ".tsv", ".parquet")
 
 
@@ -79,17 +63,21 @@ def label_file_of(path: Path) -> Path:
     return plain_name(path).with_suffix(".xml")
 
 
-def write_records(path: Path, records: Iterable[Record], fields: Sequence[str] = FIELDS) -> None:
+def write_records(path: Path, records: Iterable[Record], parquet_fields: Sequence[str] = PARQUET_FIELDS) -> None:
     """In the format that the extension names."""
     with replacing(path) as file:
         match extension(path):
             case ".parquet":
                 from themecrawl.ingest.formats.parquet import write_parquet
 
-                write_parquet(file, fields, records)
-            case ".csv" | ".tsv" as kind:
-                columns = ["text" if name == "paragraphs" else name for name in fields if "paragraph_" not in name]
-                rows = (record | {"text": "\n\n".join(record["paragraphs"])} for record in records)
-                write_table(file, columns, rows, "," if kind == ".csv" else "\t")
+                write_parquet(file, parquet_fields, map(_with_text, records))
+            case ".csv":
+                write_table(file, _TABLE_FIELDS, map(_with_text, records), ",")
+            case ".tsv":
+                write_table(file, _TABLE_FIELDS, map(_with_text, records), "\t")
             case _:
-                write_json_lines(file, records)
+                write_typed_json_lines(file, records, path.resolve().parent)
+
+
+def _with_text(record: Record) -> Record:
+    return record | {"text": "\n\n".join(record["paragraphs"])}

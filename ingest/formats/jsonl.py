@@ -1,10 +1,12 @@
 """JSON Lines, with one object a line, and the JSON array of objects that is often saved in its place."""
 
 import json
+import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import IO, Any
 
 import orjson
@@ -12,6 +14,8 @@ import orjson
 from themecrawl.ingest.formats.files import LONGEST_RECORD, fault, read_lines, reading_text
 
 _ADVICE = "Write one object on each line."
+_FIRST_BLOCK = 8 * 2**20
+"""A little less than the 10 MiB that Hugging Face reads at a time."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,10 +64,30 @@ class JsonLines:
 
 
 def write_json_lines(file: IO[bytes], records: Iterable[Mapping[str, Any]]) -> None:
-    for record in records:
-        line = orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
-        if not line.isascii():
-            # Many readers take these three for line ends.
-            for character in "\x85\u2028\u2029":
-                line = line.replace(character.encode(), b"\\u%04x" % ord(character))
-        file.write(line)
+    file.writelines(map(_line, records))
+
+
+def write_typed_json_lines(file: IO[bytes], records: Iterable[Mapping[str, Any]], scratch: Path) -> None:
+    """Write records that all have the same fields, so that the file's beginning shows each field's type.
+
+    Hugging Face settles the types on a file's first block, and fails if a field that is empty there is
+    filled later. So a record that is the first to fill a field moves to the front if it would come too late.
+    """
+    filled: set[str] = set()
+    with TemporaryFile(dir=scratch) as rest:
+        for record in records:
+            news = {name for name in record.keys() - filled if record[name] not in (None, [])}
+            filled |= news
+            target = file if news and rest.tell() > _FIRST_BLOCK else rest
+            target.write(_line(record))
+        rest.seek(0)
+        shutil.copyfileobj(rest, file)
+
+
+def _line(record: Mapping[str, Any]) -> bytes:
+    line = orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
+    if not line.isascii():
+        # Many readers take these three for line ends.
+        for character in "\x85\u2028\u2029":
+            line = line.replace(character.encode(), b"\\u%04x" % ord(character))
+    return line

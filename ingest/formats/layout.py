@@ -109,6 +109,8 @@ def check_columns(path: Path, columns: Collection[str], layout: Layout) -> list[
             raise ThemecrawlError(f"{path} has no column {name!r} ({found}). Name one of those.")
     fields = assign_columns(columns, layout)
     used = {column for named in fields.values() for column in named}
+    if "paragraphs" in used and "flags" in used:
+        used.add("text")  # Our Parquet files have the paragraphs in both forms.
     unread = [column for column in columns if column not in used]
     # Titles alone make a corpus, unless a column that we do not know may be the text.
     if "text" not in fields and "text" not in layout.named and (unread or not fields.keys() & {"title", "summary"}):

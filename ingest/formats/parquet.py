@@ -12,14 +12,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from themecrawl.ingest.errors import ThemecrawlError
+from themecrawl.ingest.formats.fields import FIELD_TYPES
 from themecrawl.ingest.formats.files import reading
 
 _BATCH = 2000
-_LISTS = ("authors", "topics", "paragraphs", "paragraph_kinds", "labels", "tags", "flags", "unknown_labels")
-_TYPES = dict.fromkeys(_LISTS, pa.list_(pa.string())) | {
-    "paragraph_pages": pa.list_(pa.int32()),
-    "duplicate_group": pa.int64(),
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,8 +60,14 @@ def _class_names(schema: pa.Schema) -> dict[str, list[str]]:
     return {}
 
 
+def _arrow_type(column: str) -> pa.DataType:
+    field = FIELD_TYPES[column]
+    item = pa.type_for_alias(field.dtype)
+    return pa.list_(item) if field.is_list else item
+
+
 def write_parquet(file: IO[bytes], columns: Sequence[str], records: Iterable[Mapping[str, Any]]) -> None:
-    schema = pa.schema([(column, _TYPES.get(column, pa.string())) for column in columns])
+    schema = pa.schema([(column, _arrow_type(column)) for column in columns])
     remaining = iter(records)
     with pq.ParquetWriter(file, schema, compression="zstd") as writer:
         while batch := list(islice(remaining, _BATCH)):

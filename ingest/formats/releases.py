@@ -10,16 +10,26 @@ import orjson
 
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.formats.entries import Entries, Entry, Rows
+from themecrawl.ingest.formats.exports import PARQUET_FIELDS
 from themecrawl.ingest.formats.files import checksum, read_lines
 from themecrawl.ingest.formats.jsonl import JsonLines
 from themecrawl.ingest.formats.layout import USUAL_LAYOUT
 from themecrawl.ingest.formats.tables import read_table
 from themecrawl.ingest.records import Article, Split, storable
 
-FORMAT = 1
-MANIFEST, DATASHEET, CHECKSUMS, LABELS = "release.json", "DATASHEET.md", "SHA256SUMS", "labels.tsv"
-SHAREABLE_FIELDS = ("url", "labels", "unknown_labels", "split", "duplicate_group", "sha256")
-"""All that a release without text says about an article."""
+FORMAT = 2
+MANIFEST = "release.json"
+DATASHEET = "DATASHEET.md"
+CARD = "README.md"
+CROISSANT = "croissant.json"
+CHECKSUMS = "SHA256SUMS"
+LABELS = "labels.tsv"
+
+
+def release_fields(has_text: bool) -> tuple[str, ...]:
+    """All that a release says about an article."""
+    shareable = ("url", "labels", "unknown_labels", "split", "flags")
+    return (*(PARQUET_FIELDS if has_text else shareable), "duplicate_group", "sha256")
 
 
 def text_hash(article: Article) -> str:
@@ -50,10 +60,12 @@ class ReleaseFolder:
 
     folder: Path
     has_text: bool
+    has_validation: bool
 
     @property
     def parts(self) -> list[Path]:
-        return [self.folder / part_name(split, self.has_text) for split in (Split.TRAIN, Split.TEST)]
+        splits = [split for split in Split if self.has_validation or split is not Split.VALIDATION]
+        return [self.folder / part_name(split, self.has_text) for split in splits]
 
     @property
     def labels(self) -> Path:
@@ -82,11 +94,11 @@ class ReleaseFolder:
 def open_release(folder: Path) -> ReleaseFolder:
     """The files' names are our own. Nothing in a release says what to open."""
     manifest = _manifest(folder)
-    release = ReleaseFolder(folder, bool(manifest.get("has_text")))
-    frozen = {
-        name.lstrip(" *"): value
-        for value, _, name in (x.strip().partition(" ") for x in read_lines(folder / CHECKSUMS))
-    }
+    release = ReleaseFolder(folder, bool(manifest.get("has_text")), bool(manifest.get("validation")))
+    frozen = {}
+    for line in read_lines(folder / CHECKSUMS):
+        value, _, name = line.strip().partition(" ")
+        frozen[name.lstrip(" *")] = value
     for path in (*release.parts, release.labels):
         if not path.is_file() or frozen.get(path.name) != checksum(path):
             raise ThemecrawlError(f"{path} does not match its checksum in {CHECKSUMS}. Fetch the release again.")

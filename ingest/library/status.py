@@ -34,6 +34,17 @@ class Coverage:
     def covers_nothing(self) -> bool:
         return bool(self.since and self.until and self.since > self.until and not self.exhausted)
 
+    @property
+    def name(self) -> str | None:
+        return "whole site" if self.whole_site else self.label
+
+    @property
+    def days(self) -> tuple[date | str | None, date | None]:
+        """From when until when, as people are told it."""
+        if self.covers_nothing:
+            return "no day", None
+        return "the start" if self.exhausted else self.since, self.until
+
 
 @dataclass(frozen=True, slots=True)
 class Status:

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 import themecrawl
+from themecrawl.api.datasets.citation import Citation
 from themecrawl.cli.options import (
     DEFAULT_LIBRARY,
     ClusterOption,
@@ -16,6 +17,7 @@ from themecrawl.cli.options import (
     LabelFilter,
     LanguageFilter,
     LibraryOption,
+    MinCountOption,
     OverwriteOption,
     PluginsOption,
     RulesOption,
@@ -33,6 +35,10 @@ app = typer.Typer()
 
 def _layout_option(name: str, metavar: str, text: str) -> Any:
     return typer.Option(name, metavar=metavar, help=text, rich_help_panel="Layout of a corpus file")
+
+
+def _release_option(name: str, metavar: str, text: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=f"For a release. {text}", show_default=False)
 
 
 @app.command("import")
@@ -129,6 +135,15 @@ def export(
     ] = None,
     text: Annotated[bool, typer.Option(help="Without text, a release holds addresses, labels and hashes.")] = True,
     mask: Annotated[bool, typer.Option(help="Name the labels that are unknown for each article.")] = True,
+    validation: Annotated[bool, _release_option("--validation", "", "Set a validation part aside too.")] = False,
+    min_count: MinCountOption = 0,
+    title: Annotated[str, _release_option("--title", "TEXT", "By default the folder's name.")] = "",
+    authors: Annotated[list[str] | None, _release_option("--author", "NAME", "Repeat it for each.")] = None,
+    version: Annotated[str, _release_option("--version", "NUMBER", "Of the dataset.")] = Citation().version,
+    licence: Annotated[
+        str, typer.Option("--license", "--licence", metavar="ID", help="For a release. Of its labels, such as CC-BY-4.0.")
+    ] = "",
+    url: Annotated[str, _release_option("--url", "URL", "Where it is published.")] = "",
     overwrite: OverwriteOption = False,
     labels: LabelFilter = None,
     sites: SiteFilter = None,
@@ -146,8 +161,12 @@ def export(
     """Write the library, or a part of it, in the format that the file's extension names; or make a release."""
     if bool(file) == bool(release):
         raise typer.BadParameter("Name either a file or, with --release, a folder.")
-    if file and not text:
-        raise typer.BadParameter("--no-text makes a release. Give --release DIR instead of a file.")
+    citation = Citation(title, authors or (), version, licence, url)
+    if file and (not text or validation or min_count or citation != Citation()):
+        raise typer.BadParameter(
+            "--no-text, --validation, --min-count and the citation are for a release. "
+            "Give --release DIR instead of a file."
+        )
     selection = themecrawl.Selection(
         collection,
         labels=labels or (),
@@ -161,7 +180,7 @@ def export(
     )
     with themecrawl.Library(library, database, create=False) as opened, progress("Exporting") as advance:
         if release:
-            made = themecrawl.release(opened, release, selection, text=text, mask=mask, on_progress=advance)
+            made = themecrawl.release(opened, release, selection, text=text, mask=mask, validation=validation, min_count=min_count, citation=citation, on_progress=advance,)
             return show_json(made) if as_json else _show_release(made)
         result = themecrawl.export(opened, file or "", selection, mask=mask, overwrite=overwrite, on_progress=advance)
     if as_json:
@@ -173,9 +192,12 @@ def export(
 
 
 def _show_release(made: "themecrawl.Release") -> None:
-    show(f"Released {made.train:,} training and {made.test:,} test articles under {made.labels:,} labels.")
+    validation = f", {made.validation:,} validation" if made.validation else ""
+    show(f"Released {made.train:,} training{validation} and {made.test:,} test articles under {made.labels:,} labels.")
     for note in made.notes:
         say(note)
+    if not (made.citation.authors and made.citation.license):
+        say("Before you publish it, make it with --author NAME and --license ID, so that it can be cited and used.")
     say(f"Read {made.folder / 'DATASHEET.md'} before you share it.")
     if not made.has_text:
         hint(f"crawl {made.folder} --library NEW")
@@ -185,10 +207,9 @@ def show_rebuilt(result: "themecrawl.Rebuilt", as_json: bool) -> None:
     """What `crawl DIR` found of a release."""
     if as_json:
         show_json(result)
-    elif rows := [
-        *(("changed", url, "") for url in result.changed),
-        *(("vanished", *v) for v in result.vanished.items()),
-    ]:
+    elif result.changed or result.vanished:
+        rows = [("changed", url, "") for url in result.changed]
+        rows += [("vanished", url, reason) for url, reason in result.vanished.items()]
         show_table(("State", "Address", "Reason"), rows)
     say(f"As released: {result.identical:,}. Changed: {len(result.changed):,}. Vanished: {len(result.vanished):,}.")
     if not (result.identical or result.changed):

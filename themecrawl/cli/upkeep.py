@@ -63,11 +63,7 @@ def _show_coverage(coverage: Sequence["Coverage"], every: bool) -> None:
         show()
         complete = len(coverage) - len(incomplete)
         show(f"{counted(len(coverage), 'listing')}: {complete:,} read to the end, {len(incomplete):,} incomplete")
-    rows = []
-    for theme in listed:
-        days = ("no day", None) if theme.covers_nothing else (theme.since, theme.until)
-        since = "the start" if theme.exhausted else days[0]
-        rows.append(("whole site" if theme.whole_site else theme.label, theme.site, since, days[1], theme.stopped))
+    rows = [(theme.name, theme.site, *theme.days, theme.stopped) for theme in listed]
     _show_section(("Label", "Site", "From", "Until", "Paging stopped"), rows)
     if len(listed) < len(coverage):
         unlisted = Counter(theme.stopped or "not paged yet" for theme in incomplete[len(listed) :])

@@ -51,7 +51,7 @@ class Run:
 class Provenance:
     sources: list[Source]
     label_origins: dict[str, int]
-    """How many labels came from theme pages, from imports and from corrections."""
+    """How many labels came from each origin."""
     coverage: list[Coverage]
     omissions: list[Omission]
     runs: list[Run]
@@ -70,14 +70,17 @@ def provenance(library: Library, numbers: Collection[int], all_sites: bool) -> P
             origins.update(dict(connection.execute(by_origin.where(assignments.c.resource_id.in_(batch))).all()))
             for site, file, *facts in connection.execute(select(*columns).where(resources.c.id.in_(batch))):
                 name = site or file.partition("#")[0] or "unnamed"
-                _count(sources.get(name) or sources.setdefault(name, Source(name)), *facts)
+                if name not in sources:
+                    sources[name] = Source(name)
+                _count(sources[name], *facts)
         omissions = [Omission(*row) for row in connection.execute(unstored)]
         history = connection.execute(select(*runs.c["started", "finished", "version", "purpose"]).order_by(runs.c.id))
         crawls = [Run(*row) for row in history]
+    themes = [theme for theme in status(library).coverage if theme.name]
     return Provenance(
         sources=sorted(sources.values(), key=lambda source: (-source.articles, source.name)),
         label_origins=dict(origins),
-        coverage=[theme for theme in status(library).coverage if theme.label and (all_sites or theme.site in sources)],
+        coverage=[theme for theme in themes if all_sites or theme.site in sources],
         omissions=[omission for omission in omissions if all_sites or omission.site in sources],
         runs=crawls,
     )
@@ -91,6 +94,8 @@ def _count(
     source.paywalled += paywalled
     source.cut_short += cut_short
     source.mining_reserved += reserved
-    source.languages[language or "not stated"] += 1
+    if language:
+        source.languages[language] += 1
     if day:
-        source.first_day, source.last_day = min(day, source.first_day or day), max(day, source.last_day or day)
+        source.first_day = min(day, source.first_day or day)
+        source.last_day = max(day, source.last_day or day)

@@ -28,6 +28,7 @@ _NOT_CORPORA = (Format.WARC, Format.BOOKMARKS, Format.QRELS, Format.HIERARCHY)
 _NO_LABELS = "No entry has a label. If a column holds them, import again with --label-column NAME."
 _NO_QRELS = "No story has a label. Import again, together with the qrels file."
 _RESERVED = "If the law lets your research mine reserved pages, give --purpose research. It is recorded."
+_DELETED = "Bookmarks that you have deleted stay out. `themecrawl remove --undo URL` lets one back in."
 _BESIDE = (
     "{:,} entries have the id of another text from a file of this name, and both were kept. "
     "If they are corrections, import again with --overwrite."
@@ -133,18 +134,20 @@ class _Files:
         for path in (Path(name).expanduser() for name in names):
             if not is_release(path):
                 files.formats.append((path, _format(path, layout)))
-            elif (release := open_release(path)).has_text:
-                files.formats.extend((part, Format.PARQUET) for part in release.parts)
-                files.titles.update(release.titles())
-            else:
+                continue
+            release = open_release(path)
+            if not release.has_text:
                 raise ThemecrawlError(f"{path} is a release without text. Fetch it with `themecrawl crawl {path}`.")
+            files.formats.extend((part, Format.PARQUET) for part in release.parts)
+            files.titles.update(release.titles())
         return files
 
     def of(self, wanted: Format) -> list[Path]:
         return [path for path, kind in self.formats if kind is wanted]
 
     def story_labels(self) -> dict[str, list[str]]:
-        if (qrels := self.of(Format.QRELS)) and not self.of(Format.TOKENS):
+        qrels = self.of(Format.QRELS)
+        if qrels and not self.of(Format.TOKENS):
             raise ThemecrawlError(f"{qrels[0]} holds only labels. Import it together with the token files.")
         return read_qrels(qrels)
 
@@ -168,7 +171,8 @@ def _joined(trees: list[Hierarchy]) -> Hierarchy:
 
 
 def _name_codes(filing: Filing, path: Path, layout: Layout) -> None:
-    if (titles := read_label_names(path, layout.encoding)) and not filing.name_codes(titles):
+    titles = read_label_names(path, layout.encoding)
+    if titles and not filing.name_codes(titles):
         raise ThemecrawlError(
             f"None of the codes in {path}, such as {next(iter(titles))!r}, is a label. "
             "Put the code first and its name second, and give the file with the corpus or after it."
@@ -189,13 +193,18 @@ class _Job:
 
     def corpus(self, path: Path, kind: Format | None, intake: Intake) -> ImportedFile:
         corpus = open_corpus(path, kind, self.layout)
-        tally, before = intake.begin(), self.taken
-        collection, unlabelled = Collection.ARTICLES, True
+        tally = intake.begin()
+        before = self.taken
+        collection = Collection.ARTICLES
+        unlabelled = True
         for batch in batches(self._amended(corpus.entries, kind, tally.left_out)):
             intake.take([entry for entry in batch if not entry.is_bookmark])
             # An export of bookmarks stays private when it comes back.
             if private := [entry.resource for entry in batch if entry.is_bookmark]:
-                stored = self.library.add(private, collection := Collection.BOOKMARKS, replace=False)
+                from themecrawl.ingest.library.bookmarks.storing import store_bookmark_records
+
+                collection = Collection.BOOKMARKS
+                stored = store_bookmark_records(self.library, private)
                 tally.new |= stored.new
                 tally.changed |= stored.changed
             unlabelled = unlabelled and not any(entry.resource.labels or entry.resource.background for entry in batch)
@@ -215,7 +224,10 @@ class _Job:
 
     def _amended(self, entries: Iterator[Entry], kind: Format | None, left_out: Counter[str]) -> Iterator[Entry]:
         """The entries that belong to the corpus, up to the limit, with what the options and label files add."""
-        while (self.limit is None or self.taken < self.limit) and (entry := next(entries, None)):
+        while self.limit is None or self.taken < self.limit:
+            entry = next(entries, None)
+            if entry is None:
+                return
             if entry.left_out and not self.split:
                 left_out[entry.left_out] += 1
                 continue
@@ -261,4 +273,7 @@ class _Job:
         if self.split or self.label or self.background:
             raise ThemecrawlError(f"{path} holds bookmarks, which take no --split, --label or --background.")
         found = import_bookmarks(self.library, path, encoding=self.layout.encoding, on_progress=self.on_progress)
-        return ImportedFile(path, found.format, Collection.BOOKMARKS, found.read, found.new, found.changed)
+        counts = found.read, found.new, found.changed
+        if not found.deleted:
+            return ImportedFile(path, found.format, Collection.BOOKMARKS, *counts)
+        return ImportedFile(path, found.format, Collection.BOOKMARKS, *counts, {"deleted": found.deleted}, (_DELETED,))

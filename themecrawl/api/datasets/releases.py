@@ -1,55 +1,64 @@
-"""Freezes a dataset: its splits, its checksums and a datasheet."""
+"""Freezes a dataset: its parts, their checksums, and its descriptions."""
 
 import os
-import platform
-import re
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, replace
-from datetime import UTC, datetime
-from importlib.metadata import version
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
+from typing import Self
 
 import numpy as np
-import orjson
-from numpy.typing import NDArray
-from sqlalchemy import select
 
+from themecrawl.api.datasets.card import dataset_card
+from themecrawl.api.datasets.citation import Citation
+from themecrawl.api.datasets.croissant import croissant
 from themecrawl.api.datasets.datasheet import datasheet
+from themecrawl.api.datasets.manifest import Manifest, Release, without_credentials
+from themecrawl.classify.arrays import Array, Sparse
 from themecrawl.classify.evaluation.parts import split_parts
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.formats import releases
-from themecrawl.ingest.formats.exports import FIELDS, Record, write_records
+from themecrawl.ingest.formats.exports import Record, write_records
 from themecrawl.ingest.formats.files import making_folder
 from themecrawl.ingest.formats.tables import write_table
 from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.datasets.dataset import Dataset
 from themecrawl.ingest.library.datasets.duplicates import duplicate_groups, overlap
 from themecrawl.ingest.library.datasets.provenance import Provenance, provenance
-from themecrawl.ingest.library.schema.resources import resources
 from themecrawl.ingest.library.selection import EVERYTHING, Selection
 from themecrawl.ingest.records import Collection, Split
 from themecrawl.ingest.workers.progress import OnProgress, unwatched
 
-_EXTRACTORS = ("themecrawl", "scrapy", "lxml", "trafilatura", "extruct", "rensa")
-_CREDENTIALS = re.compile(r'(https?://)[^/?#\s"]*@')
+__all__ = ["Release", "release"]
+
+_UNSTATED = Citation()
 
 
-@dataclass(frozen=True, slots=True)
-class Release:
-    folder: Path
-    has_text: bool
-    train: int
-    test: int
-    labels: int
-    split_given: bool
-    """Whether the articles came with their split. If not, it was made here."""
-    near_duplicates: int
-    """Articles that resemble an earlier one."""
-    overlap: int
-    """Test articles with a near-duplicate among the training articles."""
-    unknown_pairs: int
-    notes: tuple[str, ...]
+@dataclass(frozen=True, slots=True, eq=False)
+class _Contents:
+    """A dataset, and what a release says about each of its articles."""
+
+    dataset: Dataset
+    truth: Sparse
+    parts: Array
+    groups: Array
+    is_background: Array
+
+    @classmethod
+    def of(cls, dataset: Dataset, validation: bool) -> Self:
+        groups = duplicate_groups(dataset.library, dataset.numbers)
+        return cls(dataset, dataset.truth(), split_parts(dataset, validation), groups, dataset.background())
+
+    def rows(self, split: Split) -> Array:
+        return np.flatnonzero(self.parts == split)
+
+    @property
+    def splits(self) -> list[Split]:
+        return [split for split in Split if split is not Split.VALIDATION or len(self.rows(split))]
+
+    @property
+    def overlap(self) -> int:
+        return overlap(self.groups, self.parts == Split.TEST)
 
 
 def release(
@@ -59,12 +68,16 @@ def release(
     *,
     text: bool = True,
     mask: bool = True,
+    validation: bool = False,
+    min_count: int = 0,
+    citation: Citation = _UNSTATED,
     on_progress: OnProgress = unwatched,
 ) -> Release:
     """Write the selected articles to a new folder, which appears only once it is whole. Bookmarks are never released.
 
-    A given split is kept. Without one, a seeded and stratified fifth becomes the test part, and no group of
-    near-duplicates is parted. Without `text` the release holds addresses, labels and hashes, for `rebuild`.
+    A given split is kept. Otherwise a stratified fifth is the test part and, with `validation`, a tenth is the
+    validation part; an article has the same part in every release. Only the selection's labels are released, and
+    of those only the ones with `min_count` articles. Without `text` it holds addresses, labels and hashes.
     """
     folder = Path(folder).expanduser()
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
@@ -72,97 +85,99 @@ def release(
     if selection.collection == Collection.BOOKMARKS:
         raise ThemecrawlError("Bookmarks are private, and are never released. To copy them, export a file.")
     selection = replace(selection, collection=Collection.ARTICLES)
-    numbers, notes = _releasable(library, selection, text)
-    dataset = Dataset.of(library, Collection.ARTICLES, numbers, mask)
-    groups, truth = duplicate_groups(library, numbers), dataset.truth()
-    is_test = split_parts(dataset) == Split.TEST
-    given = any(facts.split is Split.TEST for facts in dataset.facts())
-    origins = provenance(library, numbers, all_sites=not selection.sites)
-    if leaking := overlap(groups, is_test):
-        notes.append(f"The given split leaves {leaking:,} test articles with a near-duplicate in the training part.")
-    if text and (reserved := sum(source.mining_reserved for source in origins.sources)):
-        notes.append(
-            f"The publishers of {reserved:,} articles reserve text and data mining. Share only with --no-text."
-        )
+    selected = Dataset.of(library, Collection.ARTICLES, library.numbers(selection), mask)
+    dataset = _releasable(selected, text).restricted(selection.labels, min_count)
+    contents = _Contents.of(dataset, validation)
+    origins = provenance(library, dataset.numbers, all_sites=not selection.sites)
     made = Release(
         folder=folder,
         has_text=text,
-        train=int((~is_test).sum()),
-        test=int(is_test.sum()),
-        labels=len(np.unique(truth.indices)),
-        split_given=given,
-        near_duplicates=len(groups) - len(np.unique(groups)),
-        overlap=leaking,
+        train=len(contents.rows(Split.TRAIN)),
+        validation=len(contents.rows(Split.VALIDATION)),
+        test=len(contents.rows(Split.TEST)),
+        labels=len(np.unique(contents.truth.indices)),
+        background=int(contents.is_background.sum()),
+        split_given=any(facts.split is Split.TEST for facts in dataset.facts()),
+        near_duplicates=len(contents.groups) - len(np.unique(contents.groups)),
+        overlap=contents.overlap,
         unknown_pairs=dataset.unknown_count,
-        notes=tuple(notes),
+        citation=replace(citation, title=citation.title or folder.resolve().name),
+        notes=tuple(_notes(contents, len(selected.numbers), origins, text)),
     )
     with making_folder(folder) as draft:
-        _write_parts(draft, dataset, is_test, groups, text, on_progress)
-        _write_labels(draft / releases.LABELS, dataset, truth[~is_test].sum(axis=0), truth[is_test].sum(axis=0))
-        _write_description(draft, made, selection, origins)
+        _write_parts(draft, contents, text, on_progress)
+        _write_labels(draft / releases.LABELS, contents)
+        _write_descriptions(draft, Manifest(made, selection, min_count, origins))
         releases.write_checksums(draft)
     return made
 
 
-def _releasable(library: Library, selection: Selection, text: bool) -> tuple[list[int], list[str]]:
-    with library.reading() as connection:
-        query = select(resources.c.id, resources.c.site).where(*selection.conditions(connection))
-        sites = dict(connection.execute(query).all())
-    if not sites:
+def _releasable(dataset: Dataset, text: bool) -> Dataset:
+    if not dataset.numbers:
         raise ThemecrawlError(
             "No articles match, and bookmarks are never released. `themecrawl status` shows what is there."
         )
-    if not (numbers := sorted(number for number, site in sites.items() if text or site)):
+    if text:
+        return dataset
+    rows = [row for row, facts in enumerate(dataset.facts()) if facts.site]
+    if not rows:
         raise ThemecrawlError("No article has an address to be fetched from again. Release them with their text.")
-    missing = len(sites) - len(numbers)
-    return numbers, [f"{missing:,} articles are left out, as they have no address to be fetched from."] * bool(missing)
+    return dataset.take(rows)
 
 
-def _write_parts(
-    draft: Path,
-    dataset: Dataset,
-    is_test: NDArray[np.bool_],
-    groups: NDArray[np.int64],
-    text: bool,
-    on_progress: OnProgress,
-) -> None:
-    fields = (*FIELDS, "duplicate_group", "sha256") if text else releases.SHAREABLE_FIELDS
-    group_of = dict(zip(dataset.numbers, groups.tolist(), strict=True))
+def _notes(contents: _Contents, selected: int, origins: Provenance, text: bool) -> Iterator[str]:
+    if missing := selected - len(contents.parts):
+        yield f"{missing:,} articles are left out, as they have no address to be fetched from."
+    is_bare = np.diff(contents.truth.indptr) == 0
+    if unlabelled := int((is_bare & ~contents.is_background).sum()):
+        yield f"{unlabelled:,} articles have not been labelled. They lack the flag background, and are no negatives."
+    if contents.overlap:
+        yield f"The split leaves {contents.overlap:,} test articles with a near-duplicate in another part."
+    reserved = sum(source.mining_reserved for source in origins.sources)
+    if text and reserved:
+        yield f"The publishers of {reserved:,} articles reserve text and data mining. Share only with --no-text."
+
+
+def _write_parts(draft: Path, contents: _Contents, text: bool, on_progress: OnProgress) -> None:
+    fields = releases.release_fields(text)
+    row_of = {number: row for row, number in enumerate(contents.dataset.numbers)}
     written = count(1)
 
     def records(split: Split) -> Iterator[Record]:
-        for resource, record in dataset.take(np.flatnonzero(is_test == (split is Split.TEST))).records():
+        for resource, record in contents.dataset.take(contents.rows(split)).records():
+            row = row_of[resource.number]
+            if contents.is_background[row] and not resource.background:
+                record["flags"].append("background")
             record |= {
-                "url": _CREDENTIALS.sub(r"\1", record["url"]),
+                "url": without_credentials(record["url"]),
                 "split": split.value,
-                "duplicate_group": group_of[resource.number],
+                "duplicate_group": int(contents.groups[row]),
                 "sha256": releases.text_hash(resource.article),
             }
-            yield {name: record[name] for name in fields}
-            on_progress(next(written), len(groups))
+            yield record if text else {name: record[name] for name in fields}
+            on_progress(next(written), len(row_of))
 
-    for split in (Split.TRAIN, Split.TEST):
+    for split in contents.splits:
         write_records(draft / releases.part_name(split, text), records(split), fields)
 
 
-def _write_labels(path: Path, dataset: Dataset, train: NDArray[np.int64], test: NDArray[np.int64]) -> None:
-    columns = ("label", "title", "train", "test")
-    rows = [(folder.label, folder.title, *counts) for folder, *counts in zip(dataset.folders, train, test, strict=True)]
+def _write_labels(path: Path, contents: _Contents) -> None:
+    counts = {split.value: contents.truth[contents.rows(split)].sum(axis=0) for split in contents.splits}
+    rows = [
+        {"label": folder.label, "title": folder.title} | {split: sizes[column] for split, sizes in counts.items()}
+        for column, folder in enumerate(contents.dataset.folders)
+        if any(sizes[column] for sizes in counts.values())
+    ]
     with path.open("wb") as file:
-        write_table(file, columns, (dict(zip(columns, row, strict=True)) for row in rows if any(row[2:])), "\t")
+        write_table(file, ("label", "title", *counts), rows, "\t")
 
 
-def _write_description(draft: Path, made: Release, selection: Selection, origins: Provenance) -> None:
-    """The same facts twice: for programs and for people."""
-    facts = {name: value for name, value in asdict(made).items() if name != "folder"}
-    manifest = {
-        "format": releases.FORMAT,
-        "created": datetime.now(UTC).replace(microsecond=0),
-        **facts,
-        "selection": {name: value for name, value in asdict(selection).items() if value and name != "collection"},
-        "versions": {"python": platform.python_version()} | {name: version(name) for name in _EXTRACTORS},
-        "provenance": origins,
+def _write_descriptions(draft: Path, manifest: Manifest) -> None:
+    descriptions = {
+        releases.MANIFEST: manifest.to_json(),
+        releases.CROISSANT: croissant(manifest, draft),
+        releases.CARD: dataset_card(manifest),
+        releases.DATASHEET: datasheet(manifest),
     }
-    written = _CREDENTIALS.sub(r"\1", orjson.dumps(manifest, option=orjson.OPT_INDENT_2).decode())
-    (draft / releases.MANIFEST).write_bytes(f"{written}\n".encode())
-    (draft / releases.DATASHEET).write_bytes(datasheet(made.folder.resolve().name, orjson.loads(written)).encode())
+    for name, description in descriptions.items():
+        (draft / name).write_bytes(without_credentials(description).encode())
