@@ -14,6 +14,7 @@ from .api.crawl.bookmarks import crawl_bookmarks as crawl_bookmarks
 from .api.crawl.discovery import find_themes as find_themes
 from .api.crawl.themes import crawl as crawl
 from .api.crawl.themes import preview_crawl as preview_crawl
+from .api.datasets.citation import Citation as Citation
 from .api.datasets.exports import export as export
 from .api.datasets.imports import import_files as import_files
 from .api.datasets.labels import LabelEdit as LabelEdit
@@ -23,9 +24,13 @@ from .api.datasets.labels import move_label as move_label
 from .api.datasets.labels import remove_label as remove_label
 from .api.datasets.labels import rename_label as rename_label
 from .api.datasets.labels import restore_label as restore_label
+from .api.datasets.manifest import Release as Release
+from .api.datasets.mappings import apply_labels as apply_labels
+from .api.datasets.mappings import remove_rare_labels as remove_rare_labels
+from .api.datasets.matching import LabelMatch as LabelMatch
+from .api.datasets.matching import match_labels as match_labels
 from .api.datasets.rebuilds import Rebuilt as Rebuilt
 from .api.datasets.rebuilds import rebuild as rebuild
-from .api.datasets.releases import Release as Release
 from .api.datasets.releases import release as release
 from .api.library.reextraction import reextract as reextract
 from .api.library.removal import remove as remove
@@ -52,6 +57,7 @@ from .ingest.errors import NotAnArticle as NotAnArticle
 from .ingest.errors import Refusal as Refusal
 from .ingest.errors import ThemecrawlError as ThemecrawlError
 from .ingest.extraction.page import Page as Page
+from .ingest.formats.exports import to_record as to_record
 from .ingest.formats.layout import Layout as Layout
 from .ingest.library import Library as Library
 from .ingest.library.integrity import check as check

@@ -141,7 +141,8 @@ def export(
     authors: Annotated[list[str] | None, _release_option("--author", "NAME", "Repeat it for each.")] = None,
     version: Annotated[str, _release_option("--version", "NUMBER", "Of the dataset.")] = Citation().version,
     licence: Annotated[
-        str, typer.Option("--license", "--licence", metavar="ID", help="For a release. Of its labels, such as CC-BY-4.0.")
+        str,
+        typer.Option("--license", "--licence", metavar="ID", help="For a release. Of its labels, such as CC-BY-4.0."),
     ] = "",
     url: Annotated[str, _release_option("--url", "URL", "Where it is published.")] = "",
     overwrite: OverwriteOption = False,
@@ -180,7 +181,17 @@ def export(
     )
     with themecrawl.Library(library, database, create=False) as opened, progress("Exporting") as advance:
         if release:
-            made = themecrawl.release(opened, release, selection, text=text, mask=mask, validation=validation, min_count=min_count, citation=citation, on_progress=advance,)
+            made = themecrawl.release(
+                opened,
+                release,
+                selection,
+                text=text,
+                mask=mask,
+                validation=validation,
+                min_count=min_count,
+                citation=citation,
+                on_progress=advance,
+            )
             return show_json(made) if as_json else _show_release(made)
         result = themecrawl.export(opened, file or "", selection, mask=mask, overwrite=overwrite, on_progress=advance)
     if as_json:

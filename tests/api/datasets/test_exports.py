@@ -165,3 +165,13 @@ def test_only_our_own_unchanged_file_is_replaced_unasked(cli, library, tmp_path,
     target.write_bytes(target.read_bytes() + b"a note")
     with pytest.raises(ThemecrawlError, match="changed since"):
         cli("export", tmp_path / name)
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.jsonl", "a.parquet"])
+def test_line_breaks_within_a_paragraph_come_back(library, tmp_path, name):
+    texts = [["One\nline"], ["def f():\n    pass", "Next"]]
+    library.add(Resource(Article(content=tuple(map(Paragraph, paragraphs))), ("A",)) for paragraphs in texts)
+    export(library, tmp_path / name)
+    with Library(tmp_path / "other") as other:
+        assert import_files(other, tmp_path / name).files[0].notes == ()
+        assert [resource.article.paragraphs for resource in other.resources()] == texts

@@ -1,6 +1,7 @@
 import hashlib
 import json
 import random
+import shutil
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -13,29 +14,8 @@ from themecrawl import Article, Library, Paragraph, Resource, Selection, Themecr
 from themecrawl.ingest.library.schema.crawls import addresses
 from themecrawl.ingest.records import Collection, Split
 
-WORDS = [
-    "the",
-    "harbour",
-    "council",
-    "voted",
-    "on",
-    "a",
-    "new",
-    "plan",
-    "for",
-    "wind",
-    "and",
-    "rain",
-    "while",
-    "farmers",
-    "in",
-    "town",
-    "met",
-    "to",
-    "talk",
-    "about",
-    "prices",
-]
+SENTENCE = "the harbour council voted on a new plan for wind and rain while farmers in town met to talk about prices"
+WORDS = SENTENCE.split()
 
 
 def prose(seed):
@@ -111,6 +91,51 @@ def test_a_release_is_whole_or_absent_and_stays_as_it_is(library, tmp_path):
     (folder / "test.jsonl").write_text("")
     with pytest.raises(ThemecrawlError, match="does not match its checksum"):
         themecrawl.rebuild(library, folder)
+
+
+def parts_of(folder):
+    frames = [pd.read_parquet(path) for path in folder.glob("*.parquet")]
+    return {url: split for frame in frames for url, split in zip(frame["url"], frame["split"], strict=True)}
+
+
+def test_an_article_keeps_its_part_as_the_library_grows(any_library, tmp_path):
+    earlier = {}
+    for week in range(4):
+        any_library.add(story(number, seed=number % 55) for number in range(40 + 10 * week))
+        made = themecrawl.release(any_library, tmp_path / f"week{week}", validation=True)
+        assert earlier.items() <= parts_of(made.folder).items()
+        earlier = parts_of(made.folder)
+    assert (made.near_duplicates, made.overlap) == (15, 0)
+    some = themecrawl.release(any_library, tmp_path / "even", Selection(labels="Even"), validation=True)
+    assert parts_of(some.folder).items() < earlier.items()
+    plain = parts_of(themecrawl.release(any_library, tmp_path / "plain").folder)
+    assert plain == {url: split.replace("validation", "train") for url, split in earlier.items()}
+    with Library(tmp_path / "other") as other:
+        themecrawl.import_files(other, made.folder)
+        assert parts_of(themecrawl.release(other, tmp_path / "again").folder) == earlier
+
+
+def test_a_library_of_0_1_0_keeps_the_test_part_that_it_released(fixtures, tmp_path):
+    shutil.unpack_archive(fixtures / "libraries/0.1.0.zip", tmp_path / "library")
+    shutil.unpack_archive(fixtures / "releases/0.1.0.zip", tmp_path / "old")
+    with Library(tmp_path / "library") as library:
+        library.add(map(story, range(10)))
+        made = themecrawl.release(library, tmp_path / "new")
+    assert {"train", "test"} == set(parts_of(tmp_path / "old").values())
+    assert parts_of(tmp_path / "old").items() < parts_of(made.folder).items()
+    with Library(tmp_path / "other") as other:
+        assert themecrawl.import_files(other, tmp_path / "old").new == made.train + made.test - 10
+
+
+def test_a_release_holds_only_the_chosen_labels(cli, library, tmp_path):
+    library.add(Resource(story(n).article, ("Land", "Sport") if n else ("Land > Rare", "Odd")) for n in range(6))
+    library.add([Resource(story(6).article, ("Odd",)), Resource(story(7).article)])
+    cli("export", "--release", tmp_path / "land", "--label", "Land")
+    assert list(pd.read_csv(tmp_path / "land/labels.tsv", sep="\t")["label"]) == ["Land", "Land > Rare"]
+    assert "1 articles have not been labelled" in cli("export", "--release", tmp_path / "v1", "--min-count", 3).stderr
+    frame = pd.concat(map(pd.read_parquet, (tmp_path / "v1").glob("*.parquet"))).sort_values("title")
+    assert [list(labels) for labels in frame["labels"]] == [["Land"], *[["Land", "Sport"]] * 5, [], []]
+    assert ["background" in flags for flags in frame["flags"]] == [False] * 6 + [True, False]
 
 
 class Quiet(SimpleHTTPRequestHandler):

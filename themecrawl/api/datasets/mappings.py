@@ -1,6 +1,7 @@
 """Edits many labels at once."""
 
 import os
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -11,7 +12,8 @@ from themecrawl.ingest.labels import join_label, split_label
 from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.datasets.filing import FolderPath
 from themecrawl.ingest.library.datasets.members import folder_sizes
-from themecrawl.ingest.library.tree import Tree
+from themecrawl.ingest.library.selection import Selection
+from themecrawl.ingest.library.tree import Folder, Tree
 from themecrawl.ingest.records import Collection
 
 
@@ -22,9 +24,15 @@ def remove_rare_labels(library: Library, min_count: int, collection: Collection 
         sizes = folder_sizes(connection)
     mapping: dict[str, str | None] = {}
     for folder in reversed(list(tree)):
-        if sum(sizes[inner.id] for inner in tree.below(folder)) < min_count:
+        if _is_rare(library, tree, folder, sizes, min_count):
             mapping[folder.label] = tree[folder.parent_id].label if folder.parent_id else None
     return apply_labels(library, mapping, collection)
+
+
+def _is_rare(library: Library, tree: Tree, folder: Folder, sizes: Counter[int], min_count: int) -> bool:
+    if not tree.children(folder):
+        return sizes[folder.id] < min_count
+    return library.count(Selection(tree.collection, [folder.label])) < min_count
 
 
 def apply_labels(

@@ -1,7 +1,7 @@
 """Fetches a release's articles again, and tells what has become of them."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -12,10 +12,10 @@ from themecrawl.ingest.formats.entries import Entry
 from themecrawl.ingest.formats.releases import ReleaseFolder, open_release, text_hash
 from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.database import batches
+from themecrawl.ingest.library.datasets.fetched import articles_at
 from themecrawl.ingest.library.datasets.filing import Filing
 from themecrawl.ingest.library.datasets.intake import Intake
-from themecrawl.ingest.library.datasets.fetched import articles_at
-from themecrawl.ingest.records import Article, Collection, Resource
+from themecrawl.ingest.records import Article, Resource
 from themecrawl.ingest.workers.progress import OnProgress, unwatched
 
 

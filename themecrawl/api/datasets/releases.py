@@ -29,8 +29,6 @@ from themecrawl.ingest.library.selection import EVERYTHING, Selection
 from themecrawl.ingest.records import Collection, Split
 from themecrawl.ingest.workers.progress import OnProgress, unwatched
 
-__all__ = ["Release", "release"]
-
 _UNSTATED = Citation()
 
 
