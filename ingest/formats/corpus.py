@@ -42,6 +42,7 @@ _EXTENSIONS = {
     **dict.fromkeys((".jsonl", ".ndjson"), Format.JSON_LINES),
     **dict.fromkeys((".csv", ".tsv", ".tab"), Format.TABLE),
     ".parquet": Format.PARQUET,
+    ".wacz": Format.WARC,
 }
 
 
@@ -57,6 +58,11 @@ def file_format(path: Path) -> Format | None:
     """By the file's first bytes, else by its extension."""
     with reading(path) as file:
         opening = file.read(2**18).removeprefix(b"\xef\xbb\xbf").lstrip()
+    if opening.startswith(b"PK\x03\x04"):
+        from themecrawl.ingest.formats.warc import is_wacz
+
+        if is_wacz(path):
+            return Format.WARC
     by_content = (kind for kind, pattern in _OPENINGS.items() if re.match(pattern, opening))
     return next(by_content, _EXTENSIONS.get(extension(path)))
 
@@ -74,27 +80,32 @@ def read_corpus(path: Path, layout: Layout = USUAL_LAYOUT, *, labelled: bool = T
 
 
 def open_corpus(path: Path, kind: Format | None, layout: Layout, *, labelled: bool = True) -> Corpus:
-    rows: Rows
-    match kind:
-        case Format.REUTERS:
-            return Corpus(read_reuters(path, layout.encoding))
-        case Format.TOKENS:
-            return Corpus(read_tokens(path))
-        case Format.JSON_LINES:
-            rows = JsonLines(path, layout.encoding)
-        case Format.TABLE:
-            rows = read_table(path, layout.known_names, layout)
-        case Format.PARQUET:
-            from themecrawl.ingest.formats.parquet import ParquetRows
-
-            rows = ParquetRows(path)
-        case _:
-            raise ThemecrawlError(
-                f"{path} is in no format that themecrawl reads. It reads JSON Lines, CSV, TSV, Parquet, "
-                "Reuters-21578, LYRL2004, WARC and bookmark files. Save a spreadsheet as .csv or .tsv."
-            )
-    if not (columns := rows.columns):
+    if kind is Format.REUTERS:
+        return Corpus(read_reuters(path, layout.encoding))
+    if kind is Format.TOKENS:
+        return Corpus(read_tokens(path))
+    rows = open_rows(path, kind, layout)
+    columns = rows.columns
+    if not columns:
         raise ThemecrawlError(f"{path} is empty. Check that it is the right file.")
     unread = check_columns(path, columns, layout)
     entries = Entries(path, rows, layout, "row" if kind is Format.PARQUET else "line")
     return Corpus(entries.read(labelled), tuple(unread))
+
+
+def open_rows(path: Path, kind: Format | None, layout: Layout) -> Rows:
+    """The rows of a file that has columns."""
+    match kind:
+        case Format.JSON_LINES:
+            return JsonLines(path, layout.encoding)
+        case Format.TABLE:
+            return read_table(path, layout.known_names, layout)
+        case Format.PARQUET:
+            from themecrawl.ingest.formats.parquet import ParquetRows
+
+            return ParquetRows(path)
+        case _:
+            raise ThemecrawlError(
+                f"{path} is in no format that themecrawl reads. It reads JSON Lines, CSV, TSV, Parquet, "
+                "Reuters-21578, LYRL2004, WARC, WACZ and bookmark files. Save a spreadsheet as .csv or .tsv."
+            )

@@ -121,9 +121,12 @@ class Tree:
         folder, rest = start
         return self.find((*(folder.path if folder else ()), *rest))
 
-    def is_former(self, path: Sequence[str]) -> bool:
-        """Whether the path, or its beginning, was edited away."""
-        return self._redirected(path) != (None, path)
+    def successors(self, label: str) -> list[Folder | None]:
+        """What became of the former labels that have this path or this name. None stands for a removed one."""
+        path = split_label(label)
+        if self._redirected(path) != (None, path):
+            return [self.follow(path)]
+        return [self.follow(keys) for keys in self._redirects if keys[-1] == self._key(label)]
 
     def _redirected(self, path: Sequence[str]) -> tuple[Folder | None, Sequence[str]] | None:
         """Where the longest edited beginning of the path leads, and the names after it. None if it was removed."""

@@ -3,18 +3,21 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.formats.files import checksum
-from themecrawl.ingest.library import Library
+
+if TYPE_CHECKING:
+    from themecrawl.ingest.library import Library
 
 _RECORD = "exports.sha256"
 
 
 @contextmanager
-def claiming(library: Library, *paths: Path, overwrite: bool = False) -> Iterator[None]:
+def claiming(library: "Library | Path", *paths: Path, overwrite: bool = False) -> Iterator[None]:
     """The block writes these files. Unless told to `overwrite`, it may replace only our own, as we left them."""
-    record = library.path / _RECORD
+    record = (library if isinstance(library, Path) else library.path) / _RECORD
     taken = [path for path in paths if not overwrite and path.is_file() and path.stat().st_size]
     ours = record.read_bytes().split() if taken and record.exists() else []
     for path in taken:

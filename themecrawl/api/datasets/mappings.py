@@ -92,9 +92,10 @@ def _exists(tree: Tree, label: str) -> bool:
 
 
 def _is_done(tree: Tree, label: str, target: FolderPath | None) -> bool:
-    if not tree.is_former(split_label(label)):
-        return False
-    return tree.follow(split_label(label)) == (target and tree.follow(target))
+    if target is None:
+        return None in tree.successors(label)
+    successor = tree.follow(target)
+    return successor is not None and successor in tree.successors(label)
 
 
 def _apply(library: Library, tree: Tree, source: FolderPath, target: FolderPath | None) -> LabelEdit | None:
