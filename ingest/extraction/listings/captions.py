@@ -1,24 +1,22 @@
 """The texts of a listing page that may hold its theme's name: its titles, its headings, and the links to itself."""
 
-import re
 from dataclasses import dataclass
 from itertools import islice
 
 from lxml.html import HtmlElement
 
 from themecrawl.ingest.extraction.blocks import Block, legible
+from themecrawl.ingest.extraction.listings.link_names import link_name
 from themecrawl.ingest.extraction.listings.places import signature
 from themecrawl.ingest.extraction.listings.theme_addresses import slugs_of, theme_key
 from themecrawl.ingest.extraction.metadata.declared import Declared
-from themecrawl.ingest.extraction.page import Page, text_of
+from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.extraction.pagination.pagers import address_parts
 
 _MAX_LENGTH = 150
 _MAX_HEADINGS = 8
 _MAX_LINES = 25
 _MAX_LINKS = 3000
-_NUMBER = re.compile(r"\d{1,3}(?:[.,]\d{3}){1,2}|\d{1,7}")
-_COUNT = re.compile(rf"(?<=.)\s?[(\[（]({_NUMBER.pattern})(?: \w+)?[)\]）]$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,35 +73,6 @@ def names_in_links(page: Page) -> list[str]:
         if url and theme_key(url) == own and next(link.iterancestors("h1", "h2"), None) is None:
             names.append(link_name(link)[0])
     return [name for name in dict.fromkeys(names) if name and not name.isdecimal()]
-
-
-def link_name(link: HtmlElement) -> tuple[str, int | None]:
-    """A theme's name in a link to it, and the number of articles that stands in the link or right behind it."""
-    # A card has a description below its name.
-    named = next(link.iter("h2", "h3", "h4"), link)
-    pieces = [piece for text in islice(named.itertext(), 20) if (piece := str(text).strip())]
-    name = legible(text_of(named) or " ".join(link.get("title", "").split()))
-    if len(name) > 1:
-        name = name.removeprefix("#").strip()
-    if len(pieces) > 1 and _NUMBER.fullmatch(pieces[-1]):
-        name = f"{name.removesuffix(pieces[-1]).strip()} ({pieces[-1]})"
-    name, count = without_count(name)
-    return name, _count_behind(link) if count is None else count
-
-
-def without_count(text: str) -> tuple[str, int | None]:
-    """ "Energy" and 12 from "Energy (12)"."""
-    counted = _COUNT.search(text)
-    return (text[: counted.start()], int(re.sub(r"\D", "", counted[1]))) if counted else (text, None)
-
-
-def _count_behind(link: HtmlElement) -> int | None:
-    behind = (link.tail or "").strip()
-    sibling = link.getnext()
-    if not behind and sibling is not None and sibling.tag in ("span", "sup", "small", "em"):
-        behind = text_of(sibling)
-    number = _NUMBER.fullmatch(behind.strip("()[]（）"))
-    return int(re.sub(r"\D", "", number[0])) if number else None
 
 
 def _leads_away(page: Page, block: Block, box: HtmlElement, is_heading: bool) -> bool:

@@ -11,7 +11,7 @@ from lxml.html import HtmlElement
 
 from themecrawl.ingest.addresses import address_key, site_of, without_tracking
 from themecrawl.ingest.extraction.blocks import HEADINGS
-from themecrawl.ingest.extraction.listings.captions import link_name, without_count
+from themecrawl.ingest.extraction.listings.link_names import link_name, without_count
 from themecrawl.ingest.extraction.listings.teasers import find_members
 from themecrawl.ingest.extraction.listings.theme_addresses import (
     THEME_WORDS,

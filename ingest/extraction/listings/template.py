@@ -8,7 +8,7 @@ from typing import Self
 from themecrawl.ingest.extraction.listings.frames import Frame
 from themecrawl.ingest.extraction.listings.spelling import find_mention
 from themecrawl.ingest.extraction.listings.theme_addresses import shape_of, slugs_of, theme_key
-from themecrawl.ingest.extraction.listings.theme_names import ThemeName, name_in_title
+from themecrawl.ingest.extraction.listings.theme_names import ABRIDGED, ThemeName, name_in_title
 from themecrawl.ingest.records import Listing
 
 _FEED_TITLE = "feed title"
@@ -83,7 +83,7 @@ class SiteTemplate:
             if not name:
                 continue
             # The page's own reading may have taken off more, as when tags and categories were told apart.
-            if found and found.text in name and found.text not in repeated:
+            if found and found.text in name and found.text not in repeated and found.source != ABRIDGED:
                 name = found.text
             return ThemeName(name, "other listings", _is_spelled(name, listing.url))
         return found if found and found.text not in repeated else None

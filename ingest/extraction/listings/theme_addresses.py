@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Self
-from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
+from functools import lru_cache
+from typing import NamedTuple, Self
+from urllib.parse import parse_qsl, unquote, urlencode, urljoin
 
 from themecrawl.ingest.addresses import site_of, without_tracking
 from themecrawl.ingest.extraction.listings.spelling import find_mention, spelling
-from themecrawl.ingest.labels import fold
 from themecrawl.ingest.records import Theme
 
 THEME_WORDS = (
@@ -19,16 +19,15 @@ THEME_WORDS = (
 """What publishing systems call their themes in addresses. It is a first guess, until a site's themes are known."""
 
 _THEME_WORD = re.compile(THEME_WORDS)
-_PAGE_PARAMETER = re.compile(r"paged?|pagina|seite|pg|start|offset")
-_FEED_PARAMETER = re.compile(r"feed|format|type")
-_PAGE_ENDING = re.compile(r"/(?:page|pagina|p[aá]gina|seite|p)[-/:]?\d+$")
-_FEED_ENDING = re.compile(r"/(?:feed|rss2?|atom)(?:/(?:rss2?|atom))?$")
+_THEME_PARAMETER = re.compile(rf"(?:{THEME_WORDS})(?:_name|_id)?")
+_PAGE_OR_FEED_PARAMETER = re.compile(r"paged?|pagina|seite|pg|start|offset|feed|format")
+_PAGE_OR_FEED = re.compile(r"/(?:(?:page|p[aá]gina|seite|index)[-/:]?\d+|(?:feed|rss2?|atom)(?:/(?:rss2?|atom))?)$")
 _FILE_ENDING = re.compile(r"(?:/index|/default)?(?:\.(?:atom|rss))?\.(?:[sx]?html?|php|aspx?|xml|rss|atom)$")
 _OTHER_THING = re.compile(
-    r"/(?:authors?|autor(?:en|es)?|auteurs?|profiles?|users?|login|signin|wp-admin|wp-content|type)(?:/|$)"
+    r"/(?:authors?|autor(?:en|es)?|auteurs?|profiles?|users?|login|signin|wp-admin|wp-content|type|search|suche)(?:/|$)"
     r"|\.(?:jpe?g|png|gif|webp|svg|pdf|mp[34]|zip|xml|rss|atom|json|ics|txt|css|js)$"
 )
-_OTHER_PARAMETER = re.compile(r"author\w*|m|s|q|p|page_id|year|feed|replytocom|share|post_format")
+_OTHER_PARAMETER = re.compile(r"author\w*|m|s|q|query|p|page_id|year|replytocom|share|post_format")
 _DATE = re.compile(r"/(?:19|20)\d\d(?:[-/]\d\d?){0,2}(?:/|$)")
 _ID = re.compile(r"^\d+[-_]|[-_,.]?(?<![a-z])[a-z]{0,2}\d+$|\d+$")
 _HEADLINE = re.compile(r"[^\W_](?:[-_][^\W_]+){4}|[^\W\d_][-_]+[a-z]{0,2}\d{5}")
@@ -56,54 +55,66 @@ class ThemeAddresses:
         return shape_of(url) in self.shapes and may_be_theme(url)
 
 
+class _Address(NamedTuple):
+    """A theme's address, without what chooses a page or a feed."""
+
+    site: str
+    folders: tuple[str, ...]
+    query: tuple[tuple[str, str], ...]
+    word_depth: int
+    """How many folders there are up to the first word for "theme", or 0 if none is one."""
+    is_first_page: bool
+
+
 def shape_of(url: str) -> str:
     """Equal for a site's themes of one kind: the address up to its word for "theme", else up to the theme's name."""
-    folders, query = _parts(url)
-    site = site_of(url)
-    if named := [name for name in query if _THEME_WORD.fullmatch(name.removesuffix("_name").removesuffix("_id"))]:
-        return f"{site}/{'/'.join(folders)}?{named[0]}"
-    for depth, folder in enumerate(folders[:-1], 1):
-        if _THEME_WORD.fullmatch(folder.lower()):
-            return f"{site}/{'/'.join(folders[:depth])}"
+    site, folders, query, word_depth, _ = _parsed(url)
+    names = [name for name, _ in query]
+    if parameter := next(filter(_THEME_PARAMETER.fullmatch, names), None):
+        return f"{site}/{'/'.join(folders)}?{parameter}"
+    if 0 < word_depth < len(folders):
+        return f"{site}/{'/'.join(folders[:word_depth])}"
     if query:
-        return f"{site}/{'/'.join(folders)}?{'&'.join(sorted(query))}"
+        return f"{site}/{'/'.join(folders)}?{'&'.join(names)}"
     return f"{site}/{'/'.join(folders[:-1])}"
 
 
 def has_theme_word(url: str) -> bool:
     """Whether the address calls itself a theme's, as /tag/energy/ and /?cat=4 do."""
-    word = re.split(r"[/?]", shape_of(url))[-1].lower()
-    return bool(_THEME_WORD.fullmatch(word.removesuffix("_name").removesuffix("_id")))
+    address = _parsed(url)
+    in_query = any(_THEME_PARAMETER.fullmatch(name) for name, _ in address.query)
+    return in_query or 0 < address.word_depth < len(address.folders)
+
+
+def follows_theme_word(url: str) -> bool:
+    """True for /topics/energy/, but not for /topics/energy/wind/, which may be a story's address."""
+    return _follows_theme_word(_parsed(url))
 
 
 def may_be_theme(url: str) -> bool:
     """False for the front page, a date, an author, a later page, a search, a feed and a file."""
-    parts = urlsplit(without_tracking(url))
-    path = unquote(parts.path).lower().rstrip("/")
-    parameters = [name for name, _ in parse_qsl(parts.query)]
-    if any(_OTHER_PARAMETER.fullmatch(name) or _PAGE_PARAMETER.fullmatch(name) for name in parameters):
+    address = _parsed(url)
+    if not address.is_first_page or not (address.folders or address.query):
         return False
-    if _PAGE_ENDING.search(path) or not (parts.query or _FILE_ENDING.sub("", path)):
+    if any(_OTHER_PARAMETER.fullmatch(name) for name, _ in address.query):
         return False
-    if has_theme_word(url) and _THEME_WORD.fullmatch(path.split("/")[-2] if "/" in path else ""):
-        # Any word may be a tag: /tag/2024/, /tag/feed/ and /tag/node.js are themes.
-        return not path.endswith((".xml", ".rss", ".atom"))
-    return not (_OTHER_THING.search(path) or _DATE.search(path) or _FEED_ENDING.search(path))
+    # Any word may be a tag: /tag/2024/, /tag/author/ and /tag/node.js are themes.
+    if _follows_theme_word(address):
+        return True
+    path = "/" + "/".join(address.folders).lower()
+    return not (_OTHER_THING.search(path) or _DATE.search(path))
 
 
 def is_story_shaped(url: str) -> bool:
-    """Whether an address has a headline's length, or lies below a theme's and has a story's number."""
-    folders, _ = _parts(url)
-    if not folders or (len(folders) > 1 and _THEME_WORD.fullmatch(folders[-2].lower())):
-        return False
-    return bool(_HEADLINE.search(folders[-1]))
+    """Whether an address has a headline's length or a story's number, and no word for "theme" right before that."""
+    address = _parsed(url)
+    return bool(address.folders and not _follows_theme_word(address) and _HEADLINE.search(address.folders[-1]))
 
 
 def names_an_index(url: str) -> bool:
     """Whether the address ends with a word for themes, as /tags/ and /categories.html do."""
-    folders, query = _parts(url)
-    is_below_another = any(_THEME_WORD.fullmatch(folder.lower()) for folder in folders[:-1])
-    return bool(folders and _THEME_WORD.fullmatch(folders[-1].lower())) and not query and not is_below_another
+    address = _parsed(url)
+    return 0 < address.word_depth == len(address.folders) and not address.query
 
 
 def index_addresses(theme_url: str) -> list[str]:
@@ -118,27 +129,27 @@ def index_addresses(theme_url: str) -> list[str]:
 
 
 def is_default_category(theme: Theme) -> bool:
-    """Whether this is where a publishing system files the stories that nobody filed."""
-    if re.search(r"/tags?/|[?&]tag=", theme.url):
-        return False
-    names = (fold(theme.name), *(slug.replace("-", " ").lower() for slug in slugs_of(theme.url)[:1]))
-    return any(_DEFAULT_CATEGORIES.fullmatch(name) for name in names)
+    """Whether this is where a publishing system files the stories that nobody filed. A tag never is."""
+    slugs = (folder.replace("-", " ") for folder in _parsed(theme.url).folders[-1:])
+    is_so_named = any(_DEFAULT_CATEGORIES.fullmatch(name.casefold()) for name in (theme.name, *slugs))
+    return is_so_named and not re.search(r"/tags?/|[?&]tag=", theme.url)
 
 
 def theme_key(url: str) -> str:
     """Equal for a theme's first page, its later pages and its feed, where their addresses show that."""
-    folders, query = _parts(url)
-    return f"{site_of(url)}/{'/'.join(folders)}?{sorted(query.items())}"
+    address = _parsed(url)
+    return f"{address.site}/{'/'.join(address.folders)}?{urlencode(address.query)}"
 
 
 def slugs_of(url: str) -> list[str]:
     """The pieces of an address that may spell its theme's name, the likeliest first."""
-    folders, query = _parts(url)
-    pieces = [*query.values(), *folders[-1:]]
-    if len(folders) > 2 and not _THEME_WORD.fullmatch(folders[-2].lower()) and re.search(r"\d", folders[-1]):
+    address = _parsed(url)
+    folders = address.folders
+    pieces = [value for _, value in address.query]
+    if not pieces or address.word_depth != len(folders):
+        pieces += folders[-1:]
+    if len(folders) > 2 and not _follows_theme_word(address) and re.search(r"\d", folders[-1]):
         pieces.append(folders[-2])
-    if query and folders and _THEME_WORD.fullmatch(folders[-1].lower()):
-        pieces.remove(folders[-1])
     without_ids = [_ID.sub("", piece) for piece in pieces]
     return [slug for slug in dict.fromkeys([*pieces, *without_ids]) if slug]
 
@@ -149,17 +160,22 @@ def spells(url: str, name: str) -> bool:
     return any(mention and spelling(mention.name) == spelling(name) for mention in mentions)
 
 
-def _parts(url: str) -> tuple[list[str], dict[str, str]]:
-    """The folders and the parameters, without those that choose a page or a feed."""
-    parts = urlsplit(without_tracking(url))
-    path = _FILE_ENDING.sub("", unquote(parts.path[:500]).rstrip("/"))
-    for ending in (_PAGE_ENDING, _FEED_ENDING):
-        shorter = ending.sub("", path)
-        if not _THEME_WORD.fullmatch(shorter.rpartition("/")[2]):
-            path = shorter
-    query = {
-        name: value
-        for name, value in parse_qsl(parts.query)
-        if not _PAGE_PARAMETER.fullmatch(name) and not _FEED_PARAMETER.fullmatch(name)
-    }
-    return [folder for folder in path.split("/") if folder], query
+def _follows_theme_word(address: _Address) -> bool:
+    return len(address.folders) > 1 and _THEME_WORD.fullmatch(address.folders[-2].lower()) is not None
+
+
+@lru_cache(maxsize=4096)
+def _parsed(url: str) -> _Address:
+    address, _, query = without_tracking(url).partition("?")
+    path = unquote("/" + "".join(address.split("/", 3)[3:])[:500]).rstrip("/")
+    bare = _FILE_ENDING.sub("", path) if "." in path else path
+    is_first_page = bare == path or not path.endswith((".xml", ".rss", ".atom"))
+    ending = _PAGE_OR_FEED.search(bare)
+    if ending and not _THEME_WORD.fullmatch(bare[: ending.start()].rpartition("/")[2]):
+        bare = bare[: ending.start()]
+        is_first_page = False
+    parameters = parse_qsl(query) if query else []
+    own = sorted((name, value) for name, value in parameters if not _PAGE_OR_FEED_PARAMETER.fullmatch(name))
+    folders = tuple(filter(None, bare.split("/")))
+    depths = (depth for depth, folder in enumerate(folders, 1) if _THEME_WORD.fullmatch(folder.lower()))
+    return _Address(site_of(url), folders, tuple(own), next(depths, 0), is_first_page and len(own) == len(parameters))

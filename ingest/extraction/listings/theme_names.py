@@ -1,7 +1,7 @@
 """A theme's name as one page shows it. `template` improves on it by comparing the site's pages."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lxml.html import HtmlElement
 
@@ -14,6 +14,9 @@ from themecrawl.ingest.extraction.metadata.ranking import letters
 from themecrawl.ingest.extraction.metadata.titles import SEPARATOR, names_site
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.extraction.pagination.pagers import address_parts
+
+ABRIDGED = "heading and address"
+"""The source of a name that was cut from a phrase. The site's other pages may show that the whole phrase is it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +39,7 @@ def find_theme(page: Page, captions: Sequence[Caption], sites: set[str]) -> Them
         return ThemeName(legible(query), "address")
     linked = [name for name in map(bare_name, names_in_links(page)) if letters(name) not in sites]
     confirmed = next(_confirmed(captions, linked, slugs_of(page.url)), None)
-    return confirmed or _likeliest(captions, sites)
+    return confirmed or _shortened(_likeliest(captions, sites), slugs_of(page.url))
 
 
 def name_in_title(title: str, url: str) -> ThemeName | None:
@@ -84,6 +87,18 @@ def _likeliest(captions: Sequence[Caption], sites: set[str]) -> ThemeName | None
         if fit > best_fit:
             best, best_fit = ThemeName(shared or name, heading.source, heading=heading.element), fit
     return best or next(iter(parts), None)
+
+
+def _shortened(name: ThemeName | None, slugs: Sequence[str]) -> ThemeName | None:
+    """ "Kaffee" from "Einträge über Kaffee" at /kaffee/, but not "Trump" from "Donald Trump" at /trump/."""
+    for slug in slugs:
+        mention = find_mention(slug, name.text) if name and not slug.isdecimal() else None
+        if name and mention:
+            before, _, after = (part.split() for part in name.text.partition(mention.name))
+            neighbours = [*before[-1:], *after[:1]]
+            is_phrase = len(before + after) > 1 and not any(word[0].isupper() for word in neighbours)
+            return replace(name, text=mention.name, source=ABRIDGED) if is_phrase else name
+    return name
 
 
 def _heading(caption: Caption) -> HtmlElement | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from urllib.parse import unquote, urljoin, urlsplit
 
 from themecrawl.ingest.errors import NotAnArticle
@@ -11,6 +11,7 @@ from themecrawl.ingest.extraction.listings.feed_markup import BrokenFeed
 from themecrawl.ingest.extraction.listings.feeds import read_feed
 from themecrawl.ingest.extraction.listings.theme_addresses import (
     THEME_WORDS,
+    follows_theme_word,
     has_theme_word,
     is_story_shaped,
     may_be_theme,
@@ -25,6 +26,7 @@ MAX_THEME_SITEMAPS = 200
 MAX_OTHER_SITEMAPS = 4
 """Those whose address does not tell what they list. A large site has hundreds, all of articles."""
 
+_PATIENCE = 2
 _OF_THEMES = re.compile(rf"(?<![a-z])(?:{THEME_WORDS}|taxonom\w+|sections?)(?![a-z])")
 _OF_NEITHER = re.compile(
     r"(?<![a-z])(?:authors?|users?|pages?(?!=)|attachments?|images?|post_format|product\w*)(?![a-z])"
@@ -39,27 +41,77 @@ async def from_sitemaps(visit: Visit) -> Finding | None:
 
 async def read_sitemaps(visit: Visit, urls: Sequence[str]) -> Finding | None:
     """Follows sitemap indexes to the sitemaps that may hold themes, and notes those of articles."""
-    waiting, seen = deque(urls), set(urls)
-    budgets = {True: MAX_THEME_SITEMAPS, False: MAX_OTHER_SITEMAPS}
-    found: list[str] = []
-    indexes: list[str] = []
-    while waiting:
-        url = waiting.popleft()
-        holds_themes = bool(_OF_THEMES.search(_name(url)))
-        if not budgets[holds_themes]:
-            _leave_unread(visit, url, holds_themes)
-            continue
-        budgets[holds_themes] -= 1
-        sitemap = await _read(visit, url, holds_themes)
-        parts = [part for part in sitemap.parts if part not in seen and is_same_site(part, visit.url)]
-        seen.update(parts)
-        waiting += _worth_reading(visit, parts)
-        found += (address for address in sitemap.article_urls if _is_theme(address, holds_themes))
-        indexes += filter(names_an_index, sitemap.article_urls)
-        if sitemap.article_urls and not holds_themes:
-            visit.article_sitemaps.append(url)
-    themes = await named_themes(visit, found, indexes) if found else []
+    search = _Search(visit)
+    search.add(urls)
+    await search.run()
+    themes = await named_themes(visit, search.theme_urls, search.index_urls) if search.theme_urls else []
     return Finding("sitemaps", urls[0], themes) if themes else None
+
+
+class _Search:
+    """Reads the sitemaps that are named for themes. Only if those give none does it read a few others."""
+
+    def __init__(self, visit: Visit) -> None:
+        self.theme_urls: list[str] = []
+        self.index_urls: list[str] = []
+        self._visit = visit
+        self._of_themes: deque[str] = deque()
+        self._others: deque[str] = deque()
+        self._seen: set[str] = set()
+
+    def add(self, urls: Iterable[str], *, are_parts: bool = False) -> None:
+        for url in urls:
+            name = _name(url)
+            if url in self._seen or not is_same_site(url, self._visit.url) or _OF_NEITHER.search(name):
+                continue
+            self._seen.add(url)
+            if _OF_THEMES.search(name):
+                self._of_themes.append(url)
+            elif are_parts and _OF_ARTICLES.search(name):
+                self._visit.article_sitemaps.append(url)
+            else:
+                self._others.append(url)
+
+    async def run(self) -> None:
+        await self._read_theme_sitemaps()
+        for _ in range(MAX_OTHER_SITEMAPS):
+            if self.theme_urls or not self._others:
+                break
+            url = self._others.popleft()
+            sitemap = await _read(self._visit, url, holds_themes=False)
+            self._note(sitemap, filter(has_theme_word, sitemap.article_urls))
+            if sitemap.article_urls and not _is_feed(sitemap):
+                self._visit.article_sitemaps.append(url)
+            await self._read_theme_sitemaps()
+        self._visit.article_sitemaps += self._others
+
+    async def _read_theme_sitemaps(self) -> None:
+        fruitless = 0
+        for _ in range(MAX_THEME_SITEMAPS):
+            if not self._of_themes:
+                return
+            known = len(self.theme_urls)
+            sitemap = await _read(self._visit, self._of_themes.popleft(), holds_themes=True)
+            self._note(sitemap, sitemap.article_urls)
+            # Some sites have a sitemap or a feed of each category's articles, and name it after the category.
+            fruitless += bool(sitemap.article_urls) and len(self.theme_urls) == known
+            if fruitless == _PATIENCE and not self.theme_urls:
+                self._visit.article_sitemaps += () if _is_feed(sitemap) else (sitemap.url, *self._of_themes)
+                self._of_themes.clear()
+        if self._of_themes:
+            reason = f"the site has over {MAX_THEME_SITEMAPS} sitemaps of themes"
+            self._visit.failures.append(Failure(self._of_themes[0], reason))
+            self._of_themes.clear()
+
+    def _note(self, sitemap: Listing, candidates: Iterable[str]) -> None:
+        if _is_feed(sitemap):
+            return
+        self.add(sitemap.parts, are_parts=True)
+        self.index_urls += filter(names_an_index, sitemap.article_urls)
+        urls = list(candidates)
+        themes = [url for url in urls if may_be_theme(url) and not is_story_shaped(url) and not names_an_index(url)]
+        is_mostly_themes = 2 * len(themes) >= len(urls)
+        self.theme_urls += themes if is_mostly_themes else filter(follows_theme_word, themes)
 
 
 async def _named_in_robots(visit: Visit) -> list[str]:
@@ -70,7 +122,7 @@ async def _named_in_robots(visit: Visit) -> list[str]:
 
 
 async def _read(visit: Visit, url: str, holds_themes: bool) -> Listing:
-    """Empty for anything but a sitemap."""
+    """Empty for anything but a sitemap or a feed."""
     try:
         download = await visit.fetch(url, may_be_sitemap=True)
         listing = read_feed(download.page.body, download.page.url, download.page.content_type)
@@ -84,30 +136,11 @@ async def _read(visit: Visit, url: str, holds_themes: bool) -> Listing:
         if holds_themes or not isinstance(failure, Declined | Missing):
             visit.failures.append(failure)
         return Listing()
-    is_feed = listing is not None and listing.theme is not None
-    return Listing() if listing is None or is_feed else listing
+    return listing or Listing()
 
 
-def _worth_reading(visit: Visit, parts: Sequence[str]) -> list[str]:
-    """Where some of an index's sitemaps are named for themes, the others hold none."""
-    parts = [part for part in parts if not _OF_NEITHER.search(_name(part))]
-    of_themes = [part for part in parts if _OF_THEMES.search(_name(part))]
-    chosen = of_themes or [part for part in parts if not _OF_ARTICLES.search(_name(part))]
-    visit.article_sitemaps += (part for part in parts if part not in chosen)
-    return chosen
-
-
-def _leave_unread(visit: Visit, url: str, holds_themes: bool) -> None:
-    if holds_themes:
-        visit.failures.append(Failure(url, f"the site has over {MAX_THEME_SITEMAPS} sitemaps of themes"))
-    else:
-        visit.article_sitemaps.append(url)
-
-
-def _is_theme(url: str, in_sitemap_of_themes: bool) -> bool:
-    # Some sites have a sitemap of each category's articles, and name it after that.
-    is_candidate = in_sitemap_of_themes or has_theme_word(url)
-    return is_candidate and may_be_theme(url) and not is_story_shaped(url) and not names_an_index(url)
+def _is_feed(listing: Listing) -> bool:
+    return listing.theme is not None
 
 
 def _name(url: str) -> str:

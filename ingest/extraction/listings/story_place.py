@@ -1,0 +1,74 @@
+"""Where an article stands on its page, and which links stand by it."""
+
+from dataclasses import dataclass
+from itertools import islice
+
+from lxml.html import HtmlElement
+
+from themecrawl.ingest.extraction.blocks import legible
+from themecrawl.ingest.extraction.page import Page
+from themecrawl.ingest.records import Article
+
+# A tag box stands by the headline or by the text's end, so only so many links around those are looked at.
+_BEFORE, _AFTER_HEADLINE, _AFTER_END = 10, 15, 35
+_COMPARED = 40
+
+
+@dataclass(frozen=True, slots=True)
+class StoryPlace:
+    headline: HtmlElement
+    end: HtmlElement
+    """The box of the last paragraph."""
+    around: frozenset[HtmlElement]
+    """The elements that hold the headline or the last paragraph."""
+    outside: frozenset[HtmlElement]
+    """Those of them that hold much more than the article."""
+
+    def nearby_links(self, page: Page) -> list[HtmlElement]:
+        """Those around the headline, then those around the text's end."""
+        order = list(page.tree.iter("a", str(self.headline.tag), str(self.end.tag)))
+        near: list[HtmlElement] = []
+        for mark, after in ((self.headline, _AFTER_HEADLINE), (self.end, _AFTER_END)):
+            place = order.index(mark)
+            earlier = (element for element in reversed(order[:place]) if element.tag == "a")
+            later = (element for element in order[place:] if element.tag == "a")
+            near += reversed(list(islice(earlier, _BEFORE)))
+            near += islice(later, after)
+        return list(dict.fromkeys(near))
+
+
+def locate_story(page: Page, article: Article) -> StoryPlace | None:
+    """By its title and its last paragraph. If only one of them is on the page, that stands for both."""
+    headline = _headline(page, article.title)
+    end = _end(page, article)
+    if headline is None:
+        headline = end
+    if end is None:
+        end = headline
+    if headline is None or end is None:
+        return None
+    above_headline = {headline, *headline.iterancestors()}
+    above_end = [end, *end.iterancestors()]
+    shared = [box for box in above_end if box in above_headline]
+    # The tag box may stand just behind the element that holds headline and text.
+    reach = next((depth for depth, box in enumerate(shared[:4]) if box.tag == "article"), 0) + 2
+    outside = {*shared[reach:], *(box for box in shared[-2:] if box.tag in ("body", "html") and box is not shared[0])}
+    return StoryPlace(headline, end, frozenset(above_headline.union(above_end)), frozenset(outside))
+
+
+def _headline(page: Page, title: str) -> HtmlElement | None:
+    layout = page.layout
+    titled = [layout.boxes[block.box] for block in layout.blocks if title in block.text] if title else []
+    headings = [box for tag in ("h1", "h2") for box in titled if box.tag == tag]
+    return next(iter(headings or titled or page.tree.iter("h1")), None)
+
+
+def _end(page: Page, article: Article) -> HtmlElement | None:
+    layout = page.layout
+    texts = [paragraph.text for paragraph in article.content[-3:]] or [article.summary]
+    openings = {text[:_COMPARED] for text in texts}
+    for block in reversed(layout.blocks):
+        opening = block.text[:_COMPARED]
+        if opening in openings or (not opening.isprintable() and legible(block.text)[:_COMPARED] in openings):
+            return layout.boxes[block.box]
+    return None
