@@ -29,7 +29,7 @@ class Listing:
     captions: Mapping[str, str] = field(default_factory=dict, repr=False)
     """The texts that may hold the name, by their place in the markup, the likeliest first."""
     boxes: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
-    """The members by the place in the markup where they stand. Places are alike on all pages of a site."""
+    """All teasers' addresses by the place in the markup where they stand, which is alike on a site's pages."""
 
 
 @dataclass(frozen=True, slots=True)

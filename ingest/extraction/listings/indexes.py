@@ -12,7 +12,8 @@ from lxml.html import HtmlElement
 from themecrawl.ingest.addresses import address_key, site_of, without_tracking
 from themecrawl.ingest.extraction.blocks import HEADINGS
 from themecrawl.ingest.extraction.listings.link_names import link_name, without_count
-from themecrawl.ingest.extraction.listings.teasers import find_members
+from themecrawl.ingest.extraction.listings.members import Landmarks, find_members
+from themecrawl.ingest.extraction.listings.teasers import Strength, find_teasers
 from themecrawl.ingest.extraction.listings.theme_addresses import (
     THEME_WORDS,
     has_theme_word,
@@ -76,8 +77,8 @@ def read_index(page: Page, registry: Registry | None = None) -> ThemeIndex:
 def is_index(page: Page, index: ThemeIndex) -> bool:
     """False for a list of stories, such as a front page, even if it has a tag cloud."""
     themes = {address_key(theme.url) for theme in index.themes}
-    teasers = find_members(page, None, None)
-    stories = {teaser.key for teaser in teasers if teaser.strength == 3 or teaser.story_shaped} - themes
+    teasers = find_members(page, list(find_teasers(page)), Landmarks())
+    stories = {teaser.key for teaser in teasers if teaser.strength is Strength.HEADLINE or teaser.story_shaped} - themes
     # Some indexes show a few stories under each theme.
     return bool(themes or index.more_urls) and (len(stories) < 3 or names_an_index(page.url))
 

@@ -3,14 +3,10 @@
 from collections.abc import Sequence
 
 from themecrawl.ingest.extraction.listings.captions import Caption, read_captions
+from themecrawl.ingest.extraction.listings.members import Landmarks, find_members
 from themecrawl.ingest.extraction.listings.spelling import find_mention
-from themecrawl.ingest.extraction.listings.teasers import (
-    find_members,
-    teaser_boxes,
-    teaser_days,
-    teaser_titles,
-    teasers_for,
-)
+from themecrawl.ingest.extraction.listings.teaser_details import teaser_boxes, teaser_days, teaser_titles
+from themecrawl.ingest.extraction.listings.teasers import find_teasers, teasers_for
 from themecrawl.ingest.extraction.listings.theme_names import ThemeName, find_theme
 from themecrawl.ingest.extraction.metadata.declared import read_declared
 from themecrawl.ingest.extraction.metadata.reading import declared_locale
@@ -32,11 +28,12 @@ def read_listing(page: Page, registry: Registry | None = None) -> Listing:
     captions = read_captions(page, declared)
     name = find_theme(page, captions, site_keys(page, declared))
     following, pager = (None if reading.next_url and reading.article_urls else next_listing_page(page)) or (None, None)
+    all_teasers = [] if reading.article_urls else [teaser for teaser in find_teasers(page) if teaser.url != following]
     if reading.article_urls:
         teasers = teasers_for(page, reading.article_urls)
     else:
-        teasers = find_members(page, name.heading if name else None, pager)
-        teasers = [teaser for teaser in teasers if teaser.url != following]
+        landmarks = Landmarks(name.heading, pager, name.is_confirmed) if name else Landmarks(pager=pager)
+        teasers = find_members(page, all_teasers, landmarks)
     members = reading.article_urls or tuple(dict.fromkeys(teaser.url for teaser in teasers))
     next_url = reading.next_link(page, following)
     locale = declared_locale(page, declared)
@@ -53,7 +50,7 @@ def read_listing(page: Page, registry: Registry | None = None) -> Listing:
         titles=teaser_titles(teasers),
         name_is_confirmed=_is_confirmed(name, reading.theme),
         captions=_by_place(captions, name),
-        boxes={} if reading.article_urls else teaser_boxes(teasers),
+        boxes=teaser_boxes(all_teasers, teasers),
     )
 
 

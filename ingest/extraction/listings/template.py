@@ -7,13 +7,12 @@ from typing import Self
 
 from themecrawl.ingest.extraction.listings.frames import Frame
 from themecrawl.ingest.extraction.listings.spelling import find_mention
+from themecrawl.ingest.extraction.listings.standing import StandingStories
 from themecrawl.ingest.extraction.listings.theme_addresses import shape_of, slugs_of, theme_key
 from themecrawl.ingest.extraction.listings.theme_names import ABRIDGED, ThemeName, name_in_title
 from themecrawl.ingest.records import Listing
 
 _FEED_TITLE = "feed title"
-# Two or three themes may well have their newest story in common. So many have not.
-_MANY_THEMES = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,27 +23,27 @@ class SiteTemplate:
     """By `theme_key`. A page that only says what all the others say has none."""
     frames: Mapping[tuple[str, str], Frame] = field(default_factory=dict)
     """The decoration of each caption, by the shape of the address and the caption's place."""
-    standing: Mapping[str, frozenset[str] | None] = field(default_factory=dict)
-    """The stories on every listing, by their box. None stands for whatever that box holds."""
+    standing: StandingStories = field(default_factory=StandingStories)
 
     @classmethod
     def learn(cls, first_pages: Sequence[Listing]) -> Self:
         # A theme's own page comes last, and so takes the place of its feed.
         ordered = sorted(first_pages, key=lambda listing: bool(listing.captions))
         themes = list({theme_key(listing.url): _captioned(listing) for listing in ordered}.values())
-        template = cls(frames=_frames(themes), standing=_standing_boxes(themes))
+        template = cls(frames=_frames(themes), standing=StandingStories.learn(themes))
         repeated = _repeated_names(themes)
         names = {theme_key(listing.url): template._name(listing, repeated) for listing in themes}
         return replace(template, names=names)
 
     def refine(self, listing: Listing) -> Listing:
         """The listing, a first page or a later one, with its bare name and without the stories that all pages show."""
-        members = self._members(listing)
+        members = self.standing.members_of(listing)
+        dropped = set(listing.article_urls).difference(members)
         refined = replace(
             listing,
             article_urls=members,
-            dates={url: listing.dates[url] for url in members if url in listing.dates} if members else listing.dates,
-            titles={url: listing.titles[url] for url in members if url in listing.titles},
+            dates={url: day for url, day in listing.dates.items() if url not in dropped},
+            titles={url: title for url, title in listing.titles.items() if url not in dropped},
         )
         if _is_from_plugin(listing, "theme"):
             return refined
@@ -56,15 +55,6 @@ class SiteTemplate:
         is_shown = any(name.text in text for text in _captioned(listing).captions.values())
         sources = {**listing.sources, "theme": name.source}
         return replace(refined, theme=name.text, name_is_confirmed=name.is_confirmed and is_shown, sources=sources)
-
-    def _members(self, listing: Listing) -> tuple[str, ...]:
-        if self.standing.keys().isdisjoint(listing.boxes):
-            return listing.article_urls
-        own: set[str] = set()
-        for place, urls in listing.boxes.items():
-            standing = self.standing.get(place, frozenset())
-            own.update(() if standing is None else set(urls) - standing)
-        return tuple(url for url in listing.article_urls if url in own)
 
     def _name(self, listing: Listing, repeated: frozenset[str]) -> ThemeName | None:
         found = (
@@ -127,26 +117,6 @@ def _repeated_names(themes: Sequence[Listing]) -> frozenset[str]:
 def _has_own_name(listing: Listing) -> bool:
     slugs = slugs_of(listing.url)
     return not slugs or bool(listing.theme and find_mention(slugs[0], listing.theme))
-
-
-def _standing_boxes(themes: Sequence[Listing]) -> dict[str, frozenset[str] | None]:
-    """The boxes that show the same stories on nearly every page, while the pages differ elsewhere."""
-    pages = list({frozenset(listing.article_urls): listing for listing in themes if listing.boxes}.values())
-    contents: dict[str, list[tuple[str, ...]]] = defaultdict(list)
-    for listing in pages:
-        for place, urls in listing.boxes.items():
-            contents[place].append(urls)
-    standing: dict[str, frozenset[str] | None] = {}
-    for place, boxes in contents.items():
-        counts = Counter(url for urls in boxes for url in urls)
-        if len(pages) >= _MANY_THEMES:
-            # A box may leave out the stories of the list beside it, and may change during a crawl.
-            common = {url for url, count in counts.items() if count > 0.6 * len(pages)}
-            if sum(counts[url] for url in common) >= 0.8 * counts.total():
-                standing[place] = None
-        elif len(pages) > 1 and len(counts) > 1 and set(counts.values()) == {len(pages)}:
-            standing[place] = frozenset(counts)
-    return standing
 
 
 def _is_spelled(name: str, url: str) -> bool:

@@ -91,6 +91,11 @@ def follows_theme_word(url: str) -> bool:
     return _follows_theme_word(_parsed(url))
 
 
+def is_first_page(url: str) -> bool:
+    """False where the address names a page's number or a feed."""
+    return _parsed(url).is_first_page
+
+
 def may_be_theme(url: str) -> bool:
     """False for the front page, a date, an author, a later page, a search, a feed and a file."""
     address = _parsed(url)

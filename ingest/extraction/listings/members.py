@@ -1,0 +1,253 @@
+"""A listing's own teasers, told from its navigation, adverts, rankings and the site's top stories."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from lxml import etree
+from lxml.html import HtmlElement
+
+from themecrawl.ingest.extraction.blocks import HEADINGS, inner_text
+from themecrawl.ingest.extraction.listings.teasers import (
+    ADVERT,
+    DEPTH,
+    MAX_TEASERS,
+    Strength,
+    Teaser,
+    distinct,
+    likely_stories,
+    markup_of,
+    numbered_teasers,
+    short_text,
+    story_counts,
+    teaser_box,
+)
+from themecrawl.ingest.extraction.listings.theme_addresses import is_first_page, theme_key
+from themecrawl.ingest.extraction.metadata.ranking import naming
+from themecrawl.ingest.extraction.page import Page
+
+_NAMED_BOX = re.compile(
+    r"side-?_?bar|(?<![a-z])(?:aside|footer|rail|mega-?menu|menu|nav|navbar)(?![a-z])|(?:right|left)[-_]?col"
+    r"|^secondary$|most[-_]?(?:read|popular|viewed|shared|commented|watched)|meist|popular|trending|ranking"
+    r"|col(?:umn)?[-_]?right|widget-area|recent-(?:posts|comments)|recent_entries|off-?canvas|outbrain|taboola"
+)
+# These names also turn up on what merely holds such a thing, as "container-with-ads" does.
+_NAMED_EXTRA = re.compile(
+    r"(?<![a-z])(?:ads?|dropdown|ticker|promoted)(?![a-z])|advert|sponsor|anzeige|breadcrumb|navigation|cookie|consent"
+    r"|modal|breaking|top-?(?:stories|news|list)"
+)
+_NOT_A_NAME = re.compile(r"(?:has|with|no|is|tag|category|layout|content|js-has)[-_]|.*[:\[]|.*(?:with|has|no)-side")
+_ADVERT_LABEL = re.compile(rf"\W*(?:{ADVERT})\W*")
+_BOX_HEADING = re.compile(
+    r"\W*(?:(?:the )?most[- ]\w+.*|(?:\w+ )?(?:popular|trending)(?: \w+){{0,2}}|top[- ]?(?:\d+|artikel|themen|reads)"
+    r"|editor\W?s?\W? (?:picks?|choice)|recommended.*|you (?:may|might) .*|don\Wt miss|related \w+"
+    r"|(?:more )?from our .*|(?:am |die )?meist.*|beliebte.*|(?:unsere )?empfehlungen.*|das könnte .*"
+    r"|auch interessant|stellen(?:markt|angebote)|(?:\w+ )?les plus \w+|(?:\w+ ){1,2}más (?:le[ií]d|vist"
+    r"|popular)\w*|(?:\w+ )?più lett\w|(?:as )?mais lid\w+|meest gelezen.*|mest l[äæe]st\w*|luetuimmat"
+    r"|najczęściej .*|najpopularniejsze|nejčtenější.*|(?:en )?çok okunan\w*|(?:самое )?(?:популярн"
+    r"|читаем)\w+.*|terpopuler|الأكثر \w+|.*ランキング|人気.*|.*排行榜?|热门.*|많이 본.*)\W*"
+)
+_TOP_STORIES = re.compile(r"\W*(?:top[- ]?(?:stories|news|meldungen|nachrichten|headlines)|schlagzeilen|à la une)\W*")
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_LANDMARKS = frozenset({"navigation", "complementary", "contentinfo", "banner", "dialog", "menu", "search"})
+_MAIN = etree.XPath("(//main | //*[@role='main' or @id='main'])[1] | (//a[@rel='prev'])[1]")
+# More characters than any teaser has.
+_WHOLE_ARTICLE = 600
+# More characters than a headline and a date have.
+_SUMMARY = 150
+
+
+@dataclass(frozen=True, slots=True)
+class Landmarks:
+    """What marks the list that a page is about."""
+
+    heading: HtmlElement | None = None
+    pager: HtmlElement | None = None
+    """The link to the next page."""
+    is_heading_sure: bool = False
+
+
+def find_members(page: Page, teasers: Sequence[Teaser], landmarks: Landmarks) -> list[Teaser]:
+    """Those of a page's teasers that make up its own list, in reading order. A story may have several."""
+    own = _without_furniture(page, teasers, landmarks)
+    own = _without_boxes(page, own, landmarks.heading)
+    own = _without_links_in_articles(own)
+    own = _main_list(page, own, landmarks)
+    spellings = {teaser.key: teaser.url for teaser in _alike(distinct(own))}
+    return [replace(teaser, url=spellings[teaser.key]) for teaser in own if teaser.key in spellings]
+
+
+def _without_furniture(page: Page, teasers: Sequence[Teaser], landmarks: Landmarks) -> list[Teaser]:
+    """Without what the markup sets apart."""
+    stories = likely_stories(teasers)
+    levels = _levels(page, stories, landmarks)
+    if own := [teaser for teaser in stories if not levels[teaser]]:
+        return own
+    # A last page may have too few members to show what they have in common.
+    headlines = [teaser for teaser in teasers if teaser.strength is Strength.HEADLINE]
+    levels |= _levels(page, headlines, landmarks)
+    named = [teaser for teaser in dict.fromkeys([*stories, *headlines]) if levels[teaser] == 1]
+    return _misnamed_list(page, named, landmarks) or [teaser for teaser in headlines if not levels[teaser]]
+
+
+def _misnamed_list(page: Page, teasers: Sequence[Teaser], landmarks: Landmarks) -> list[Teaser]:
+    """A main list in a box with a name such as "recent-posts". The sidebar of an empty theme is not taken for one."""
+    counts = story_counts(teasers)
+    lists: dict[object, list[Teaser]] = defaultdict(list)
+    for teaser in teasers:
+        lists[markup_of(teaser.link)].append(teaser)
+    longest_first = sorted(lists.values(), key=len, reverse=True)
+    for found in longest_first:
+        if all(_links_to_theme(page, teaser_box(teaser, counts)) for teaser in found[:10]):
+            return found
+    rich = [found for found in longest_first if any(_has_summary(teaser_box(teaser, counts)) for teaser in found[:10])]
+    if not rich and landmarks.pager is not None:
+        rich = longest_first[:1]
+    chosen = {teaser for found in rich for teaser in found}
+    return [teaser for teaser in teasers if teaser in chosen] if len(distinct(list(chosen))) > 5 else []
+
+
+def _has_summary(box: HtmlElement) -> bool:
+    return len(short_text(box)) > _SUMMARY
+
+
+def _links_to_theme(page: Page, box: HtmlElement) -> bool:
+    """Whether a teaser's own tags name the theme of the page that it stands on."""
+    urls = (page.absolute(link.get("href")) for link in islice(box.iter("a"), 200) if "#" not in link.get("href", ""))
+    return any(url and theme_key(url) == theme_key(page.url) for url in urls)
+
+
+def _levels(page: Page, teasers: Sequence[Teaser], landmarks: Landmarks) -> dict[Teaser, int]:
+    """How far apart each teaser stands. A name like "sidebar-layout" does not count around the main content."""
+    anchors = [anchor for anchor in (landmarks.heading, landmarks.pager, *_MAIN(page.tree)) if anchor is not None]
+    central = {box for anchor in anchors for box in (anchor, *anchor.iterancestors())}
+    central |= {page.tree, *page.tree.iterchildren("body")}
+    counts = story_counts(teasers)
+    large = max(4, counts[page.tree] / 4)
+    levels = {box: _apartness(box, counts[box] > large) for box in counts.keys() - central}
+    levels |= {box: 0 for box in levels if counts[box] == 1 and _is_lead_story(page, box)}
+
+    def level(teaser: Teaser) -> int:
+        boxes = islice(teaser.link.iterancestors(), DEPTH)
+        return max(_apartness(teaser.link, large=False), *(levels.get(box, 0) for box in boxes))
+
+    return {teaser: level(teaser) for teaser in teasers}
+
+
+def _is_lead_story(page: Page, box: HtmlElement) -> bool:
+    """Some sites set the newest member apart in an <aside>. Its own tags show that it belongs."""
+    return box.tag == "aside" and len(box) == 1 and box[0].tag == "article" and _links_to_theme(page, box)
+
+
+def _apartness(box: HtmlElement, large: bool) -> int:
+    """2 by its tag or role, 1 by its name."""
+    if box.tag in ("aside", "nav", "template", "dialog") or box.get("role") in _LANDMARKS:
+        return 2
+    if box.tag in ("header", "footer"):
+        inner = next(box.iterancestors("article", "main", "section", "li"), None) is not None
+        heads_teaser = box.tag == "header" and len(list(islice(box.iter("a"), 7))) < 7
+        return 0 if inner or heads_teaser else 2
+    names = f"{naming(box)} {box.get('data-component', '')} {box.get('data-area', '')} {box.get('rel', '')}"
+    words = [word for word in _CAMEL.sub("-", names).lower().split() if not _NOT_A_NAME.match(word)]
+    return int(any(_NAMED_BOX.search(word) or (not large and _NAMED_EXTRA.search(word)) for word in words))
+
+
+def _without_boxes(page: Page, teasers: list[Teaser], heading: HtmlElement | None) -> list[Teaser]:
+    """Without what a heading such as "Most read" or a label such as "Advertisement" stands over."""
+    counts, layout = story_counts(teasers), page.layout
+    central = set() if heading is None else {heading, *heading.iterancestors()}
+    barred: set[HtmlElement] = set()
+    links = {teaser.link for teaser in teasers}
+    for block in islice((block for block in layout.blocks if len(block.text) < 45), MAX_TEASERS):
+        label, text = layout.boxes[block.box], block.text.lower()
+        if label in central or not (_BOX_HEADING.fullmatch(text) or _TOP_STORIES.fullmatch(text)):
+            continue
+        inner = below = label
+        for box in islice(label.iterancestors(), 6):
+            if counts[inner]:
+                break
+            inner, below = box, inner
+        if not counts[inner] or not links.isdisjoint(block.links):
+            continue
+        if block.linked and label.tag not in HEADINGS:
+            continue
+        if inner not in central and counts[inner] <= max(10, counts[page.tree] / 3) and _opens(inner, label, counts):
+            barred.add(inner)
+        elif label.tag in HEADINGS and not counts[label] and (following := below.getnext()) is not None:
+            barred.update([following] if 1 < counts[following] <= 10 else [])
+    kept = [teaser for teaser in teasers if barred.isdisjoint(islice(teaser.link.iterancestors(), DEPTH))]
+    return [teaser for teaser in kept if not _is_advert(teaser_box(teaser, counts))] or teasers
+
+
+def _is_advert(box: HtmlElement) -> bool:
+    labels = (element.text.strip().lower() for element in islice(box.iter(), 60) if element.text)
+    return any(len(label) < 45 and _ADVERT_LABEL.fullmatch(label) for label in labels)
+
+
+def _opens(box: HtmlElement, label: HtmlElement, counts: Counter[HtmlElement]) -> bool:
+    """Whether no story in the box comes before the label."""
+    if box is label:
+        return True
+    branch = next(outer for outer in (label, *label.iterancestors()) if outer.getparent() is box)
+    return not any(counts[earlier] for earlier in islice(branch.itersiblings(preceding=True), 50))
+
+
+def _without_links_in_articles(teasers: list[Teaser]) -> list[Teaser]:
+    """Where a listing shows whole articles, the stories that their texts link to are no members."""
+    cards: dict[HtmlElement, list[Teaser]] = defaultdict(list)
+    for teaser in teasers:
+        boxes = islice(teaser.link.iterancestors(), 8)
+        card = next((box for box in boxes if box.tag == "article" or "post" in box.get("class", "").split()), None)
+        if card is not None:
+            cards[card].append(teaser)
+    cited: set[HtmlElement] = set()
+    for card, (first, *others) in cards.items():
+        others = [teaser for teaser in others if teaser.key != first.key]
+        if not others or first.strength is not Strength.HEADLINE:
+            continue
+        is_list = any(markup_of(teaser.link) == markup_of(first.link) for teaser in others)
+        prose = sum(len(inner_text(paragraph)) for paragraph in islice(card.iter("p"), 100))
+        if not is_list and prose > _WHOLE_ARTICLE + 100 * len(others) and len(others) < 10:
+            cited.update(teaser.link for teaser in others)
+    return [teaser for teaser in teasers if teaser.link not in cited]
+
+
+def _main_list(page: Page, teasers: list[Teaser], landmarks: Landmarks) -> list[Teaser]:
+    """Without what lies above the theme's name, below its pager or outside the main element, unless that is most."""
+    elements = page.tree.iter("a", "h1", "h2", "span", "button", "div")
+    order: dict[HtmlElement | None, int] = {element: place for place, element in enumerate(elements)}
+    start = order.get(landmarks.heading, -1)
+    below_heading = [teaser for teaser in teasers if order[teaser.link] > start]
+    teasers = _if_enough(below_heading, teasers, 0.05 if landmarks.is_heading_sure else 0.25)
+    # A last page may have one member, and its pager leads only back.
+    is_last = landmarks.pager is None
+    end = order.get(_link_back(page) if is_last else landmarks.pager, len(order))
+    above_pager = [teaser for teaser in teasers if order[teaser.link] < end]
+    teasers = _if_enough(above_pager, teasers, 0.05 if is_last else 0.25)
+    in_main = [teaser for teaser in teasers if next(teaser.link.iterancestors("main"), None) is not None]
+    has_heading = landmarks.heading is not None and next(landmarks.heading.iterancestors("main"), None) is not None
+    return _if_enough(in_main, teasers, 0.05 if has_heading and landmarks.is_heading_sure else 0.5)
+
+
+def _if_enough(some: list[Teaser], teasers: list[Teaser], share: float) -> list[Teaser]:
+    return some if len(distinct(some)) >= share * len(distinct(teasers)) else teasers
+
+
+def _link_back(page: Page) -> HtmlElement | None:
+    """On a later page, the last link of the pager."""
+    if not page.absolute(page.url) or is_first_page(page.url):
+        return None
+    for link in reversed(list(islice(page.tree.iter("a"), MAX_TEASERS))):
+        if link.get("rel") == "prev" or short_text(link).isdecimal():
+            url = page.absolute(link.get("href"))
+            if url and theme_key(url) == theme_key(page.url):
+                return link
+    return None
+
+
+def _alike(teasers: list[Teaser]) -> list[Teaser]:
+    """Where nearly every address has a number or a date, the others are shops, series and sections."""
+    numbered = numbered_teasers(teasers)
+    return numbered if len(numbered) >= max(6, 0.7 * len(teasers)) else teasers
