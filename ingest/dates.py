@@ -4,21 +4,24 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from datetime import UTC, date, datetime
 
-from themecrawl.ingest.months import MONTHS
+from themecrawl.ingest.calendars import dates_in_other_calendars
+from themecrawl.ingest.clock import time_at
+from themecrawl.ingest.months import month_named
 
 _YEAR = r"(?P<year>(?:1[6-9]|20)\d\d)"
 _ANY_YEAR = r"(?P<year>(?:1[6-9]|20)\d\d|\d\d(?![:.]\d))"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|º|°)?"
-_NAME = r"(?P<name>(?:[^\W\d_]|[\u0900-\u097f]){2,14})\.?"
+# Indic and Thai vowel marks are no letters to `re`, and two Levantine names have a second word.
+_NAME = r"(?P<name>(?:كانون |تشرين )?(?:[^\W\d_]|[\u0900-\u0e7f]){2,14})\.?"
 _SPELLINGS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        rf"(?<!\d){_YEAR}(?P<mark>[-/.]) ?(?P<month>\d\d?)(?P=mark) ?(?P<day>\d\d?)(?!\d)",
+        rf"(?<!\d){_YEAR}\u200f?(?P<mark>[-/.]) ?(?P<month>\d\d?)\u200f?(?P=mark) ?(?P<day>\d\d?)(?!\d)",
         rf"(?<!\d){_YEAR} ?[年년] ?(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?) ?[日일]?",
         rf"(?<![\d.])(?P<day>\d\d?)\. ?(?P<month>\d\d?)\.(?: (?=\d{{4}}))?{_ANY_YEAR}(?!\d)",
-        rf"(?<![\d/])(?P<one>\d\d?)(?P<mark>[-/]| / )(?P<other>\d\d?)(?P=mark){_ANY_YEAR}(?!\d)",
+        rf"(?<![\d/])(?P<one>\d\d?)(?P<mark>\u200f?[-/]| / )(?P<other>\d\d?)(?P=mark){_ANY_YEAR}(?!\d)",
         rf"(?<!\d)(?P<day>\d\d?) tháng (?P<month>\d\d?),? (?:năm )?{_YEAR}(?!\d)",
         rf"(?<![\d:]){_DAY}\.?[-/ ]?(?:of |de |d['’])?{_NAME},?[-/ ]?(?:del? )?{_YEAR}(?!\d)",
         rf"\b{_NAME}[-/ ]?{_DAY}(?:[,.] ?|[-/ ]| , ){_YEAR}(?!\d)",
@@ -27,42 +30,12 @@ _SPELLINGS = [
         rf"^{_YEAR}(?P<month>\d\d)(?P<day>\d\d)(?=$|[T ]\d|\d{{4}}(?:\d\d)?$)",
     )
 ]
-_ZONES = {
-    **dict.fromkeys(("Z", "UT", "UTC", "GMT", "WET"), 0),
-    **dict.fromkeys(("CET", "MEZ", "BST", "WEST"), 1),
-    **dict.fromkeys(("CEST", "MESZ", "EET"), 2),
-    "EEST": 3,
-    "MSK": 3,
-    "HKT": 8,
-    "SGT": 8,
-    "JST": 9,
-    "KST": 9,
-    "AEST": 10,
-    "AEDT": 11,
-    "NZST": 12,
-    "NZDT": 13,
-    "EDT": -4,
-    "EST": -5,
-    "CDT": -5,
-    "CST": -6,
-    "MDT": -6,
-    "MST": -7,
-    "PDT": -7,
-    "PST": -8,
-}
-_CLOCK = re.compile(
-    r"[\s,.|·•@/–—-]{0,4}(?:T|(?:at|um|à|a las|às|alle(?: ore)?|ore|om|kl\.?|klo|o|в|г\.,?) ?)?"
-    r"(?P<hour>\d\d?)(?:[:h時时]|\.(?=\d\d ?(?:Uhr|[ap]\.?m|$)))(?P<minute>\d\d)"
-    r"(?::(?P<second>\d\d)(?:[.,]\d+)?)?(?!\d)"
-    r" ?(?:(?P<half>[ap])\.?m\b\.?|Uhr)? ?"
-    rf"(?:(?P<zone>{'|'.join(_ZONES)})\b)?(?:(?P<sign>[-+−])(?P<hours>\d\d?):?(?P<minutes>\d\d)?(?!\d))?",
-    re.IGNORECASE,
-)
 _EPOCH = re.compile(r"(\d{9,10})(?:\.\d+)?|(1\d{9})(?:\d{3}|\d{6})")
 _ISO = re.compile(r"(?:1[6-9]|20)\d\d-?\d\d-?\d\dT\d\d")
 # C's asctime and JavaScript put the time before the year: "Fri Mar 1 23:30:00 EST 2024".
 _YEAR_LAST = re.compile(r"(\w{3} \d\d?)( \d\d:\d\d:\d\d(?: \S{1,5})?)( \d{4})$")
-_DIGITS = re.compile(r"\d\D{0,24}\d\d")
+_DIGITS = re.compile(r"\d\D{0,24}\d\d|\d月\d")
+_OTHER_DIGIT = re.compile(r"[^\D0-9]")
 _LONGEST_NAME = 18
 _MONTH_FIRST = {"en", "en-us", "en-ph", "fil", "tl"}
 
@@ -94,14 +67,19 @@ def parse_date(text: str, language: str | None = None, *, day_first: bool | None
 
 def find_dates(text: str, language: str | None = None, *, day_first: bool | None = None) -> list[Mention]:
     """Every date in one line of text, from left to right."""
-    if not (digits := _DIGITS.search(text)):
+    digits = _DIGITS.search(text)
+    if not digits:
         return []
+    if not text.isascii():
+        text = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text).replace("،", ",")
     if day_first is None and language:
         day_first = language.lower().replace("_", "-") not in _MONTH_FIRST
+    gregorian = list(_mentions(text, max(digits.start() - _LONGEST_NAME, 0), language, day_first))
+    others = [_with_time(day, match) for day, match in dates_in_other_calendars(text, language)]
+    # Countries differ by a day in the Hijri calendar, so a Gregorian date beside one is the better source.
+    beside = [mention for mention in gregorian if all(mention.start != other.start for other in others)]
     mentions: list[Mention] = []
-    for mention in sorted(
-        _mentions(text, max(digits.start() - _LONGEST_NAME, 0), day_first), key=lambda mention: mention.start
-    ):
+    for mention in sorted(beside or others, key=lambda mention: mention.start):
         if not mentions or mention.start >= mentions[-1].end:
             mentions.append(mention)
     return mentions
@@ -128,18 +106,22 @@ def day_of(moment: datetime | date) -> date:
     return moment.date() if isinstance(moment, datetime) else moment
 
 
-def _mentions(text: str, start: int, day_first: bool | None) -> Iterator[Mention]:
+def _mentions(text: str, start: int, language: str | None, day_first: bool | None) -> Iterator[Mention]:
     for spelling in _SPELLINGS:
         for match in spelling.finditer(text, start):
-            if day := _day(match.groupdict(), day_first):
-                clock = _CLOCK.match(text, match.end())
-                if clock and (hour := _time(clock)):
-                    yield Mention(datetime.combine(day, hour), match.start(), clock.end())
-                else:
-                    yield Mention(day, match.start(), match.end())
+            if day := _day(match.groupdict(), language, day_first):
+                yield _with_time(day, match)
 
 
-def _day(parts: dict[str, str], day_first: bool | None) -> date | None:
+def _with_time(day: date, match: re.Match[str]) -> Mention:
+    clock = time_at(match.string, match.end())
+    if clock is None:
+        return Mention(day, match.start(), match.end())
+    time_of_day, end = clock
+    return Mention(datetime.combine(day, time_of_day), match.start(), end)
+
+
+def _day(parts: dict[str, str], language: str | None, day_first: bool | None) -> date | None:
     year = int(parts["year"])
     if year < 100:
         year += 2000 if year < 69 else 1900
@@ -152,30 +134,8 @@ def _day(parts: dict[str, str], day_first: bool | None) -> date | None:
             day, month = month, day
     else:
         day = int(parts["day"])
-        month = MONTHS.get(parts["name"].replace("İ", "i").lower(), 0) if "name" in parts else int(parts["month"])
+        month = month_named(parts["name"], language) if "name" in parts else int(parts["month"])
     try:
         return date(year, month, day)
     except ValueError:
         return None
-
-
-def _time(clock: re.Match[str]) -> time | None:
-    hour = int(clock["hour"])
-    if clock["half"] and hour <= 12:
-        hour = hour % 12 + 12 * (clock["half"].lower() == "p")
-    try:
-        return time(hour, int(clock["minute"]), int(clock["second"] or 0), tzinfo=_zone(clock))
-    except ValueError:
-        return None
-
-
-def _zone(clock: re.Match[str]) -> tzinfo | None:
-    # In "10:00-12:00" the second time ends a span, unless a machine wrote it.
-    spans = (
-        clock["sign"] == "-" and not (clock["second"] or clock["zone"] or "T" in clock[0]) and clock[0].count(":") > 1
-    )
-    if clock["sign"] and not spans:
-        offset = timedelta(hours=int(clock["hours"]), minutes=int(clock["minutes"] or 0))
-        return timezone(offset if clock["sign"] == "+" else -offset)
-    hours = _ZONES.get((clock["zone"] or "").upper())
-    return None if hours is None else timezone(timedelta(hours=hours))

@@ -7,6 +7,7 @@ from themecrawl.ingest.addresses import without_tracking
 from themecrawl.ingest.errors import NotAnArticle, Refusal
 from themecrawl.ingest.extraction.blocks import legible
 from themecrawl.ingest.extraction.body.model import BodyModel, shipped_model
+from themecrawl.ingest.extraction.body.notices import is_player_notice
 from themecrawl.ingest.extraction.body.reading import Body, read_body, scripted_body
 from themecrawl.ingest.extraction.body.theme_boxes import without_theme_boxes
 from themecrawl.ingest.extraction.body.verdict import Verdict
@@ -17,7 +18,7 @@ from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.extraction.pagination.next_pages import continuation
 from themecrawl.ingest.extraction.refusals import is_html, refusal_of
 from themecrawl.ingest.labels import fold
-from themecrawl.ingest.records import Article, Paragraph
+from themecrawl.ingest.records import Article, ArticleKind, Paragraph
 from themecrawl.ingest.systems.made_pages import read_made_page
 from themecrawl.ingest.wrappers.reading import Reading
 from themecrawl.ingest.wrappers.registry import Registry
@@ -41,7 +42,9 @@ def read_article(page: Page, registry: Registry | None = None, model: BodyModel 
     summary = described["summary"]
     cut_short = reading.paywalled or is_cut_short(page.layout, content, summary, metadata.paywalled)
     has_lead = _is_shown(page, reading.summary) if reading.summary else bool(metadata.lead)
-    if not content and not (cut_short and summary):
+    # A stub behind a paywall and a video have a title and a summary, and may have nothing else.
+    may_be_empty = (cut_short and summary) or (metadata.kind is not ArticleKind.ARTICLE and described["title"])
+    if not content and not may_be_empty:
         if not has_lead:
             raise NotAnArticle(Refusal.NO_TEXT, page.url)
         # A single paragraph looks like a lead, but is the whole story.
@@ -57,6 +60,7 @@ def read_article(page: Page, registry: Registry | None = None, model: BodyModel 
         language=metadata.language,
         content=content,
         canonical_url=metadata.canonical_url,
+        kind=metadata.kind,
         cut_short=cut_short,
         mining_reserved=metadata.mining_reserved,
         wrapper=reading.wrapper,
@@ -86,7 +90,8 @@ def _plugin_body(page: Page, reading: Reading, metadata: Metadata) -> Body | Non
         return None
     repeats = (metadata.title, metadata.summary if metadata.lead and not reading.summary else "")
     paragraphs = without_theme_boxes(reading.content, page.layout)
-    content = tuple(paragraph for paragraph in paragraphs if paragraph.text not in repeats)
+    kept = (paragraph for paragraph in paragraphs if not is_player_notice(paragraph.text))
+    content = tuple(paragraph for paragraph in kept if paragraph.text not in repeats)
     return Body(content, reading.sources["content"]) if content else None
 
 
@@ -100,7 +105,7 @@ def _generic_body(page: Page, reading: Reading, metadata: Metadata, model: BodyM
         verdict = Verdict.on(page, metadata, model)
         # Behind a paywall that the plugin knows, the teasers around a stub do not make it a listing.
         refusal = None if reading.paywalled else refusal_of(page, metadata, verdict)
-        body = body if refusal else read_body(metadata, verdict)
+        body = body if refusal else read_body(page, metadata, verdict)
     if not reading.paywalled:
         body = scripted_body(page, metadata, body) or body
     if refusal and body.length < 500:

@@ -1,5 +1,6 @@
 """Cuts a page's text into blocks, the runs of text between line-breaking elements, in one walk of its tree."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,17 +11,19 @@ from typing import NamedTuple
 from lxml import etree
 from lxml.html import HtmlElement
 
+from themecrawl.ingest.extraction.hiding import is_hidden
 from themecrawl.ingest.records import Kind, Paragraph, storable
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 
 # An element's role. Those before _INLINE have an effect when they end; those after _UNSEEN depend on their place.
-_BOX, _LINK, _BOLD, _ITALIC, _INLINE, _UNSEEN, _BREAK, _CELL, _IMAGE, _FURNITURE, _LIST, _HEAD, _DIVISION = range(13)
+_BOX, _LINK, _BOLD, _ITALIC, _INLINE, _UNSEEN = range(6)
+_BREAK, _CELL, _IMAGE, _FURNITURE, _BUTTON, _LIST, _HEAD, _PREFORMATTED, _DIVISION = range(6, 15)
 _ROLES: dict[object, int] = {
     tag: role
     for role, tags in {
         _BOX: "address article blockquote body caption center dd details dialog dir dl dt fieldset "
-        "figcaption figure form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li main menu noscript ol p pre "
+        "figcaption figure form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li main menu noscript ol p "
         "summary table tbody tfoot thead tr",
         _LINK: "a",
         _BOLD: "b strong",
@@ -30,7 +33,9 @@ _ROLES: dict[object, int] = {
         _IMAGE: "img",
         _UNSEEN: "annotation audio canvas datalist iframe input link meta noembed noframes object rp rt script select "
         "source style svg textarea title video",
-        _FURNITURE: "button footer nav template",
+        _FURNITURE: "footer nav template",
+        _BUTTON: "button",
+        _PREFORMATTED: "pre",
         _LIST: "ul",
         _HEAD: "head",
         _DIVISION: "aside div section",
@@ -39,15 +44,20 @@ _ROLES: dict[object, int] = {
 }
 _KINDS = dict.fromkeys(HEADINGS, Kind.HEADING) | {"blockquote": Kind.QUOTE, "li": Kind.ITEM, "dd": Kind.ITEM}
 _FURNITURE_IDS = frozenset({"colophon", "comments", "footer", "menu", "nav", "navigation", "respond", "sidebar"})
+_DROP_CAP = re.compile(r"drop-?_?cap|initial|first-?letter|lettrine|capitular|float", re.IGNORECASE)
 _PLAIN = Kind.PARAGRAPH
 _INVISIBLE = "\xad\u200b\u2060\ufeff"
-_FEWEST_ENTRIES, _LONGEST_ENTRY = 4, 25
+_LINE_BREAK = "\v"
+_FEWEST_ENTRIES = 4
+_LONGEST_ENTRY = 25
+_LONGEST_HINT = 300
 
 
 class Block(NamedTuple):
     """A run of text. The counts are of characters."""
 
     text: str
+    """On one line."""
     box: int
     """The innermost box around it."""
     linked: int
@@ -58,6 +68,8 @@ class Block(NamedTuple):
     links: tuple[HtmlElement, ...]
     opener: HtmlElement | None
     """The inline element that the text starts in."""
+    lines: tuple[str, ...]
+    """The text's lines, if the page breaks it into several."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +90,10 @@ class Layout:
     def paragraph(self, block: Block) -> Paragraph:
         """A block as it is stored."""
         kind = _KINDS.get(self.tags[block.box]) or _KINDS.get(self.tags[self.parents[block.box]], _PLAIN)
-        return Paragraph(legible(block.text), kind)
+        if not block.lines:
+            return Paragraph(legible(block.text), kind)
+        lines = (_indentation(line) + legible(line.strip()) for line in block.lines)
+        return Paragraph("\n".join(line for line in lines if line.strip()).strip(), kind)
 
 
 def length_of(content: Iterable[Paragraph]) -> int:
@@ -105,8 +120,12 @@ def legible(text: str) -> str:
     return one_line(storable(text))
 
 
+def _indentation(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
 def cut_into_blocks(tree: HtmlElement) -> Layout:
-    """Scripts, controls, menus, footers, and boxes whose id is "comments" or the like, are left out."""
+    """Scripts, controls, hidden words, menus, footers, and boxes whose id is "comments" or the like, are left out."""
     return _Cutter(_around(tree.iter("h1", "main"))).cut(tree)
 
 
@@ -132,6 +151,45 @@ def _is_entry(item: HtmlElement) -> bool:
     return len(inner_text(link).strip().encode()) <= _LONGEST_ENTRY
 
 
+def _is_hint(element: HtmlElement) -> bool:
+    """Whether a hidden inline element is a tooltip or a word for screen readers.
+
+    A wrapper or a folded text is not, nor is the colon that parts a kicker from its headline.
+    """
+    text = one_line(inner_text(element))
+    return text not in ("", ":") and len(text) < _LONGEST_HINT and next(element.iter("h1", "p"), None) is None
+
+
+def _is_in_sentence(button: HtmlElement) -> bool:
+    """Whether the words of a paragraph go on after a button."""
+    for element in (button, *button.iterancestors()):
+        if _ROLES.get(element.tag, _INLINE) in (_BOX, _DIVISION):
+            break
+        if (element.tail or "").strip(" \n\r\t\xa0|·•/"):
+            return next(button.iter("div", "p"), None) is None
+        if element.getnext() is not None:
+            break
+    return False
+
+
+def _initial(text: str, box: HtmlElement) -> str:
+    """The text of a box that holds only the next paragraph's first letter, with a space if that is a word."""
+    is_letter = text[-1].isupper() and not text[:-1].isalnum()
+    if not is_letter or box.tag in HEADINGS or inner_text(box).strip() != text:
+        return ""
+    last = next((outer for outer in (box, *box.iterancestors()) if _followed_by(outer).strip()), box)
+    rest = _followed_by(last)
+    is_marked = _DROP_CAP.search(f"{box.get('class')} {box.get('style')}") is not None
+    if len(rest) < 40 or not (is_marked or rest.lstrip()[:1].islower()):
+        return ""
+    return f"{text} " if rest[0] in " \xa0" and not rest[1].isspace() else text
+
+
+def _followed_by(element: HtmlElement) -> str:
+    following = element.getnext()
+    return element.tail or "" if following is None or (element.tail or "").strip() else inner_text(following)
+
+
 class _Cutter:
     """The state of the walk, which is not recursive: pages nest more deeply than Python's stack."""
 
@@ -143,6 +201,8 @@ class _Cutter:
         self.pieces: list[str] = []
         self.links: list[HtmlElement] = []
         self.opener: HtmlElement | None = None
+        self.initial = ""  # A drop cap that waits for its paragraph.
+        self.preformatted: HtmlElement | None = None  # The latest <pre>.
         self.depths = [0] * (_INLINE + 1)  # How many elements of each inline role are open.
         self.linked = self.bold = self.italic = self.images = 0
 
@@ -156,8 +216,11 @@ class _Cutter:
                 element, role = stack.pop()
             else:
                 element = following
-                if (role := _ROLES.get(element.tag, _INLINE)) == _DIVISION:
+                role = _ROLES.get(element.tag, _INLINE)
+                if role == _DIVISION:
                     role = _FURNITURE if element.get(b"id") in _FURNITURE_IDS else _BOX
+                elif _BOX < role < _UNSEEN and (pieces or role != _LINK) and is_hidden(element) and _is_hint(element):
+                    role = _UNSEEN
                 if role > _UNSEEN:
                     role = self._special(element, role)
                 if role != _UNSEEN:
@@ -196,20 +259,32 @@ class _Cutter:
             self._break_line()
         elif role == _HEAD and next(element.iter("a", "body", "div", "h1", "p"), None) is not None:
             return _BOX  # After an unknown tag, the parser leaves the rest of the page in the head.
-        elif role == _FURNITURE:
-            # An unclosed menu swallows the article, and some pages keep theirs in a template.
-            if element in self.around_article:
-                return _BOX
-            if element.tag == "button" and self.open_boxes[-1].tag in HEADINGS and not self.pieces:
-                return _INLINE
+        elif role == _FURNITURE and element in self.around_article:
+            return _BOX  # An unclosed menu swallows the article, and some pages keep theirs in a template.
+        elif role == _BUTTON:
+            return self._button(element)
+        elif role == _PREFORMATTED:
+            self._end_any_block()
+            self.preformatted = element
+            return _BOX
         elif role == _LIST:
             if not _is_menu(element) or element in self.around_article:
                 return _BOX
-            if self.pieces:
-                self._end_block()
+            self._end_any_block()
         elif role == _CELL:
             return self._cell(element)
         return _UNSEEN
+
+    def _end_any_block(self) -> None:
+        if self.pieces:
+            self._end_block()
+
+    def _button(self, button: HtmlElement) -> int:
+        """A button is text where it is an accordion's heading or a word of a sentence."""
+        if button in self.around_article:
+            return _BOX
+        is_heading = not self.pieces and self.open_boxes[-1].tag in HEADINGS
+        return _INLINE if is_heading or (_is_in_sentence(button) and not is_hidden(button)) else _UNSEEN
 
     def _cell(self, cell: HtmlElement) -> int:
         """A row of plain cells is one block; a cell with structure of its own lays out the page."""
@@ -222,10 +297,10 @@ class _Cutter:
     def _break_line(self) -> None:
         """Two breaks in a row end a paragraph."""
         pieces = self.pieces
-        if pieces[-1] == "\r" or (pieces[-1].isspace() and pieces[-2] == "\r"):
+        if pieces[-1] == _LINE_BREAK or (pieces[-1].isspace() and pieces[-2] == _LINE_BREAK):
             self._end_block()
         else:
-            pieces.append("\r")
+            pieces.append(_LINE_BREAK)
 
     def _add(self, text: str, inline: HtmlElement | None) -> None:
         if not self.pieces:
@@ -239,15 +314,30 @@ class _Cutter:
             self.italic += italic and size
 
     def _end_block(self) -> None:
-        layout, numbers = self.layout, self.numbers
-        boxes, open_boxes = layout.boxes, self.open_boxes
-        while (known := len(numbers)) < len(open_boxes):
-            layout.parents.append(numbers[-1] if known else 0)
-            numbers.append(len(boxes))
-            boxes.append(open_boxes[known])
-        text = one_line("".join(self.pieces))
-        fields = text, numbers[-1], self.linked, self.bold, self.italic, self.images, tuple(self.links), self.opener
-        layout.blocks.append(tuple.__new__(Block, fields))  # A third of the cost of calling Block.
+        layout, numbers, open_boxes = self.layout, self.numbers, self.open_boxes
+        written = "".join(self.pieces)
         self.pieces.clear()
+        if self.initial:
+            written = self.initial + written.lstrip()
+        text = one_line(written)
+        self.initial = _initial(text, open_boxes[-1]) if len(text) < 3 and not self.linked else ""
+        if not self.initial:
+            for box in open_boxes[len(numbers) :]:
+                layout.parents.append(numbers[-1] if numbers else 0)
+                numbers.append(len(layout.boxes))
+                layout.boxes.append(box)
+            lines = self._lines(written) if _LINE_BREAK in written or self.preformatted is not None else ()
+            counts = self.linked, self.bold, self.italic, self.images
+            fields = text, numbers[-1], *counts, tuple(self.links), self.opener, lines
+            layout.blocks.append(tuple.__new__(Block, fields))  # A third of the cost of calling Block.
         self.links.clear()
         self.linked = self.bold = self.italic = self.images = 0
+
+    def _lines(self, written: str) -> tuple[str, ...]:
+        if self.preformatted in self.open_boxes:
+            return tuple(written.splitlines())
+        self.preformatted = None
+        if self.open_boxes[-1].tag in HEADINGS:
+            return ()
+        lines = tuple(filter(None, map(one_line, written.split(_LINE_BREAK))))
+        return lines if len(lines) > 1 else ()

@@ -40,6 +40,8 @@ class Wrapper:
     """Marks an earlier layout. The versions of a site are tried from the newest back, until one fits the page."""
     timezone: ClassVar[str | None] = None
     """The publisher's, such as "Europe/Berlin", for pages that state their time in UTC or with no offset."""
+    replacements: ClassVar[Sequence[tuple[str, str]]] = ()
+    """Pairs of a text in the markup and what to put in its place, before the selectors apply."""
     checked: ClassVar[Mapping[str, str]] = {}
     """By the date of a real page, the names of the selectors that it confirmed."""
 

@@ -6,7 +6,7 @@ from itertools import chain
 
 from lxml.html import HtmlElement
 
-from themecrawl.ingest.extraction.blocks import cut_into_blocks, legible
+from themecrawl.ingest.extraction.blocks import cut_into_blocks, legible, one_line
 from themecrawl.ingest.records import Paragraph
 
 _ASIDES = ("aside", "figcaption", "form", "noscript")
@@ -36,7 +36,7 @@ def line_of(match: HtmlElement | str, stripped: Container[HtmlElement] = ()) -> 
         return legible(" ".join(match.split()))
     if len(match) == 0:
         return line_of(match.text or "")
-    return " ".join(block.text for block in _blocks(match, stripped.__contains__) if block.text)
+    return one_line(" ".join(paragraph.text for paragraph in _blocks(match, stripped.__contains__)))
 
 
 def is_stripped(element: HtmlElement, stripped: Container[HtmlElement]) -> bool:

@@ -11,7 +11,7 @@ from lxml import html
 from lxml.html import HtmlElement
 
 from themecrawl.ingest.addresses import address_key
-from themecrawl.ingest.extraction.page import Page
+from themecrawl.ingest.extraction.page import MAX_SIZE, Page
 from themecrawl.ingest.extraction.pagination.pagers import address_parts, step_between
 from themecrawl.ingest.records import Paragraph, Theme
 from themecrawl.ingest.wrappers import selecting
@@ -62,6 +62,8 @@ class Reading:
     last_page: bool = False
     """The plugin fits the page, and sees no link to a next one."""
     stripped: Collection[HtmlElement] = field(default=(), repr=False, compare=False)
+    rewritten: Page | None = field(default=None, repr=False, compare=False)
+    """The page after the plugin's replacements, if any applied."""
 
     def next_link(self, page: Page, fallback: str | None) -> str | None:
         """The plugin's next page, else the fallback's.
@@ -74,6 +76,7 @@ class Reading:
 
     def remainder(self, page: Page) -> Page:
         """The page for the fallback to take the body from: a copy without what the plugin strips."""
+        page = self.rewritten or page
         if not self.stripped:
             return page
         tree = pruned(page.tree, self.stripped.__contains__)
@@ -82,6 +85,8 @@ class Reading:
 
 def read(wrapper: Wrapper, page: Page, names: Sequence[str]) -> Reading:
     """Apply the named selectors. One that raises costs only its own field."""
+    rewritten = _rewritten(wrapper, page)
+    page = rewritten or page
     values: dict[str, Any] = {}
     sources: dict[str, str] = {}
     errors: dict[str, str] = {}
@@ -110,8 +115,18 @@ def read(wrapper: Wrapper, page: Page, names: Sequence[str]) -> Reading:
         errors=errors,
         last_page=looked_for_next and "next_url" not in values and not {"paragraphs", "members"} & set(missing),
         stripped=stripped,
+        rewritten=rewritten,
         **values,
     )
+
+
+def _rewritten(wrapper: Wrapper, page: Page) -> Page | None:
+    markup = page.markup
+    for old, new in wrapper.replacements:
+        # Checked first, as repeated replacements can multiply the size.
+        if old and len(markup) + markup.count(old) * (len(new) - len(old)) <= MAX_SIZE:
+            markup = markup.replace(old, new)
+    return None if markup == page.markup else Page(markup, page.url)
 
 
 def _stripped(wrapper: Wrapper, page: Page) -> set[HtmlElement]:

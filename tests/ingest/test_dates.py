@@ -53,6 +53,47 @@ def test_nothing_is_filled_in(text):
     assert parse_date(text, "en") is None
 
 
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        *((text, None) for text in ("١٤ مارس ٢٠٢٥", "١٤ آذار، ٢٠٢٥", "१४ मार्च २०२५")),
+        *((text, None) for text in ("১৪ মার্চ ২০২৫", "２０２５年３月１４日")),
+        *((text, None) for text in ("14 มีนาคม 2568", "๑๔ มี.ค. ๖๘", "วันที่ 14 มีนาคม พ.ศ. 2568", "14 มีนาคม 2025")),
+        *((text, None) for text in ("令和7年3月14日", "民國114年3月14日", "۲۴ اسفند ۱۴۰۳", "14 رمضان 1446 هـ")),
+        ("13 رمضان 1446 - 14 مارس 2025", "ar"),
+        ("١٤\u200f/٣\u200f/٢٠٢٥", "ar"),
+        ("14/03/68", "th"),
+        ("2568-03-14", "th"),
+        ("114/03/14", "zh-TW"),
+        ("۱۴۰۳/۱۲/۲۴", "fa"),
+    ],
+)
+def test_other_digits_and_calendars(text, language):
+    assert parse_date(text, language) == date(2025, 3, 14)
+
+
+@pytest.mark.parametrize(
+    ("clock", "hour"),
+    [
+        *((clock, 15) for clock in ("03:25 오후", "오후 3시 25분", "午後3時25分", "下午03:25", "3:25 م", "03:25 مساءً")),
+        *(
+            (clock, 15)
+            for clock in ("3:25 μ.μ.", "3:25 p. m.", "ÖS 3:25", "3:25 CH", "3:25 अपराह्न", "3:25 de la tarde")
+        ),
+        *((clock, 3) for clock in ("03:25 오전", "凌晨3:25", "م 03:25", "3:25 ночи", "3:25 Chiara Rossi", "3:25 Sam")),
+        ("午前12:25", 0),
+        ("晚上11:25", 23),
+        ("中午12:25", 12),
+    ],
+)
+def test_halves_of_the_day_in_other_languages(clock, hour):
+    assert parse_date(f"2025-03-14 {clock}") == datetime(2025, 3, 14, hour, 25)
+
+
+def test_a_month_that_two_languages_number_differently():
+    assert [parse_date("5 listopada 2024", language).month for language in ("pl", "hr")] == [11, 10]
+
+
 def test_an_ambiguous_date_needs_a_language_or_an_order():
     assert parse_date("01/02/2024") is None
     assert is_ambiguous("01/02/2024")

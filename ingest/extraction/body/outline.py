@@ -26,7 +26,7 @@ class Outline:
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
-        self.texts, boxes, linked, self.bold, self.italic, self.images, self.links, _ = zip(*layout.blocks, strict=True)
+        self.texts, boxes, linked, self.bold, self.italic, self.images, self.links, *_ = zip(*layout.blocks, strict=True)
         self.encoded = list(map(str.encode, self.texts))
         self.tags = layout.tags
         # lxml finds an attribute sooner if its name is bytes.
@@ -92,6 +92,13 @@ class Outline:
     def around(self, block: int) -> Flags:
         """For each box, whether it holds the block."""
         return (self.starts <= block) & (block < self.ends)
+
+    def within(self, boxes: Iterable[int]) -> Flags:
+        """For each block, whether one of the boxes holds it."""
+        held = np.zeros(len(self.texts), bool)
+        for box in boxes:
+            held[self.starts[box] : self.ends[box]] = True
+        return held
 
     def shared_with(self, block: int) -> Indices:
         """For each block, the smallest box that holds it together with the given one."""

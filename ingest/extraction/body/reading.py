@@ -11,6 +11,7 @@ from lxml.html import HtmlElement
 from themecrawl.ingest.dates import find_dates
 from themecrawl.ingest.extraction.blocks import length_of
 from themecrawl.ingest.extraction.body import second_opinion
+from themecrawl.ingest.extraction.body.notices import notices
 from themecrawl.ingest.extraction.body.outline import Flags, Outline
 from themecrawl.ingest.extraction.body.scripted import article_body, embedded_markup
 from themecrawl.ingest.extraction.body.theme_boxes import theme_boxes, without_theme_boxes, without_trailing_box
@@ -30,7 +31,6 @@ _APPEAL = re.compile(
     r"|contacts?:|tel(?:efon)?\.?:? ?\+?[\d(]{2}|e-?mail:|weitere info\w*:$"
 )
 _NEXT_TO_NOTHING = 100
-_NO_DISPLAY = re.compile(r"display: ?none")
 _MOST_BLOCKS_TO_ASK_ABOUT = 1000  # trafilatura's time grows faster than the page.
 
 
@@ -44,17 +44,19 @@ class Body:
         return length_of(self.content)
 
 
-def read_body(metadata: Metadata, verdict: Verdict) -> Body:
+def read_body(page: Page, metadata: Metadata, verdict: Verdict) -> Body:
     """The chosen blocks, without the headline, the lead and theme boxes."""
     outline, source = verdict.outline, "block model"
     if verdict.confidence < UNSURE and len(outline.texts) < _MOST_BLOCKS_TO_ASK_ABOUT:
         verdict, source = verdict.joined_by(second_opinion.votes_on(verdict)), "block model and trafilatura"
     chosen = _completed(outline, verdict.chosen.copy())
+    if verdict.hidden is not None:
+        chosen &= ~verdict.hidden
     for element in (metadata.headline, *metadata.lead):
         chosen[outline.blocks_of(element)] = False
     numbers = chosen.nonzero()[0].tolist()
-    unwanted = theme_boxes(outline.layout, numbers) | _copies(outline, numbers) | _hidden(outline, numbers)
-    unwanted |= _appeals(verdict, numbers)
+    unwanted = theme_boxes(outline.layout, numbers) | _copies(outline, numbers)
+    unwanted |= _appeals(verdict, numbers) | notices(outline, numbers, page.url)
     blocks = (outline.layout.blocks[number] for number in numbers if number not in unwanted)
     return Body(_tidied(map(without_trailing_box, map(outline.layout.paragraph, blocks)), metadata), source)
 
@@ -105,22 +107,10 @@ def _appeals(verdict: Verdict, numbers: Sequence[int]) -> set[int]:
     return found if 3 * len(found) < len(numbers) else set()
 
 
-def _hidden(outline: Outline, numbers: Sequence[int]) -> set[int]:
-    """Single paragraphs that the markup hides. Where it hides most of them, a script unfolds them."""
-    blocks, boxes = outline.layout.blocks, outline.layout.boxes
-    found = {number for number in numbers if _is_hidden(boxes[blocks[number].box])}
-    return found if 2 * len(found) < len(numbers) else set()
-
-
-def _is_hidden(box: HtmlElement) -> bool:
-    names = box.keys()
-    return "hidden" in names or ("style" in names and _NO_DISPLAY.search(box.get("style", "")) is not None)
-
-
 def _tidied(paragraphs: Iterable[Paragraph], metadata: Metadata) -> tuple[Paragraph, ...]:
     """Without the title and the lead, a dateline at the top, and a last heading, which heads something else."""
     repeats = {"", metadata.title, metadata.summary if metadata.lead else ""}
-    kept = list(dropwhile(_is_dateline, (paragraph for paragraph in paragraphs if paragraph.text not in repeats)))
+    kept = list(dropwhile(_is_dateline, (paragraph for paragraph in paragraphs if paragraph.text.replace("\n", " ") not in repeats)))
     if len(kept) > 1 and kept[-1].kind is Kind.HEADING and kept[-2].kind is not Kind.HEADING:
         kept.pop()
     return tuple(kept)

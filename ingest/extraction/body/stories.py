@@ -7,8 +7,13 @@ import numpy as np
 from themecrawl.ingest.extraction.body.outline import Outline
 from themecrawl.ingest.extraction.body.surroundings import headline_of
 from themecrawl.ingest.extraction.metadata.reading import Metadata
+from themecrawl.ingest.records import ArticleKind
 
-_MOST_HEADINGS, _MOST_BOXES = 100, 10
+_MOST_HEADINGS = 100
+_MOST_BOXES = 10
+_HEADER_BLOCKS = 4
+_PARAGRAPH = 80
+_FEWEST_PARAGRAPHS = 2
 
 
 def first_story(outline: Outline, metadata: Metadata) -> Outline:
@@ -16,7 +21,9 @@ def first_story(outline: Outline, metadata: Metadata) -> Outline:
     if outline.tags.count("article") < 2 and outline.tags.count("h1") < 2:
         return outline
     headline = headline_of(outline, metadata)
-    end = _next_story(outline, headline) if headline >= 0 else None
+    if headline < 0 or metadata.kind is ArticleKind.LIVE_BLOG:
+        return outline
+    end = _next_story(outline, headline) or _next_article(outline, headline)
     if end is None:
         return outline
     layout, boxes = outline.layout, int(outline.box[:end].max()) + 1
@@ -37,6 +44,30 @@ def _next_story(outline: Outline, headline: int) -> int | None:
                 return int(outline.starts[twin])
         if outline.tags[story] == "article":
             break
+    return None
+
+
+def _next_article(outline: Outline, headline: int) -> int | None:
+    """The first block of an <article> with a heading and a text of its own, after the headline's has had its text.
+
+    Several of them within the headline's are its parts, such as a live blog's posts.
+    """
+    articles = [box for box, tag in enumerate(outline.tags) if tag == "article"]
+    around = outline.around(headline)
+    own = max((box for box in articles if around[box]), default=None)
+    if own is None:
+        return None
+    is_prose = (outline.size * (1 - outline.linked) > _PARAGRAPH) & ~outline.is_heading
+    paragraphs = outline.total(is_prose)
+    later = [box for box in articles if outline.starts[box] > headline and paragraphs[box] >= _FEWEST_PARAGRAPHS]
+    headed = [box for box in later if outline.is_heading[outline.starts[box] :][:_HEADER_BLOCKS].any()]
+    inner = [box for box in headed if outline.starts[box] < outline.ends[own]]
+    for box in headed:
+        start = int(outline.starts[box])
+        has_had_text = is_prose[headline : min(start, outline.ends[own])].sum() >= _FEWEST_PARAGRAPHS
+        is_last_part = len(inner) == 1 and not is_prose[outline.ends[box] : outline.ends[own]].any()
+        if has_had_text and (box not in inner or is_last_part):
+            return start
     return None
 
 

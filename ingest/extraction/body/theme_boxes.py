@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from lxml.html import HtmlElement
+
 from themecrawl.ingest.extraction.blocks import HEADINGS, Block, Layout, legible
 from themecrawl.ingest.records import Paragraph
 
@@ -34,20 +36,44 @@ _WORDS = (
     r"|태그|키워드|الوسوم"
 )
 _LABEL = re.compile(rf"\W{{0,6}}(?:(?P<phrase>{_PHRASES})(?![a-zäöü])|(?:{_WORDS})(?= ?(?:[:：]|$)))")
-_TRAILING_BOX = re.compile(rf"(?<=[.!?”\"。]) ?(?:{_PHRASES}|tags|topics|themen) ?[:：][^.!?]*$", re.IGNORECASE)
+_TRAILING_BOX = re.compile(rf"(?<=[.!?”\"。])\s?(?:{_PHRASES}|tags|topics|themen) ?[:：][^.!?]*$", re.IGNORECASE)
 _THEME_ADDRESS = re.compile(
     r"[/?&](?:tags?|them(?:a|en|es?)|topics?|temas?|dossiers?|categor(?:y|ie|ia)s?|kategorie|schlagwort|stichwort"
     r"|keywords?"
-    r"|sujets?|etiquetas?|argomenti|onderwerp(?:en)?|label)[/=]",
+    r"|sujets?|etiquetas?|argomenti|onderwerp(?:en)?|label|series?|schwerpunkte?|spe[cz]ials?)[/=]",
     re.IGNORECASE,
 )
+# The words of a sentence such as "This article is part of our dossier on the climate."
+_STORY = (
+    r"\b(?:this|dieser|diese|cet?|cette|este|esta|questo|dit|deze|denna|denne|ten|эта|этот) "
+    r"(?:article|story|report|piece|post|interview|te[kx]st|texte?o?|arti[kc]el|beitrag|bericht|meldung|recherche"
+    r"|reportage|enquête|art[ií]culo|noticia|reportaje|artigo|articolo|verhaal|artikkelen|artykuł|статья|материал)\b"
+)
+_THIS_STORY = re.compile(rf"^\W*{_STORY}")
+_BELONGING = (
+    r"(?:(?:is|was|forms|ist|es|fait|fa|faz|forma|är|er|maakt) (?:\w+ )?(?:part|teil|partie|parte|onderdeel|deel|del)"
+    r"|belongs|gehört|appartient|pertenece|hoort|ingår|należy|входит)\b"
+)
+_BELONGS = re.compile(
+    rf"^\W*(?:{_STORY} {_BELONGING}|(?:part of (?:our|the)|teil (?:unsere[sr]|de[sr])) .*(?:dossier|serie))"
+)
+_DOSSIER = re.compile(
+    r"dossier|dosier|s[eé]rie|schwerpunkt|themenseite|thema|reihe|coverage|topic|e?special|spezial|speciale|rubri[kq]"
+    r"|сюжет|спецпроект"
+)
+_INVITATION = re.compile(
+    r"\b(?:our|more|all|follow|read|unsere?[mnrs]?|mehr|alles?|weitere|lesen|notre|tous|plus|retrouvez|nuestr[oa]|más"
+    r"|tod[oa]s?|nostr[oa]|tutti|noss[oa]|ons|onze|meer|vår|mer)\b"
+)
+_NAMED_POINTER = re.compile(r"dossier|series|topic|thema|theme|(?<![a-z])tags?(?![a-z])")
+_LONGEST_POINTER = 140
 _LONGEST = 400
 
 
 def theme_boxes(layout: Layout, candidates: Iterable[int]) -> set[int]:
     """The blocks that are a box, a box's label or the entries under it, as far as they touch the candidates."""
     wanted = set(candidates)
-    found = {number for number in wanted if layout.blocks[number].links and _lists_links(layout.blocks[number])}
+    found = {number for number in wanted if _points_to_theme(layout, layout.blocks[number])}
     for number in sorted(wanted | {number - 1 for number in wanted if number}):
         if _is_labelled(text := layout.blocks[number].text):
             found.add(number)
@@ -110,6 +136,33 @@ def _is_subheading(layout: Layout, block: Block) -> bool:
     return not block.linked and layout.boxes[block.box].tag in HEADINGS
 
 
+def _points_to_theme(layout: Layout, block: Block) -> bool:
+    return bool(block.links) and (_lists_links(block) or _names_dossier(layout, block))
+
+
+def _names_dossier(layout: Layout, block: Block) -> bool:
+    """Whether it only says that the story belongs to a dossier, and links there. A sentence of the story says more."""
+    unlinked = len(block.text) - block.linked
+    if unlinked > _LONGEST_POINTER or block.text.startswith(tuple('"“„«')):
+        return False
+    text = block.text.lower()
+    leads_to_theme = any(map(_is_theme_link, block.links))
+    if _BELONGS.search(text):
+        return True
+    if not leads_to_theme:
+        return bool(_THIS_STORY.search(text) and _DOSSIER.search(text))
+    if _THIS_STORY.search(text) or (_DOSSIER.search(text) and _INVITATION.search(text)):
+        return True
+    # In any other language, such a line is set apart from the story.
+    box = layout.boxes[block.box]
+    is_set_apart = block.italic > 0.8 * len(block.text) or _NAMED_POINTER.search(box.get("class", "")) is not None
+    return is_set_apart and len(block.links) == 1
+
+
+def _is_theme_link(link: HtmlElement) -> bool:
+    return _THEME_ADDRESS.search(link.get("href", "")) is not None or "tag" in link.get("rel", "").split()
+
+
 def _lists_links(block: Block) -> bool:
     """Whether it is nothing but links to themes, or a few words and a colon before links into the site."""
     unlinked = len(block.text) - block.linked - 3 * len(block.links)
@@ -118,9 +171,6 @@ def _lists_links(block: Block) -> bool:
     addresses = [link.get("href", "") for link in block.links]
     label, colon, _ = block.text.partition(":")
     introduced = bool(colon) and unlinked <= len(label) <= 40
-    if all(
-        _THEME_ADDRESS.search(href) or "tag" in link.get("rel", "").split()
-        for href, link in zip(addresses, block.links, strict=True)
-    ):
+    if all(map(_is_theme_link, block.links)):
         return introduced or unlinked < 5 or not block.text.endswith((".", "!", "?", "。"))
     return introduced and unlinked > 0 and all(href.startswith("/") and not href.startswith("//") for href in addresses)

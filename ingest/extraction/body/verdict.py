@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
+from themecrawl.ingest.extraction.body.hidden import hidden_extras
+from themecrawl.ingest.extraction.body.surroundings import headline_of
 from themecrawl.ingest.extraction.body.model import BodyModel
 from themecrawl.ingest.extraction.body.outline import Flags, Floats, Outline
 from themecrawl.ingest.extraction.body.stories import first_story
@@ -18,12 +20,16 @@ class Verdict:
     outline: Outline
     chances: Floats
     """Each block's chance of being body text."""
+    hidden: Flags | None = None
+    """The blocks that are ruled out because no reader sees them."""
 
     @classmethod
     def on(cls, page: Page, metadata: Metadata, model: BodyModel) -> Self:
         """The page must have a block."""
         outline = first_story(Outline(page.layout), metadata)
-        return cls(outline, model.chances(outline, metadata))
+        verdict = cls(outline, model.chances(outline, metadata))
+        hidden = hidden_extras(outline, verdict.chosen, headline_of(outline, metadata), metadata)
+        return cls(outline, verdict.chances * ~hidden, hidden) if hidden.any() else verdict
 
     @cached_property
     def chosen(self) -> Flags:

@@ -1,46 +1,34 @@
 """What a page declares for machines: JSON-LD, microdata, OpenGraph, Dublin Core and other meta tags."""
 
 import html
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
-from typing import Any
 
-import orjson
-from lxml import etree
 from lxml.html import HtmlElement
 
 from themecrawl.ingest.addresses import address_key
 from themecrawl.ingest.extraction.blocks import legible, one_line
-from themecrawl.ingest.extraction.page import Page, text_of
+from themecrawl.ingest.extraction.metadata.json_ld import (
+    MAX_THINGS,
+    Thing,
+    listed,
+    nested_things,
+    read_json_ld,
+    term,
+    types_of,
+)
+from themecrawl.ingest.extraction.metadata.microdata import item_scopes, read_item
+from themecrawl.ingest.extraction.page import Page
 
-Thing = Mapping[str, Any]
-"""A schema.org item, in the shape of JSON-LD."""
-
-_MAX_THINGS = 200
 _MAX_TEXT = 5000
-_MAX_REPARSED = 1_000_000
 _ARTICLE = re.compile(r"article|posting$|^report$|^review$|^recipe$|^blog$")
 _NO_STORY = frozenset({"blog", "jobposting"})
-# Where a thing keeps its name: "author" is a Role's, and "properties" is extruct's for an item without a type.
-_NAMING = ("name", "@value", "@list", "author", "properties")
-_VOCABULARY = re.compile(r".*[/:#]")
+# Where a thing keeps its name: "author" is a Role's.
+_NAMING = ("name", "@value", "@list", "author")
 _TAG = re.compile(r"</?(?:p|br|b|i|em|strong|span|a|div|h\d)\b[^<>]*>")
-_WRAPPING = re.compile(r"^\s*(?://\s*|/\*\s*)?<!\[CDATA\[(?:\s*\*/)?|(?://|/\*)? ?\]\]>(?: ?\*/)?\s*$|;\s*$")
-# Both match strings as well, to leave what is inside them alone.
-JSON_STRING = r'("(?:[^"\\]++|\\.)*+"?)'
-_COMMENT = re.compile(rf"{JSON_STRING}|//.*|/\*(?s:.*?)(?:\*/|\Z)|<!--.*?(?:-->|(?m:$))")
-_TRAILING_COMMA = re.compile(rf"{JSON_STRING}|,(?=\s*+[]}}])")
-_SCOPES = etree.XPath("/descendant::*/@itemtype")
-_PROPERTIES = frozenset(
-    {"headline", "name", "description", "datePublished", "dateCreated", "dateModified", "author", "creator"}
-    | {"keywords", "articleSection", "inLanguage", "isAccessibleForFree"}
-)
 
 
 @dataclass(frozen=True)
@@ -68,8 +56,9 @@ class Declared:
     def texts(self, value: object, depth: int = 0) -> list[str]:
         """A property as texts: a thing, or a reference to one, stands for its name."""
         texts = []
-        for item in _listed(value)[: _MAX_THINGS >> 3 * depth]:
-            item = self._named_things.get(item, item) if isinstance(item, str) and "/" in item else item
+        for item in listed(value)[: MAX_THINGS >> 3 * depth]:
+            if isinstance(item, str) and item.startswith(("http", "/", "#", "_:")):
+                item = self._named_things.get(item, item)
             if isinstance(item, dict):
                 texts += self.texts(self._name_of(item), depth + 1)
             elif isinstance(item, str) and (text := plain(item)):
@@ -77,14 +66,16 @@ class Declared:
         return texts
 
     def _name_of(self, thing: Thing) -> object:
-        if isinstance(reference := thing.get("@id"), str) and "name" not in thing:
+        if isinstance(reference := thing.get("@id"), str) and not _has_name(thing):
             thing = self._named_things.get(reference, thing)
         parts = (thing.get(part) for part in ("givenName", "familyName"))
         return next(filter(None, map(thing.get, _NAMING)), None) or " ".join(p for p in parts if isinstance(p, str))
 
     @cached_property
     def _named_things(self) -> dict[str, Thing]:
-        return {thing["@id"]: thing for thing in self.things if isinstance(thing.get("@id"), str) and "name" in thing}
+        """A thing may be described anywhere, also within another, and be referred to by its `@id` elsewhere."""
+        named = filter(_has_name, nested_things(list(self.things)))
+        return {thing["@id"]: thing for thing in named if isinstance(thing.get("@id"), str)}
 
     @cached_property
     def site_names(self) -> list[str]:
@@ -98,27 +89,15 @@ def read_declared(page: Page) -> Declared:
     meta: dict[str, list[str]] = defaultdict(list)
     for element in page.tree.iter("meta"):
         _note_meta(element, meta)
-    things: list[Thing] = []
-    for script in page.tree.iter("script"):
-        if "ld+json" in script.get(b"type", "").lower() and len(things) < _MAX_THINGS:
-            things += _things(_json_ld(script))
+    things = read_json_ld(page)
     links = (link.get("href") for link in page.tree.iter("link") if "canonical" in link.get(b"rel", "").lower())
     titles = (plain(tag.text or "") for tag in page.tree.iter("title") if next(tag.iterancestors("svg"), None) is None)
     title, canonical = next(filter(None, titles), ""), next(filter(None, links), None)
     article, syntax = _main_article(things, (page.url, canonical)), "json-ld"
     if not article and (article := _microdata(page)):
         things, syntax = [*things, article], "microdata"
-    article = article or next((thing for thing in things if is_page(thing)), {})
+    article = article or next(filter(is_page, things), {})
     return Declared(title, dict(meta), canonical, things, article, syntax)
-
-
-def types_of(thing: Thing) -> list[str]:
-    return [term(kind) for kind in _listed(thing.get("@type")) if isinstance(kind, str)]
-
-
-def term(name: str) -> str:
-    """A schema.org name in lower case, whether written "False", "schema:False" or as an address."""
-    return (name if name.isalpha() else _VOCABULARY.sub("", name.strip())).lower()
 
 
 def is_page(thing: Thing) -> bool:
@@ -133,8 +112,8 @@ def plain(text: str) -> str:
     return legible(one_line(_TAG.sub(" ", text) if "<" in text else text))
 
 
-def _listed(value: object) -> list[Any]:
-    return value if isinstance(value, list) else [value]
+def _has_name(thing: Thing) -> bool:
+    return "name" in thing or "familyName" in thing
 
 
 def _note_meta(element: HtmlElement, meta: dict[str, list[str]]) -> None:
@@ -146,30 +125,6 @@ def _note_meta(element: HtmlElement, meta: dict[str, list[str]]) -> None:
             meta[first.lower()].append(content)
         if name and other and name != other:
             meta[other.lower()].append(content)
-
-
-def _json_ld(script: HtmlElement) -> object:
-    text = script.text or ""
-    with suppress(ValueError):
-        return orjson.loads(text)
-    with suppress(ValueError, RecursionError):
-        return json.loads(_WRAPPING.sub("", text.strip()), strict=False)
-    if '"headline"' not in text:
-        return None
-    with suppress(ValueError, RecursionError):
-        return json.loads(_TRAILING_COMMA.sub(r"\1", _COMMENT.sub(r"\1", text)), strict=False)
-    return None
-
-
-def _things(value: object, depth: int = 0) -> Iterator[Thing]:
-    for item in _listed(value)[:_MAX_THINGS] if depth < 4 else ():
-        if isinstance(item, dict):
-            yield item
-            for inner in ("@graph", "mainEntity"):
-                if inner in item:
-                    yield from _things(item[inner], depth + 1)
-        elif isinstance(item, list):
-            yield from _things(item, depth + 1)
 
 
 def _main_article(things: Sequence[Thing], addresses: Sequence[str | None]) -> Thing:
@@ -190,34 +145,11 @@ def _main_article(things: Sequence[Thing], addresses: Sequence[str | None]) -> T
 
 
 def _microdata(page: Page) -> Thing:
-    kinds = _SCOPES(page.tree) if b"itemtype" in page.utf8 else []
-    scopes = [kind.getparent() for kind in kinds if any(_ARTICLE.search(term(name)) for name in kind.split())]
-    if not scopes:
-        return {}
-    scope = next((scope for scope in scopes[:20] if scope.find(".//h1") is not None), scopes[0])
-    if b"itemref" in page.utf8 and scope.xpath("descendant-or-self::*[@itemref]") and (whole := _referring_item(page)):
-        return whole
-    thing: dict[str, list[object]] = defaultdict(list, {"@type": scope.get("itemtype").split()})
-    for element in islice(scope.iterfind(".//*[@itemprop]"), _MAX_THINGS):
-        if names := _PROPERTIES.intersection(element.get("itemprop").split()):
-            owners = (outer for outer in element.iterancestors() if outer is scope or "itemscope" in outer.attrib)
-            for name in names if next(owners) is scope else ():
-                thing[name].append(_property_value(element))
-    return dict(thing)
+    """The article that holds the headline, or else the first."""
+    scopes = [scope for scope in item_scopes(page) if any(map(_is_article_type, scope.get("itemtype", "").split()))]
+    headed = (scope for scope in scopes[:20] if scope.find(".//h1") is not None)
+    return read_item(page, next(headed, scopes[0])) if scopes else {}
 
 
-def _referring_item(page: Page) -> Thing:
-    """An article whose properties lie elsewhere on the page. extruct follows them, on a tree with an index of ids."""
-    import extruct
-
-    with suppress(Exception):
-        if len(page.utf8) < _MAX_REPARSED:
-            return _main_article(extruct.extract(page.utf8, syntaxes=["microdata"], uniform=True)["microdata"], ())
-    return {}
-
-
-def _property_value(element: HtmlElement) -> str:
-    name = element.find(".//*[@itemprop='name']")
-    element = element if name is None else name
-    stated = element.get("href") if element.tag == "link" else element.get("value") if element.tag == "data" else None
-    return stated or element.get("content") or element.get("datetime") or text_of(element)
+def _is_article_type(name: str) -> bool:
+    return _ARTICLE.search(term(name)) is not None

@@ -127,6 +127,8 @@ def _marks(page: Page, place: int, headline: int, above_headline: set[HtmlElemen
     named = next((number for number, name in enumerate(names) if _LEAD.search(name)), None)
     if any(_NO_LEAD.search(name) for name in names[: 2 if named is None else named + 1]):
         return None
+    if named is None and any(element.tag == "blockquote" for element in own[:3]):
+        return None
     marks = 0.0
     if named is not None and len(inner_text(own[named]).split()) < len(block.text.split()) + 70:
         marks += 3

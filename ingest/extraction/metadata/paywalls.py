@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from themecrawl.ingest.extraction.blocks import Block, Layout, legible, length_of
+from themecrawl.ingest.extraction.blocks import Block, Layout, legible, length_of, one_line
 from themecrawl.ingest.records import Paragraph
 
 _PROMPT = re.compile(
@@ -37,7 +37,7 @@ def is_cut_short(layout: Layout, content: Sequence[Paragraph], summary: str, pay
     """Whether a short text ends at a request to pay, or is marked as paid and breaks off."""
     if length_of(content) > _STUB:
         return False
-    ending = content[-1].text if content else summary
+    ending = one_line(content[-1].text) if content else summary
     if paywalled and (not content or ending.endswith(("…", "...", "…]", "...]", "…)"))):
         return True
     last = next((n for n, block in enumerate(layout.blocks) if legible(block.text) == ending), None)

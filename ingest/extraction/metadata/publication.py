@@ -10,7 +10,8 @@ from itertools import islice
 from lxml.html import HtmlElement
 
 from themecrawl.ingest.dates import day_of, find_dates, parse_date
-from themecrawl.ingest.extraction.metadata.declared import Declared, types_of
+from themecrawl.ingest.extraction.metadata.declared import Declared
+from themecrawl.ingest.extraction.metadata.json_ld import types_of
 from themecrawl.ingest.extraction.metadata.ranking import Candidate, band, hints, naming
 from themecrawl.ingest.extraction.page import Page
 
@@ -33,7 +34,8 @@ _ELSEWHERE = re.compile(r"comment|kommentar|related|sidebar|widget|teaser|recent
 _NAMED_DATE = re.compile(r"date|time|publish|posted|datum|meta|byline")
 _IN_ADDRESS = re.compile(r"(?<![^\W_])(?:(?:19|20)\d\d([-/_]?)\d\d\1\d\d|\d\d-\d\d-20\d\d)(?!\d)")
 _MONTH_IN_ADDRESS = re.compile(r"/((?:19|20)\d\d)[-/](\d\d)/")
-_YEAR = re.compile(r"[0-9](?:[09][0-9]{2}|[./][0-9]{1,2}[./][0-9]{2})")
+_YEAR = re.compile(r"\d(?:\d{3}|[./]\d\d?[./]\d\d| ?月| ?[\u0e00-\u0e7f])")
+_DATED_TYPES = frozenset({"webpage", "creativework", "videoobject", "audioobject", "podcastepisode", "imagegallery"})
 _OLDEST = date(1971, 1, 1)  # Earlier ones are mostly an unset field: 0001-01-01 or Unix time 0.
 _MAX_MENTIONS, _MAX_SHOWN = 12, 5
 
@@ -52,7 +54,8 @@ def date_candidates(page: Page, declared: Declared, headline: int, language: str
     for mention in _in_local_time(mentions):
         days[day_of(mention.value)].append(mention)
     if shown and not sure:
-        days[day_of(shown[0].value)].append(replace(shown[0], features={"nearest"}))
+        nearest = min(shown, key=lambda mention: "labelled changed" in mention.features)
+        days[day_of(nearest.value)].append(replace(nearest, features={"nearest"}))
     # A declared change only ever backs up a day that something else states.
     stated = {day: alike for day, alike in days.items() if any("declared changed" not in m.features for m in alike)}
     return [_merged(day, alike, sorted(days), page.url) for day, alike in stated.items()]
@@ -70,7 +73,7 @@ def _declared_dates(declared: Declared, language: str | None) -> Iterator[Dated]
     others = [
         (text, "json-ld page datePublished")
         for thing in declared.things
-        if thing is not declared.article and {"webpage", "videoobject", "creativework"} & set(types_of(thing))
+        if thing is not declared.article and not _DATED_TYPES.isdisjoint(types_of(thing))
         for text in declared.texts(thing.get("datePublished") or thing.get("uploadDate"))
     ]
     stated = [*declared.stated("datePublished", "dateCreated", "dateModified"), *declared.tagged(*tags), *others[:1]]
@@ -107,7 +110,8 @@ def _shown_dates(page: Page, headline: int, language: str | None, sure: bool) ->
                 candidate.features.add("linked")
             # A date in running text tells of an event, and one far from the headline belongs to something else.
             if _is_credible(candidate.features, distance):
-                found_near |= is_near
+                # The day of a change beside the headline leaves the first day still to be found.
+                found_near |= is_near and (sure or "labelled changed" not in candidate.features)
                 yield replace(candidate, features=_beside_declared(candidate.features)) if sure else candidate
 
 

@@ -12,13 +12,16 @@ from lxml.html import HtmlElement
 from themecrawl.ingest.addresses import without_tracking
 from themecrawl.ingest.extraction.blocks import inner_text
 from themecrawl.ingest.extraction.metadata.bylines import author_candidates
-from themecrawl.ingest.extraction.metadata.declared import Declared, is_page, plain, read_declared, term, types_of
+from themecrawl.ingest.extraction.metadata.declared import Declared, is_page, plain, read_declared
+from themecrawl.ingest.extraction.metadata.json_ld import Thing, listed, term, types_of
+from themecrawl.ingest.extraction.metadata.kinds import declared_kind
 from themecrawl.ingest.extraction.metadata.leads import find_summary
 from themecrawl.ingest.extraction.metadata.publication import date_candidates
 from themecrawl.ingest.extraction.metadata.ranking import Candidate, best
 from themecrawl.ingest.extraction.metadata.titles import site_keys, title_candidates
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.labels import fold
+from themecrawl.ingest.records import ArticleKind
 
 _LANGUAGE = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]+)*(?=$|[,; ])", re.IGNORECASE)
 _TWO_LETTERS = {
@@ -56,6 +59,7 @@ class Metadata:
     canonical_url: str | None = None
     paywalled: bool = False
     mining_reserved: bool = False
+    kind: ArticleKind = ArticleKind.ARTICLE
     sources: Mapping[str, str] = field(default_factory=dict)
     headline: HtmlElement | None = None
     """The element that shows the title."""
@@ -82,7 +86,8 @@ def read_metadata(page: Page) -> Metadata:
         "topics": _topics(declared),
         "language": Candidate(locale.value[:2], locale.source) if locale else None,
         "canonical_url": _canonical(page, declared),
-        "paywalled": _flag(_paywall_signs(declared)),
+        "paywalled": _flag(_paywall_marks(declared)),
+        "kind": declared_kind(page, declared, title.value if title else ""),
         "mining_reserved": _flag(_reservations(declared)),
     }
     chosen = {name: candidate for name, candidate in found.items() if candidate and candidate.value}
@@ -155,16 +160,34 @@ def _flag(sources: Iterable[str]) -> Candidate[bool] | None:
     return next((Candidate(True, source) for source in sources), None)
 
 
-def _paywall_signs(declared: Declared) -> Iterator[str]:
-    def denies(value: object) -> bool:
-        return term(str(value).strip("[]{}'")) in ("false", "0", "no")
+def _is_free(thing: Thing) -> bool | None:
+    """None if the thing does not say."""
+    for value in listed(thing.get("isAccessibleForFree")):
+        stated = value.get("@value", value.get("@id")) if isinstance(value, dict) else value
+        if stated is not None:
+            return term(str(stated)) not in ("false", "0", "no")
+    return None
 
-    free, parts = declared.article.get("isAccessibleForFree"), declared.article.get("hasPart")
+
+def _parts(thing: Thing, declared: Declared) -> Iterator[Thing]:
+    """What the thing has as parts, whether it describes them itself or refers to them."""
+    for part in listed(thing.get("hasPart")):
+        reference = part.get("@id") if isinstance(part, dict) else part
+        if isinstance(part, dict):
+            yield part
+        if reference:
+            yield from (other for other in declared.things if other.get("@id") == reference)
+
+
+def _paywall_marks(declared: Declared) -> Iterator[str]:
+    """The article's own flag decides. Without one, a paid part or a paid page counts."""
+    free = _is_free(declared.article)
     if free is None:
-        pages = [thing for thing in declared.things if is_page(thing)]
-        others = [*(parts if isinstance(parts, list) else [parts]), *pages]
-        free = not any(isinstance(other, dict) and denies(other.get("isAccessibleForFree")) for other in others)
-    if denies(free):
+        reference = declared.article.get("@id")
+        wholes = [thing for thing in declared.things if is_page(thing) or (reference and thing.get("@id") == reference)]
+        parts = [part for whole in (declared.article, *wholes) for part in _parts(whole, declared)]
+        free = False not in map(_is_free, (*wholes, *parts))
+    if not free:
         yield f"{declared.syntax} isAccessibleForFree"
     yield from (source for tier, source in declared.tagged("article:content_tier") if tier.lower() == "locked")
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from lxml.html import HtmlElement
+from lxml.html import HtmlElement, defs
 
 from themecrawl.ingest.addresses import site_of
 from themecrawl.ingest.extraction.blocks import HEADINGS, Block, legible
@@ -19,17 +19,19 @@ _KICKER = re.compile(r": |：")
 _KICKER_NAME = re.compile(
     r"kicker|overline|topline|dachzeile|eyebrow|label|badge|supertitle|hidden|sr-only", re.IGNORECASE
 )
-_NAMED_TITLE = re.compile(r"(?:entry|post|article|page|news)[-_]*(?:title|head)|headline", re.IGNORECASE)
+_NAMED_TITLE = re.compile(r"(?:entry|post|article|page|news)[-_]*(?:main[-_]*)?(?:title|head)|headline", re.IGNORECASE)
 _TAGS = ("og:title", "twitter:title", "title", "dc.title", "dcterms.title", "parsely-title", "citation_title")
 _MAX_LENGTH = 300
 _MAX_BLOCKS = 1500
+_NEAR_TOP = 30
+_BRACKETED = re.compile("<[^<>]*>")
 
 
 def title_candidates(page: Page, declared: Declared, sites: set[str]) -> list[Candidate[str]]:
     """Each distinct wording, with everything that speaks for it. Where the page shows it, the page's spelling wins."""
     stated = [*declared.stated("headline", "name", "alternativeHeadline"), *declared.tagged(*_TAGS)]
     stated = [(text, source) for text, source in (*stated, (declared.title, "title tag")) if text][:12]
-    if agreed := _agreed(page, stated, sites):
+    if agreed := _agreed(page, stated, sites) or _named_title(page, stated):
         return [agreed]
     worded = [candidate for text, source in stated for candidate in _wordings(text[:_MAX_LENGTH], source, sites)]
     wholes = [(letters(text), source) for text, source in stated]
@@ -53,9 +55,27 @@ def _agreed(page: Page, stated: Sequence[tuple[str, str]], sites: set[str]) -> C
     if place is None or len(text := layout.blocks[place].text) > _MAX_LENGTH or SEPARATOR.search(text):
         return None
     key, heading = letters(text), layout.boxes[layout.blocks[place].box]
-    echoed = any(key in (letters(title), letters(SEPARATOR.split(title)[0])) for title, _ in stated)
-    sound = echoed and len(key) > 15 and not names_site(key, sites) and not _parts(heading)
-    return Candidate(legible(text), "h1", place=place) if sound else None
+    if len(key) <= 15 or names_site(key, sites) or _parts(heading):
+        return None
+    for title, _ in stated:
+        for wording in (title, SEPARATOR.split(title)[0]):
+            # "<ACME>" in a heading is read as a tag, or loses its brackets on the way.
+            if "<" in wording and key in (letters(wording), letters(_BRACKETED.sub("", wording))):
+                return Candidate(wording, "h1", place=place)
+            if letters(wording) == key:
+                return Candidate(legible(text), "h1", place=place)
+    return None
+
+
+def _named_title(page: Page, stated: Sequence[tuple[str, str]]) -> Candidate[str] | None:
+    """On a page with no headings that declares only its site's name, a box that is named as the title."""
+    layout = page.layout
+    if len(stated) > 1 or not HEADINGS.isdisjoint(layout.tags):
+        return None
+    for place, block in enumerate(layout.blocks[:_NEAR_TOP]):
+        if not block.linked and len(block.text) < _MAX_LENGTH and _NAMED_TITLE.search(naming(layout.boxes[block.box])):
+            return Candidate(legible(block.text), "visible text", place=place)
+    return None
 
 
 def site_keys(page: Page, declared: Declared) -> set[str]:
@@ -148,6 +168,8 @@ def _parts(heading: HtmlElement) -> list[tuple[str, HtmlElement | None]]:
     """The pieces of a heading that is more than one run of text."""
     while len(heading) == 1 and not (heading.text or "").strip() and not (heading[0].tail or "").strip():
         heading = heading[0]
+    if not any(child.tag in defs.tags or "-" in str(child.tag) for child in heading):
+        return []
     pieces: list[tuple[str, HtmlElement | None]] = [(heading.text or "", None)]
     for child in heading[:6]:
         pieces += [("" if child.tag in ("svg", "style", "script") else text_of(child), child), (child.tail or "", None)]

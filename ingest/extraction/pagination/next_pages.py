@@ -289,9 +289,11 @@ def _listing_evidence(page: Page, link: HtmlElement, here: Address, there: Addre
     rel = pagers.is_rel_next(link)
     if not (step or rel or number or words is not Wording.NONE or "ext" in naming(link) or not pagers.labels(link)):
         return {}
-    if _leads_back(here, there, step) or any(
-        _NAMED_WIDGET.search(naming(box)) for box in islice(link.iterancestors(), 3)
-    ):
+    if any(_NAMED_WIDGET.search(naming(box)) for box in islice(link.iterancestors(), 3)):
+        return {}
+    if rel and step and _counts_down(page, step):
+        return {"rel": _ENOUGH, "address": 2}
+    if _leads_back(here, there, step):
         return {}
     weights = {"rel": 3.0 * rel, "words": _LISTING_WORDS[words], "name": 1.5 * pagers.is_named_next(link)}
     if words is Wording.BACK and step and step.named and step.by_one:
@@ -305,6 +307,16 @@ def _listing_evidence(page: Page, link: HtmlElement, here: Address, there: Addre
         weights["pager"] = 1
     weights["address"] = _address_weight(here, there, step, pager)
     return weights
+
+
+def _counts_down(page: Page, step: Step) -> bool:
+    """Some sites number their pages from the oldest: the first leads to the highest number, and each to a lower."""
+    previous = (link for link in page.tree.iter("a", "link") if "prev" in link.get("rel", "").split())
+    if step.old is None:
+        return step.named and step.new > 2 and next(previous, None) is None
+    here = address_parts(page.url)
+    steps_back = (pagers.step_between(here, address_parts(page.absolute(link.get("href")) or "")) for link in previous)
+    return step.new == step.old - 1 and any(back is None or back.new > step.old for back in steps_back)
 
 
 def _leads_back(here: Address, there: Address, step: Step | None) -> bool:

@@ -295,7 +295,7 @@ def test_a_page_that_repeats_everything():
 def test_an_ordinary_page_needs_no_heavy_import():
     code = (
         "import sys; from themecrawl.ingest.extraction.metadata.reading import Page, read_metadata;"
-        "read_metadata(Page(sys.argv[1])); print(*{'extruct', 'dateparser', 'htmldate', 'numpy'} & set(sys.modules))"
+        "read_metadata(Page(sys.argv[1])); print(*{'dateparser', 'htmldate', 'numpy'} & set(sys.modules))"
     )
     markup = f"<div itemscope itemtype='http://schema.org/Article'><h1 itemprop='headline'>{TITLE}</h1></div>"
     assert subprocess.check_output([sys.executable, "-c", code, markup], text=True).strip() == ""
@@ -308,3 +308,54 @@ def test_an_ordinary_page_needs_no_heavy_import():
 def test_noai_reserves_mining(contents, reserved):
     head = "".join(f'<meta name="Robots" content="{content}">' for content in contents)
     assert read_metadata(Page(head)).mining_reserved is reserved
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        {"type": "NewsArticle", "datePublished": "2024-03-01", "author": {"type": "Person", "name": "Test Author"}},
+        {
+            "@type": "schema:Article",
+            "schema:datePublished": "2024-03-01",
+            "schema:author": {"schema:name": "Test Author"},
+        },
+        [
+            {"@type": "WebPage", "creator": {"@id": "#writer", "name": "Test Author"}},
+            {"@type": "Article", "datePublished": {"@value": "2024-03-01"}, "author": [{"@id": "#writer"}]},
+        ],
+        {
+            "@graph": [
+                {"@type": "Article", "@id": "#a", "author": "Test Author"},
+                {"@id": "#a", "datePublished": "2024-03-01"},
+            ]
+        },
+    ],
+)
+def test_spellings_of_json_ld(data):
+    found = read(script(json.dumps(data)))
+    assert (found.published, found.authors) == (date(2024, 3, 1), ("Test Author",))
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [
+        [{"@type": "Article", "isAccessibleForFree": {"@type": "Boolean", "@value": "false"}}],
+        [{"@type": "Article", "hasPart": [{"@id": "#text"}]}, {"@id": "#text", "isAccessibleForFree": False}],
+        [{"@type": "Article"}, {"@type": "WebPage", "hasPart": {"isAccessibleForFree": "https://schema.org/False"}}],
+        [{"@type": "Article", "@id": "#a"}, {"@type": "NewsArticle", "@id": "#a", "isAccessibleForFree": False}],
+    ],
+)
+def test_spellings_of_the_paywall_flag(graph):
+    assert read(script(json.dumps({"@graph": graph}))).paywalled
+    assert not read(script(json.dumps(graph).replace("false", "true").replace("False", "True"))).paywalled
+
+
+def test_a_ticker_that_the_heading_leaves_unescaped_stays_in_the_title():
+    title = "Harbour Power <HPW> opens a wind farm"
+    assert read(f"<title>{title} | Example News</title>", f"<h1>{title}</h1>").title == title
+
+
+def test_a_page_without_headings_names_its_title_and_shows_its_first_day_last():
+    top = f'<div class="post-title">{TITLE}</div><div class="meta">Updated 2024-05-05</div>'
+    found = read("<title>Example News</title>", top, '<div class="meta">2024-03-01</div>')
+    assert (found.title, found.published) == (TITLE, date(2024, 3, 1))

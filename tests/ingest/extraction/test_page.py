@@ -16,7 +16,7 @@ def texts(markup, content_type=None):
     ("markup", "expected"),
     [
         ("<div>One <b>bold</b>word<p>Two</p>Three</div>", ["One boldword", "Two", "Three"]),
-        ("<p>One<br>line<br> <br>Another</p>", ["One line", "Another"]),
+        ("<p>One<br>line<br> <br>Another</p>", ["One\nline", "Another"]),
         (
             "<table><tr><th>Wind</th><td>11</td></tr><tr><td><p>A</p></td><td><p>B</p></td></tr></table>",
             ["Wind 11", "A", "B"],

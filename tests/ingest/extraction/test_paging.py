@@ -127,6 +127,15 @@ def test_the_number_in_the_address_settles_the_direction():
     assert following(links, f"{THEME}page/3/") == f"{THEME}page/4/"
 
 
+@pytest.mark.parametrize(
+    ("here", "back", "older"),
+    [("", None, "index-3.html"), ("index-3.html", ".", "index-2.html"), ("page-2", "page-3", "page-1")],
+)
+def test_pages_may_count_down(here, back, older):
+    links = f"<a rel='next' href='{older}'>مقالات أقدم</a>" + (f"<a rel='prev' href='{back}'>أحدث</a>" if back else "")
+    assert following(links, THEME + here) == THEME + older
+
+
 def test_pages_may_count_from_zero():
     assert following("<b>1</b> <a href='?page=1'>2</a> <a href='?page=2'>3</a>") == f"{THEME}?page=1"
 

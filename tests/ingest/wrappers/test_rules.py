@@ -6,7 +6,8 @@ import pytest
 from themecrawl import Page, ThemecrawlError, load_registry
 
 MARKUP = """<h1>Title</h1><b class=by>Test Author</b><span id=day>2026-03-01</span>
-<div id=text><p>One.</p><p class="x ad">no</p><p class="ad-free">Two.</p><p id=promo>no</p><p><i>no</i>Three.</p></div>
+<div id=text class=lead-story><p>One.</p><p class="x ad">no</p><p>Two.</p>
+<p id=top-promo-1>no</p><p><i>no</i>Three.</p></div>
 <a id=next href=?p=2>2</a><a id=all href=?all>all</a>"""
 
 RULES = """\ufeff# A comment
@@ -66,6 +67,32 @@ def test_a_host_has_its_own_file_or_its_parents_wildcard(tmp_path):
         ".blogs.example.txt",
         "Spiegel",
     ]
+
+
+@pytest.mark.parametrize(
+    ("rules", "first"),
+    [
+        ("find_string: One.\nreplace_string: Uno.", "Uno."),
+        ("replace_string(<p>One.): <p>Uno: 1", "Uno: 1"),
+        ("find_string: One\nfind_string: .</p>\nreplace_string: Uno\nreplace_string:", "Uno"),
+        ("find_string: One\nfind_string: Two\nreplace_string: Uno", "One."),
+    ],
+)
+def test_strings_are_replaced_before_parsing(tmp_path, rules, first):
+    (tmp_path / "news.example.txt").write_text(f"body: //div\n{rules}")
+    assert read(tmp_path).content[0].text == first
+
+
+@pytest.mark.parametrize(
+    ("own", "authors", "left"),
+    [("title: //h1", ("Test Author",), False), ("", ("Test Author",), False), ("autodetect_on_failure: no", (), True)],
+)
+def test_the_global_file_follows_a_hosts_own(tmp_path, own, authors, left):
+    (tmp_path / "global.txt").write_text("author: //b\nstrip_id_or_class: promo\nreplace_string(Two): Dos")
+    (tmp_path / "news.example.txt").write_text(own)
+    reading = read(tmp_path)
+    remainder = reading.remainder(Page(MARKUP)).markup
+    assert (reading.authors, "promo" in remainder, "Two" in remainder) == (authors, left, left)
 
 
 def test_a_folder_without_rules_is_refused(tmp_path):

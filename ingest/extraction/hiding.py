@@ -1,0 +1,38 @@
+"""What markup hides from a sighted reader. Style sheets are not read, so only the usual class names count."""
+
+import re
+from functools import lru_cache
+
+from lxml.html import HtmlElement
+
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|(?:left|text-indent)\s*:\s*-\d{4}|clip\s*:\s*rect\(\s*[01]")
+_HIDING_CLASS = re.compile(
+    r"(?:[a-z]{1,5}-{1,2})?(?:hidden|hide|d-none|display-none|invisible|offscreen|off-screen|show-for-sr)"
+    r"|.*(?:\bsr[-_]?only|visually[-_]?hidden|hidden[-_]?visually|screen[-_]?reader|assistive[-_]?text|a11y[-_]?(?:hidden|only|text)).*"
+)
+# "hidden md:block" and "d-none d-lg-inline" show on a wide screen, and "xs-hidden" hides only on a narrow one.
+_SHOWING_CLASS = re.compile(r"(?:(?:sm|md|lg|\d?xl)(?::|-)|d-(?:sm|md|lg|x+l)-)(?:block|inline|flex|grid|table|not-sr)")
+_CONDITIONAL = re.compile(r"(?:xs|sm|md|lg|xl|js|not?|print|phone|label|aria|small)-")
+
+
+def is_hidden(element: HtmlElement) -> bool:
+    """Whether the element's own attributes hide it. `aria-hidden` hides only from screen readers."""
+    for name, value in element.items():
+        if name == "class":
+            if _is_hiding_class(value):
+                return True
+        elif name == "style":
+            if _HIDING_STYLE.search(value.lower()):
+                return True
+        elif name == "hidden" and value != "until-found":
+            return True
+    return False
+
+
+@lru_cache(maxsize=4096)
+def _is_hiding_class(classes: str) -> bool:
+    classes = classes[:300].lower()
+    if not any(word in classes for word in ("hid", "none", "sr", "screen", "invisible", "assistive", "a11y")):
+        return False
+    names = [name for name in classes.split() if ":" not in name and not _CONDITIONAL.match(name)]
+    return any(map(_HIDING_CLASS.fullmatch, names)) and not _SHOWING_CLASS.search(classes)
