@@ -5,13 +5,14 @@ from functools import lru_cache
 
 from lxml.html import HtmlElement
 
-_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|(?:left|text-indent)\s*:\s*-\d{4}|clip\s*:\s*rect\(\s*[01]")
+_HIDING_STYLE = re.compile(r"display ?: *none|visibility ?: *hidden|(?:left|indent) ?: *-\d{4}|clip ?: *rect\( ?[01]")
 _HIDING_CLASS = re.compile(
     r"(?:[a-z]{1,5}-{1,2})?(?:hidden|hide|d-none|display-none|invisible|offscreen|off-screen|show-for-sr)"
-    r"|.*(?:\bsr[-_]?only|visually[-_]?hidden|hidden[-_]?visually|screen[-_]?reader|assistive[-_]?text|a11y[-_]?(?:hidden|only|text)).*"
+    r"|.*(?:\bsr[-_]?only|visually[-_]?hidden|hidden[-_]?visually|screen[-_]?reader|assistive[-_]?text"
+    r"|a11y[-_]?(?:hidden|only|text)).*"
 )
 # "hidden md:block" and "d-none d-lg-inline" show on a wide screen, and "xs-hidden" hides only on a narrow one.
-_SHOWING_CLASS = re.compile(r"(?:(?:sm|md|lg|\d?xl)(?::|-)|d-(?:sm|md|lg|x+l)-)(?:block|inline|flex|grid|table|not-sr)")
+_SHOWING_CLASS = re.compile(r"(?:(?:sm|md|lg|\d?xl)(?::|-)|d-(?:sm|md|lg|x+l)-)(?:block|inline|flex|grid|not-sr)")
 _CONDITIONAL = re.compile(r"(?:xs|sm|md|lg|xl|js|not?|print|phone|label|aria|small)-")
 
 

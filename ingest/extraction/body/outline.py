@@ -1,6 +1,6 @@
 """The shape of a page as arrays, so that a measure of all its blocks is one numpy call."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from itertools import count
 from typing import TypeVar
@@ -9,7 +9,7 @@ import numpy as np
 from lxml.html import HtmlElement
 from numpy.typing import NDArray
 
-from themecrawl.ingest.extraction.blocks import HEADINGS, Layout
+from themecrawl.ingest.extraction.blocks import HEADINGS, Block, Layout
 from themecrawl.ingest.extraction.page import text_of
 
 Indices = NDArray[np.intp]
@@ -26,7 +26,13 @@ class Outline:
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
-        self.texts, boxes, linked, self.bold, self.italic, self.images, self.links, *_ = zip(*layout.blocks, strict=True)
+        fields = dict(zip(Block._fields, zip(*layout.blocks, strict=True), strict=True))
+        self.texts: Sequence[str] = fields["text"]
+        self.bold: Sequence[int] = fields["bold"]
+        self.italic: Sequence[int] = fields["italic"]
+        self.images: Sequence[int] = fields["images"]
+        self.links: Sequence[Sequence[HtmlElement]] = fields["links"]
+        boxes = fields["box"]
         self.encoded = list(map(str.encode, self.texts))
         self.tags = layout.tags
         # lxml finds an attribute sooner if its name is bytes.
@@ -37,7 +43,7 @@ class Outline:
         # In bytes, since a Chinese character says about as much as three letters.
         self.size: Floats = np.fromiter(map(len, self.encoded), float)
         self.length: Floats = np.fromiter(map(len, self.texts), float)
-        self.linked: Floats = np.minimum(np.fromiter(linked, float) / self.length, 1)
+        self.linked: Floats = np.minimum(np.fromiter(fields["linked"], float) / self.length, 1)
         self.is_heading: Flags = np.fromiter(map(HEADINGS.__contains__, self.tags), bool)[self.box]
         self.starts, self.ends = self._spans()
         self._running = np.zeros(len(self.texts) + 1)  # Room for `total` to work in.

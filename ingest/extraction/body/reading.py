@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from itertools import dropwhile
 
 import numpy as np
-from lxml.html import HtmlElement
 
 from themecrawl.ingest.dates import find_dates
 from themecrawl.ingest.extraction.blocks import length_of
@@ -110,7 +109,8 @@ def _appeals(verdict: Verdict, numbers: Sequence[int]) -> set[int]:
 def _tidied(paragraphs: Iterable[Paragraph], metadata: Metadata) -> tuple[Paragraph, ...]:
     """Without the title and the lead, a dateline at the top, and a last heading, which heads something else."""
     repeats = {"", metadata.title, metadata.summary if metadata.lead else ""}
-    kept = list(dropwhile(_is_dateline, (paragraph for paragraph in paragraphs if paragraph.text.replace("\n", " ") not in repeats)))
+    fresh = (paragraph for paragraph in paragraphs if paragraph.text.replace("\n", " ") not in repeats)
+    kept = list(dropwhile(_is_dateline, fresh))
     if len(kept) > 1 and kept[-1].kind is Kind.HEADING and kept[-2].kind is not Kind.HEADING:
         kept.pop()
     return tuple(kept)

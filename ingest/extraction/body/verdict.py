@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import Self
 
 from themecrawl.ingest.extraction.body.hidden import hidden_extras
-from themecrawl.ingest.extraction.body.surroundings import headline_of
 from themecrawl.ingest.extraction.body.model import BodyModel
 from themecrawl.ingest.extraction.body.outline import Flags, Floats, Outline
 from themecrawl.ingest.extraction.body.stories import first_story
+from themecrawl.ingest.extraction.body.surroundings import headline_of
 from themecrawl.ingest.extraction.metadata.reading import Metadata
 from themecrawl.ingest.extraction.page import Page
 
