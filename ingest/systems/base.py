@@ -42,6 +42,8 @@ class SitePost:
     """Anything that is the same for posts with the same byline. The names are taken from a real page."""
     traits: frozenset[str] = frozenset()
     """What may make its page differ from others, such as "format:video". A page with each trait is sampled."""
+    later_urls: tuple[str, ...] = ()
+    """The addresses of its pages after the first, which some sites forget to link."""
     refusal: str | None = None
     """Why it has no page worth fetching."""
 

@@ -129,13 +129,15 @@ class WordPress(System):
         local = datetime.fromisoformat(post["date"])
         offset = local - datetime.fromisoformat(post["date_gmt"] or post["date"])
         content = post.get("content", {})
+        pages = content.get("rendered", "").split("<!--nextpage-->")
         search_engines = post.get("yoast_head_json") or {}
         return SitePost(
             id=str(post["id"]),
             url=post["link"],
             title=plain_text(post["title"]["rendered"]),
             published=local.replace(tzinfo=timezone(offset) if abs(offset) < timedelta(days=1) else None),
-            content=tuple(content.get("rendered", "").split("<!--nextpage-->")),
+            content=tuple(pages),
+            later_urls=tuple(_page_url(post["link"], number) for number in range(2, len(pages) + 1)),
             excerpt=plain_text(_READ_MORE.sub("", post.get("excerpt", {}).get("rendered", ""))),
             description=plain_text(search_engines.get("og_description") or ""),
             author=f"{post.get('author')} {post.get('coauthors')} {search_engines.get('author')}",
@@ -205,6 +207,12 @@ def _route(described: dict[str, Any]) -> str:
 
 def _field(route: str) -> str:
     return route.rpartition("/")[2]
+
+
+def _page_url(url: str, number: int) -> str:
+    if "?" in url:
+        return f"{url}&page={number}"
+    return f"{url}{number}/" if url.endswith("/") else f"{url}/{number}"
 
 
 def _routes_of(post: dict[str, Any]) -> list[str]:

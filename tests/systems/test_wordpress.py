@@ -24,12 +24,17 @@ def labels(found):
     return {story_of(post).number: sorted(map(label_of, post.themes)) for post in found.posts}
 
 
+def record_of(article):
+    return replace(article, sources={}, topics=set(article.topics), content=article.paragraphs)
+
+
 def assert_made_pages_read_as_the_real_ones(posts):
     for post in posts:
         made = article_of(post)
         urls = [post.url, *(f"{post.url}{page}/" for page in range(2, made.content[-1].page + 1))]
         real = whole([read_page(page, load_registry()) for page in fetch_pages(urls, delay=0)])
-        assert replace(made, sources={}, topics=set(made.topics)) == replace(real, sources={}, topics=set(real.topics))
+        assert record_of(made) == record_of(real)
+        assert [(part.kind, part.page) for part in made.content] == [(p.kind, p.page) for p in story_of(post).content]
         assert made.published.isoformat() == real.published.isoformat()
 
 
@@ -48,12 +53,19 @@ def test_every_post_is_listed_with_all_its_themes(wordpress, setup):
     assert [(story_of(post), post.refusal) for post in found.posts if post.refusal] == [(LOCKED, "password-protected")]
 
 
-def test_most_texts_come_from_the_api_and_give_the_records_of_the_pages(wordpress):
-    found = listed(wordpress.configure())
+@pytest.mark.parametrize("theme", ["twentytwentyone", "twentytwentythree"])
+def test_most_texts_come_from_the_api_and_give_the_records_of_the_pages(wordpress, theme):
+    found = listed(wordpress.configure(theme=theme))
     assert len(found.made) > 0.7 * len(STORIES)
     assert len(wordpress.requests()) < 0.45 * len(STORIES)
     assert {article_of(post).content[-1].page for post in found.made[::3]} > {1}
     assert_made_pages_read_as_the_real_ones(found.made[::3])
+
+
+def test_pages_that_the_site_does_not_link_are_fetched_too(wordpress):
+    found = listed(wordpress.configure(**SETUPS[1]), take_texts=False)
+    lengths = {story_of(post).number: 1 + len(post.later_pages) for post in found.posts if post.page}
+    assert lengths == {story.number: story.page_count for story in STORIES if story.page_count > 1}
 
 
 def test_a_paywall_on_a_few_posts_keeps_all_texts_out(wordpress):

@@ -83,8 +83,10 @@ class ApiCatalogue(Catalogue):
         found = first or await self._list(query)
         seen: set[str] = set()
         trail = [query]
+        ids: list[str] | None = None
         fruitless = 0
         while fruitless < _MOST_FRUITLESS_LISTS:
+            previous_ids = ids
             ids = [post.id for post in found.posts]
             fruitless += 1
             is_beginning = len(trail) == 1 and (ids or not seen)
@@ -92,7 +94,8 @@ class ApiCatalogue(Catalogue):
                 new = [post for post in found.posts if post.id not in seen]
                 seen.update(ids)
                 yield new
-                if not found.has_more:
+                # A cache that ignores the query sends one list for ever.
+                if not found.has_more and ids != previous_ids:
                     return
                 if new:
                     fruitless = 0

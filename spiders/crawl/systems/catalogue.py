@@ -42,7 +42,7 @@ class ListedPost:
     page: RawPage | None = None
     """Its real page, or one made from the post. None if it is stored already, or must be fetched."""
     later_pages: tuple[RawPage, ...] = ()
-    """The pages that follow a real one."""
+    """All the pages that follow a real one, whether or not it links them."""
     refusal: str | None = None
     """Why it has no page worth fetching."""
 

@@ -4,12 +4,14 @@ import asyncio
 import zlib
 from collections import deque
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date, datetime
 
 from themecrawl.ingest.assembly.articles import MAX_PAGES, sequel, whole
 from themecrawl.ingest.dates import day_of
 from themecrawl.ingest.extraction.blocks import length_of
 from themecrawl.ingest.records import Article, RawPage
+from themecrawl.ingest.systems.base import SitePost
 from themecrawl.ingest.systems.comparison import RealPage, conflict, is_same_record, read_real_page
 from themecrawl.ingest.systems.conventions import Conventions
 from themecrawl.ingest.systems.made_pages import make_page
@@ -62,14 +64,18 @@ class Sampler:
                 if article and text.post.url not in self._fetched:
                     pages[text.post.url] = (make_page(article, self._source, fetched),)
             self._made_urls += pages
-            for url in (text.post.url for text in texts):
-                real = self._fetched.pop(url, [])
-                if real and not any(page.is_reserved for page in real):
-                    pages[url] = tuple(page.raw for page in real)
+            for post in (text.post for text in texts if text.post.url not in pages):
+                if post.later_urls:  # Only we know of the pages that the site does not link.
+                    with suppress(Failure):
+                        await self.real_pages(post)
+                real = self._fetched.pop(post.url, [])
+                if real and all(page.article and not page.is_reserved for page in real):
+                    pages[post.url] = tuple(page.raw for page in real)
             return pages
 
-    async def real_pages(self, url: str) -> list[RealPage]:
-        """All the pages of an article. They are kept until `pages` hands them on, or they are forgotten."""
+    async def real_pages(self, post: SitePost) -> list[RealPage]:
+        """All the pages of a post. They are kept until `pages` hands them on, or they are forgotten."""
+        url = post.url
         if url not in self._fetched:
             pages: list[RealPage] = []
             following: str | None = url
@@ -77,7 +83,7 @@ class Sampler:
                 download = await self._site.fetch(following)
                 arguments = (download.page, self._site.registry, download.reserved)
                 pages.append(await self._site.workers.run(following, read_real_page, *arguments))
-                following = sequel(_articles(pages)) if pages[-1].article else None
+                following = _next_url(post, pages)
             self._fetched[url] = pages
         return self._fetched[url]
 
@@ -127,7 +133,7 @@ class Sampler:
         url = text.post.url
         self._attempts += 1
         try:
-            self._learn(text, await self.real_pages(url))
+            self._learn(text, await self.real_pages(text.post))
         except Missing as failure:
             self.distrust(f"{url} is refused ({failure.reason})")
         except Failure:
@@ -157,6 +163,15 @@ class Sampler:
 
 def _articles(pages: Sequence[RealPage]) -> list[Article]:
     return [page.article for page in pages if page.article]
+
+
+def _next_url(post: SitePost, pages: Sequence[RealPage]) -> str | None:
+    """The page that the last one links, or else the one that the API knows of. A paywall ends the article."""
+    last = pages[-1].article
+    if last is None:
+        return None
+    unlinked = () if last.paywalled or last.cut_short else post.later_urls[len(pages) - 1 :]
+    return sequel(_articles(pages)) or next(iter(unlinked), None)
 
 
 def _traits(text: PostText) -> set[str]:

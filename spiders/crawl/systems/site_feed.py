@@ -47,7 +47,7 @@ class SiteFeedCatalogue(FeedCatalogue):
         names = [fold(name) for name in post.tags]
         # A name that two themes share, as a category and a tag may, is looked up every time.
         if any(name not in self._themes or len(self._themes[name]) > 1 for name in names):
-            pages = await self._sampler.real_pages(post.url)
+            pages = await self._sampler.real_pages(post)
             links = {link.url: link for page in pages if page.article for link in page.article.theme_links}
             named = [await self._nested(link) for link in links.values() if fold(link.name) in names]
             linked = {name: tuple(theme for theme in named if fold(theme.name) == name) for name in names}
