@@ -27,7 +27,7 @@ class Outline:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
         fields = dict(zip(Block._fields, zip(*layout.blocks, strict=True), strict=True))
-        self.texts: Sequence[str] = fields["text"]
+        self.texts = fields["text"]
         self.bold: Sequence[int] = fields["bold"]
         self.italic: Sequence[int] = fields["italic"]
         self.images: Sequence[int] = fields["images"]
