@@ -17,6 +17,8 @@ from themecrawl.ingest.systems.texts import plain_text
 PER_PAGE = 100
 
 _OWN_FILE = re.compile(r"(.*?)/wp-(?:content|includes)/")
+_FEW_POSTS = 20
+_NOT_A_STORY = re.compile(r"(?:page|attachment|product|nav_menu_item|tribe_events)$|wp_")
 _NOT_A_SUBJECT = re.compile(r"author|byline|language|translations|format")
 _READ_MORE = re.compile(r"<a [^>]*more-link.*", re.DOTALL)
 _SECOND = timedelta(seconds=1)
@@ -47,6 +49,8 @@ class WordPress(System):
         self._terms: dict[tuple[str, int], Term] = {}
         self._term_ids: dict[str, list[tuple[str, int]]] = {}
         self._chosen: dict[Theme, Term] = {}
+        self._absent: set[tuple[str, int]] = set()
+        self._types: list[dict[str, Any]] = []
         self._taxonomies: list[str] = []
 
     @classmethod
@@ -82,10 +86,7 @@ class WordPress(System):
         return None
 
     async def post_types(self, ask: Ask) -> list[str]:
-        """Posts, and the custom types that are filed under the same categories or tags."""
-        types = (await self._get(ask, "wp/v2/types")).json
-        filed = (kind for kind in types.values() if {"category", "post_tag"} & set(kind["taxonomies"]))
-        return [_route(kind) for kind in filed if kind["slug"] not in ("page", "attachment", "product")]
+        return [_route(kind) for kind in await self._story_types(ask)]
 
     async def posts(self, ask: Ask, query: PostQuery) -> PostList:
         # Many posts can share a date, and their order would then change from request to request.
@@ -163,9 +164,23 @@ class WordPress(System):
             parent = self._terms.get((term.route, parent.parent or 0))
         return Theme(term.name, term.url, term.count, tuple(parent.name for parent in above if parent.is_theme))
 
+    async def _story_types(self, ask: Ask) -> list[dict[str, Any]]:
+        """Posts, and the custom types that share their categories or tags. On a site with few posts, all with terms."""
+        if not self._types:
+            types = (await self._get(ask, "wp/v2/types")).json.values()
+            filed = [kind for kind in types if kind["taxonomies"] and not _NOT_A_STORY.match(kind["slug"])]
+            shared = [kind for kind in filed if {"category", "post_tag"} & set(kind["taxonomies"])]
+            if len(filed) > len(shared):
+                posts = await self._get(ask, "wp/v2/posts", per_page=_FEW_POSTS, _fields="id")
+                shared = filed if len(posts.json) < _FEW_POSTS else shared
+            self._types = shared
+        return self._types
+
     async def _taxonomy_routes(self, ask: Ask) -> list[str]:
         if not self._taxonomies:
-            routes = map(_route, (await self._get(ask, "wp/v2/taxonomies", type="post")).json.values())
+            used = {name for kind in await self._story_types(ask) for name in kind["taxonomies"]}
+            described = (await self._get(ask, "wp/v2/taxonomies")).json
+            routes = (_route(taxonomy) for name, taxonomy in described.items() if name in used)
             self._taxonomies = [route for route in routes if not _NOT_A_SUBJECT.search(route)]
         return self._taxonomies
 
@@ -173,12 +188,13 @@ class WordPress(System):
         """Ask for those of these terms that are new to us, and for all above them."""
         done: set[tuple[str, int]] = set()
         while wanted := set(keys) - done:
-            missing = sorted(wanted - self._terms.keys())
+            missing = sorted(key for key in wanted if key not in self._terms and key not in self._absent)
             for route in dict.fromkeys(route for route, _ in missing):
                 ids = [str(id) for own, id in missing if own == route]
                 for start in range(0, len(ids), PER_PAGE):
                     if not await self._find_terms(ask, route, include=",".join(ids[start : start + PER_PAGE])):
                         raise ValueError(f"{route} lacks the terms that posts name")
+            self._absent.update(key for key in missing if key not in self._terms)
             done |= wanted
             found = (self._terms[key] for key in wanted if key in self._terms)
             keys = [(term.route, term.parent) for term in found if term.parent]

@@ -81,6 +81,15 @@ def test_the_first_refresh_of_a_month_lists_all_posts_again(site):
     assert not any("modified_after" in path for path in site.asked())
 
 
+@pytest.mark.parametrize(("count", "asked"), [(3, 1), (30, 0)])
+def test_a_custom_type_with_terms_of_its_own_counts_only_on_a_site_with_few_posts(site, count, asked):
+    api = ScriptedSite(site, count)
+    types = api.types({})[1] | {"story": {"slug": "story", "rest_base": "stories", "taxonomies": ["beat"]}}
+    api["/wp-json/wp/v2/types"] = json.dumps(types)
+    api["/wp-json/wp/v2/stories?orderby=id&per_page=100"] = json.dumps([api.post(99)])
+    assert len(listed(site.url, take_texts=False).posts) == count + asked
+
+
 def test_ghost_gives_no_internal_tag_and_no_paid_text(site):
     api = ScriptedGhost(site, 60)
     api.paid = range(0, 60, 7)
