@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import partial
 from urllib.parse import parse_qsl, quote, unquote, urljoin, urlsplit
 
@@ -66,6 +66,11 @@ class Paging:
     def names(self) -> list[str]:
         """Its placeholders, but for counters."""
         return list(dict.fromkeys(found["name"] for found in PLACEHOLDER.finditer(self._text) if found["name"]))
+
+    @property
+    def arguments(self) -> dict[str, str | dict[str, str]]:
+        """Those that it was made with."""
+        return {name: value for name, value in asdict(self).items() if value or (name, value) == ("body", "")}
 
     @property
     def can_count_back(self) -> bool:

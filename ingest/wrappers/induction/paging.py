@@ -20,7 +20,8 @@ _FIELD = re.compile(
     r"""|%22(?P<quoted_key>[\w.-]+)%22(?:%3A|:)(?=%22(?P<quoted_string>.+?)%22|(?P<quoted_number>[\d.]+))"""
 )
 _NUMBER = re.compile(r"(%[0-9A-Fa-f]{2}|\d+)")
-_TIMESTAMP = re.compile(r"\d{10,}|0\.\d{8,}")
+# Scripts add the time, or a random number, to get past caches.
+_TIMESTAMP = re.compile(r"\d{10,}")
 _OF_THE_PAGE = re.compile(
     r"(?<![a-z])(?:id|Id|ID|cat|key)s?$|[a-z]Ids?$|(?i:tag|term|categor|topic|theme|section|collection|slug|nonce|token)"
 )
@@ -123,19 +124,19 @@ def _generalised(page: Answer, theme: str | None, earlier: Watched, later: Pagin
 
 def _with_counters(before: str, text: str) -> str:
     """The text with a counter for each number that has changed, if nothing else has."""
-    pieces = _NUMBER.split(_TIMESTAMP.sub("0", text))
-    earlier_pieces = _NUMBER.split(_TIMESTAMP.sub("0", before))
-    if len(pieces) != len(earlier_pieces) or pieces == earlier_pieces:
+    pieces = _NUMBER.split(text)
+    earlier_pieces = _NUMBER.split(before)
+    if len(pieces) != len(earlier_pieces):
         return ""
     counted = []
     for earlier, piece in zip(earlier_pieces, pieces, strict=True):
-        if earlier == piece:
+        if earlier == piece or _TIMESTAMP.fullmatch(piece):
             counted.append(piece)
         elif earlier.isdecimal() and piece.isdecimal() and _is_step(int(earlier), int(piece)):
             counted.append(f"<{earlier}, {piece}, ...>")
         else:
             return ""
-    return "".join(counted)
+    return "".join(counted) if counted != pieces else ""
 
 
 def _is_step(earlier: int, later: int) -> bool:

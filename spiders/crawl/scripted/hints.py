@@ -3,7 +3,6 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict
 
 from themecrawl.ingest.addresses import address_key
 from themecrawl.ingest.extraction.scripted.signs import Evidence
@@ -14,7 +13,7 @@ BROWSER = "browser"
 
 
 def for_paging(paging: Paging) -> str:
-    return json.dumps({name: value for name, value in asdict(paging).items() if value not in (None, {})})
+    return json.dumps(paging.arguments)
 
 
 def paging_in(hint: str) -> Paging | None:

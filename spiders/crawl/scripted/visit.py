@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import AsyncGenerator, Sequence
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 from themecrawl.ingest.addresses import site_of
@@ -59,7 +60,10 @@ class Visit:
         """New members, from the first action that brings any. What worked last time is tried first."""
         spent: set[str] = set()
         batch = None if self._prefers_scrolling else await self._press(Certainty.NUMBER, spent)
-        return batch or await self._scroll() or await self._press(Certainty.PLACE, spent)
+        batch = batch or await self._scroll(screens_above=0)
+        batch = batch or await self._press(Certainty.PLACE, spent)
+        # Some lists load more only when their end comes into view anew.
+        return batch or await self._scroll(screens_above=2)
 
     async def _press(self, least: Certainty, spent: set[str]) -> Batch | None:
         while control := self._control(least, spent):
@@ -75,15 +79,30 @@ class Visit:
         fresh = (control for control in self._view.controls if control.description not in spent)
         return next((control for control in fresh if control.certainty >= least), None)
 
-    async def _scroll(self) -> Batch | None:
+    async def _scroll(self, screens_above: int) -> Batch | None:
+        earlier = keys_of(self._view.listing.article_urls)
+        await self._tab.aim(self._view.last_links, screens_above)
         for _ in range(_MOST_VAIN_SCROLLS):
-            is_at_bottom = await self._tab.scroll(self._view.last_links)
+            is_at_bottom = await self._tab.scroll()
             if batch := await self._outcome(self._page_number):
                 self._prefers_scrolling = True
-                return batch
+                may_have_skipped = earlier and earlier.isdisjoint(keys_of(batch.listing.article_urls))
+                return await self._with_skipped(batch) if may_have_skipped else batch
             if is_at_bottom:
                 break
         return None
+
+    async def _with_skipped(self, batch: Batch) -> Batch:
+        """A list that draws only what is in view may have grown behind us, while we were at the page's bottom."""
+        await self._tab.scroll_back()
+        skipped = await self._outcome(self._page_number)
+        if not skipped:
+            return batch
+        first = skipped.listing
+        second = batch.listing
+        urls = tuple(dict.fromkeys(first.article_urls + second.article_urls))
+        both = replace(second, article_urls=urls, dates={**first.dates, **second.dates}, titles={**first.titles, **second.titles})
+        return replace(batch, listing=both)
 
     async def _outcome(self, page_number: int) -> Batch | None:
         is_at_rest = await self._tab.wait(until_change=True)

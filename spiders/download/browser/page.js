@@ -10,6 +10,7 @@
   const reported = new Set();
   let departed = new Map();
   let numbered = [];
+  let starts = new Map();
 
   // WebRTC would send packets past the fetcher.
   delete window.RTCPeerConnection;
@@ -97,7 +98,7 @@
   function scrollersOf(link) {
     const boxes = [];
     for (let box = link; box; box = box.parentElement ?? box.getRootNode().host) boxes.push(box);
-    const scrolls = (box) => box.scrollHeight > box.clientHeight + 1 && /auto|scroll/.test(getComputedStyle(box).overflowY);
+    const scrolls = (box) => box.clientHeight > 100 && /auto|scroll/.test(getComputedStyle(box).overflowY);
     return [...(link ? boxes : [...document.querySelectorAll("body *")]).filter(scrolls), document.scrollingElement];
   }
 
@@ -130,38 +131,43 @@
       }
     },
 
-    // From the lowest of these links down, a screen at a time, until new links appear. True at the bottom.
-    async scroll(numbers) {
-      timers.clear();
+    // Go to the lowest of these links, or some screens above it.
+    async aim({ numbers, screensAbove }) {
       const top = (element) => element.getBoundingClientRect().top;
       const links = numbers.map((number) => numbered[number]).filter((link) => link?.isConnected);
       const last = links.sort((one, other) => top(other) - top(one))[0];
-      const known = addresses.size;
+      // A notice may have locked the page in place.
       if (document.body && getComputedStyle(document.body).position === "fixed") {
         document.body.style.setProperty("position", "static", "important");
       }
-      if (last && top(last) > innerHeight) {
-        last.scrollIntoView({ block: "start", behavior: "instant" });
-        await nextFrame();
-      }
       const boxes = scrollersOf(last);
+      last?.scrollIntoView({ block: "start", behavior: "instant" });
+      starts = new Map(boxes.map((box) => [box, box.scrollTop]));
+      for (const box of boxes) await moveBy(box, -screensAbove * innerHeight);
+    },
+
+    // Go down, a screen at a time, until new links appear. True at the bottom.
+    async scroll() {
+      timers.clear();
+      const known = addresses.size;
       const started = performance.now();
-      for (const box of boxes) {
+      await nextFrame();
+      for (const box of starts.keys()) {
         const screen = Math.min(box.clientHeight, innerHeight) * 0.8;
         while (addresses.size === known && (await moveBy(box, screen))) {
-          if (performance.now() - started > 3000) return false;
+          if (performance.now() - started > LONGEST_TIMER) return false;
         }
-      }
-      if (addresses.size > known) return false;
-      // A page that was at its bottom already, or is too short to scroll, waits for a movement too.
-      for (const box of boxes) {
-        await moveBy(box, -2 * innerHeight);
-        await moveBy(box, box.scrollHeight);
+        if (addresses.size > known) return false;
+        // A page that is too short to scroll waits for these too.
         const target = box === document.scrollingElement ? document : box;
         target.dispatchEvent(new Event("scroll", { bubbles: target === document }));
         box.dispatchEvent(new WheelEvent("wheel", { bubbles: true, deltaY: innerHeight }));
       }
       return true;
+    },
+
+    back() {
+      starts.forEach((top, box) => box.scrollTo({ top, behavior: "instant" }));
     },
   };
   Object.defineProperty(window, "__themecrawl", { value: tab });

@@ -35,7 +35,7 @@ class Tab:
         await self.wait()
 
     async def snapshot(self, *, is_marked: bool = True) -> RawPage:
-        """The page as it is now. Marks number the controls and links, for `press` and `scroll`."""
+        """The page as it is now. Marks number the controls and links, for `press` and `aim`."""
         self._addresses = (await self._call("state"))["addresses"]
         markup: str = await self._call("snapshot", is_marked)
         return replace(self._first, url=self._page.url, body=markup.encode(), content_type="text/html; charset=utf-8")
@@ -44,10 +44,18 @@ class Tab:
         self.traffic.begin_step()
         await self._call("press", number, may_repeat=False)
 
-    async def scroll(self, links: Sequence[int]) -> bool:
-        """Go down from the lowest of these links until new ones appear. True if the bottom was reached first."""
+    async def aim(self, links: Sequence[int], screens_above: int) -> None:
+        """Go to where scrolling is to start: the lowest of these links, or some way above it."""
         self.traffic.begin_step()
-        return bool(await self._call("scroll", list(links), may_repeat=False))
+        await self._call("aim", {"numbers": list(links), "screensAbove": screens_above}, may_repeat=False)
+
+    async def scroll(self) -> bool:
+        """Go down until new links appear. True if the bottom was reached first."""
+        return bool(await self._call("scroll", may_repeat=False))
+
+    async def scroll_back(self) -> None:
+        """Return to the link that was aimed at."""
+        await self._call("back")
 
     async def wait(self, *, until_change: bool = False) -> bool:
         """Wait until the page has come to rest, which gives True, or until it has new links, if that is enough."""
