@@ -78,7 +78,7 @@ class Asked:
 Style = Callable[[Asked], Answer]
 
 _PRELUDE = """
-const theme = location.pathname.split('/')[2], list = document.getElementById('list'), $ = s => document.querySelector(s);
+const $ = s => document.querySelector(s), list = $('#list'), theme = location.pathname.split('/')[2];
 const card = s => `<article><h2><a href="${s.url}">${s.headline}</a></h2><time>${s.published}</time></article>`;
 const add = items => list.insertAdjacentHTML('beforeend', items.map(card).join(''));
 const get = async query => (await fetch(`/api/more?tag=${theme}&${query}`)).json();
@@ -157,7 +157,9 @@ def button(asked: Asked) -> Answer:
     if asked.is_api:
         return data({"data": {"results": items(asked.part(asked.values["offset"]))}})
     after = f'<div>{trap("6", "Tilaa ja lue lisää")}<button id="m">Näytä lisää</button></div>'
-    script = "let n = 0; $('#m').onclick = async () => add((await get(`offset=${n += 6}&_=${Date.now()}`)).data.results)"
+    script = (
+        "let n = 0; $('#m').onclick = async () => add((await get(`offset=${n += 6}&_=${Date.now()}`)).data.results)"
+    )
     return page(asked, cards(asked.part()), after, script, "fi")
 
 
@@ -192,8 +194,9 @@ def shell(asked: Asked) -> Answer:
         return data(items(asked.part(asked.values["from"])))
     picks = json.dumps({"picks": items([Story("weather", number) for number in range(4)])})
     script = """let n = 0, busy; list.style.cssText = 'height:500px;overflow:auto';
-        const more = async () => { busy = true; const found = await get(`from=${n}`); n += 6; add(found); busy = !found.length };
-        list.onscroll = () => !busy && list.scrollTop + 600 > list.scrollHeight && setTimeout(more, 700) && (busy = true);
+        const more = async () => { busy = true; const found = await get(`from=${n}`);
+          n += 6; add(found); busy = !found.length };
+        list.onscroll = () => { if (!busy && list.scrollTop + 600 > list.scrollHeight) busy = setTimeout(more, 700) };
         more()"""
     return page(asked, "", f'<script type="application/json">{picks}</script>', script)
 
@@ -203,7 +206,8 @@ def virtual(asked: Asked) -> Answer:
     if asked.is_api:
         start = int(asked.values["sig"][::-1], 36) // 7919
         return data([[story.slug, story.title] for story in asked.part(start)])
-    script = """const all = [...list.querySelectorAll('a')].map(a => ({url: a.pathname, headline: a.text, published: ''}));
+    script = """const all = [...list.querySelectorAll('a')]
+          .map(a => ({url: a.pathname, headline: a.text, published: ''}));
         let busy; const draw = () => { const first = Math.max(0, Math.min(Math.floor(scrollY / 200), all.length - 5));
           list.style.cssText = `box-sizing:border-box;height:${all.length * 200}px;padding-top:${first * 200}px`;
           list.innerHTML = all.slice(first, first + 5).map(card).join(''); return first + 5 >= all.length };

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import partial
 from urllib.parse import parse_qsl, quote, unquote, urljoin, urlsplit
 
@@ -48,6 +48,8 @@ class Paging:
     """The path of the address in an item, or a template such as "/news/<slug>"."""
     title: str = ""
     date: str = ""
+    embedded: bool = True
+    """False if the stories in the JSON of a theme's own page are not its first members."""
 
     def __post_init__(self) -> None:
         unknown = [
@@ -59,6 +61,13 @@ class Paging:
             raise ValueError("<cursor> in the request, and `cursor` for its place in the answer, need each other")
         if bool(self.items) != bool(self.link):
             raise ValueError("`items` and `link` need each other")
+        sources = [
+            source.removeprefix("json:")
+            for source in (self.cursor, *self.values.values())
+            if source.startswith("json:")
+        ]
+        for path in filter(None, (self.items, self.title, self.date, *sources)):
+            _check_path(path)
         if not self.cursor and not any(found["first"] for found in PLACEHOLDER.finditer(self._text)):
             raise ValueError("the request never changes. Give it a counter such as <2, 3, ...>, or a <cursor>")
 
@@ -68,9 +77,10 @@ class Paging:
         return list(dict.fromkeys(found["name"] for found in PLACEHOLDER.finditer(self._text) if found["name"]))
 
     @property
-    def arguments(self) -> dict[str, str | dict[str, str]]:
-        """Those that it was made with."""
-        return {name: value for name, value in asdict(self).items() if value or (name, value) == ("body", "")}
+    def arguments(self) -> dict[str, str | bool | Mapping[str, str]]:
+        """Those that differ from the defaults."""
+        values = {each: getattr(self, each.name) for each in fields(self)}
+        return {each.name: value for each, value in values.items() if value not in (each.default, {})}
 
     @property
     def can_count_back(self) -> bool:
@@ -117,6 +127,15 @@ def theme_values(url: str, name: str | None) -> dict[str, str]:
     values |= {f"segment{number}": segment for number, segment in enumerate(segments, 1)}
     values["theme"] = name or ""
     return {key: value for key, value in values.items() if value.strip("/")}
+
+
+def _check_path(path: str) -> None:
+    import jmespath
+
+    try:
+        jmespath.compile(path)
+    except ValueError:
+        raise ValueError(f"{path} is no JMESPath, such as data.stories[].node") from None
 
 
 def _value(placeholder: re.Match[str], values: Mapping[str, str], index: int) -> str:

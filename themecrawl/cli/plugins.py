@@ -37,8 +37,11 @@ def list_(
     else:
         for entry in listed.plugins:
             _show_entry(entry)
+        for system in listed.systems:
+            show(f"{system.name}: publishing system ({system.origin})")
     rule_files = f", {listed.rule_files:,} rule files" if rules else ""
-    say(f"{len(listed.plugins)} wrappers{rule_files}; {len(listed.failures)} failed to load.")
+    counts = f"{len(listed.plugins)} wrappers, {len(listed.systems)} publishing systems{rule_files}"
+    say(f"{counts}; {len(listed.failures)} failed to load.")
     hint("plugins new SITE --plugins DIR --article URL --article URL")
 
 
@@ -49,11 +52,12 @@ def new(
     article: Annotated[list[str] | None, typer.Option(metavar="URL|FILE", help="A sample; give two or more.")] = None,
     listing: Annotated[str | None, typer.Option(metavar="URL|FILE", help="The first page of a theme.")] = None,
     delay: Delay = 1.0,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not watch the theme in Chromium.")] = False,
     as_json: JsonOption = False,
     library: LibraryOption = DEFAULT_LIBRARY,
 ) -> None:
     """Write a plugin with selectors inferred from samples, which become its fixtures."""
-    made = themecrawl.new_plugin(site, plugins, article or (), listing, delay=delay)
+    made = themecrawl.new_plugin(site, plugins, article or (), listing, delay=delay, browser=not no_browser)
     if as_json:
         show_json(made)
     else:
@@ -62,6 +66,8 @@ def new(
             show(sample.source)
             _show_values(sample.found)
     say(f"Wrote {made.path}, and a fixture for each sample.")
+    if made.paging_note:
+        say(f"The theme has no link to a next page, and the plugin declares no paging. {made.paging_note}")
     if len(article or ()) == 1:
         say("One article cannot tell the site's layout from its own. Two or more give safer selectors.")
     hint(f"plugins check --plugins {shlex.quote(str(plugins))}")

@@ -46,6 +46,11 @@ class View:
     controls: tuple[Pressable, ...]
 
 
+def paging_for(url: str, registry: Registry) -> Paging | None:
+    """The request that a plugin declares for this theme."""
+    return next((plugin.wrapper.paging for plugin in registry.plugins_for(url) if plugin.wrapper.paging), None)
+
+
 def first_values(first: RawPage, theme: str | None, paging: Paging) -> dict[str, str] | None:
     """The values of a request's placeholders for this theme, or None if it lacks one. The cursor may be empty."""
     answer = Answer(first, first.url)

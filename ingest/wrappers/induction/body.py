@@ -29,7 +29,7 @@ _PARAGRAPH_TAGS = frozenset({"p", "h2", "h3", "h4", "li"})
 _TAG_SETS = (":is(p, h2, h3, h4, ul, ol, blockquote)", ":is(p, h2, h3, h4)", ":is(p, h2)", ":is(p, h3)")
 
 
-class _Sample:
+class _SampleText:
     """A page's text as sets of paragraphs."""
 
     def __init__(self, page: Page, article: Article) -> None:
@@ -71,7 +71,7 @@ class _Proposal:
 
 def induce_body(examples: Sequence[tuple[Page, Article]]) -> dict[str, str]:
     """Nothing, unless selectors reproduce the examples closely."""
-    samples = [_Sample(page, article) for page, article in examples]
+    samples = [_SampleText(page, article) for page, article in examples]
     cover = Cover([sample.wanted for sample in samples], len)
     holders = [holder for sample in samples for holder in sample.holders(sample.wanted)]
     matches = _matches(_commonest(map(_paragraph_selectors, holders)), samples)
@@ -85,7 +85,9 @@ def induce_body(examples: Sequence[tuple[Page, Article]]) -> dict[str, str]:
     return {"paragraphs": ", ".join(best.paragraphs)} | ({"strip": ", ".join(best.strip)} if best.strip else {})
 
 
-def _completed(selector: str, candidates: Mapping[str, Found], cover: Cover, samples: Sequence[_Sample]) -> _Proposal:
+def _completed(
+    selector: str, candidates: Mapping[str, Found], cover: Cover, samples: Sequence[_SampleText]
+) -> _Proposal:
     """A main selector, with what it misses added and what it wrongly takes stripped."""
     widened = (selector.removesuffix("p") + tags for tags in _TAG_SETS if selector.endswith(" p"))
     forms = _matches([*widened, selector], samples)
@@ -103,7 +105,8 @@ def _completed(selector: str, candidates: Mapping[str, Found], cover: Cover, sam
 
 
 def _paragraph_selectors(holder: HtmlElement) -> Iterator[str]:
-    tag, parent = tag_of(holder), holder.getparent()
+    tag = tag_of(holder)
+    parent = holder.getparent()
     yield from (tag + step for step in steps(holder))
     if tag in _PARAGRAPH_TAGS:
         yield from (f"{anchor} {tag}" for anchor in anchors(holder))
@@ -112,7 +115,8 @@ def _paragraph_selectors(holder: HtmlElement) -> Iterator[str]:
         yield from names(parent)
     if parent is not None:
         yield from (f"{name} > {tag}" for name in names(parent))
-        if (grandparent := parent.getparent()) is not None:
+        grandparent = parent.getparent()
+        if grandparent is not None:
             yield from (f"{name} > {tag_of(parent)} > {tag}" for name in names(grandparent))
 
 
@@ -125,5 +129,5 @@ def _commonest(selectors: Iterable[Iterable[str]]) -> list[str]:
     return sorted((selector for selector, _ in counts.most_common(_MOST_CANDIDATES)), key=cost)
 
 
-def _matches(selectors: Iterable[str], samples: Sequence[_Sample]) -> dict[str, Found]:
+def _matches(selectors: Iterable[str], samples: Sequence[_SampleText]) -> dict[str, Found]:
     return {selector: [sample.texts(selector) for sample in samples] for selector in selectors}

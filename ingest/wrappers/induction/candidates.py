@@ -73,7 +73,8 @@ def selectors_for(elements: Iterable[HtmlElement]) -> list[str]:
     """Every way to name one of the elements, the best to read first."""
     found: set[str] = set()
     for element in elements:
-        tag, parent = tag_of(element), element.getparent()
+        tag = tag_of(element)
+        parent = element.getparent()
         own = [tag + step for step in steps(element)]
         found.update(own, [tag] if tag in ("h1", "time") else [])
         tails = [tag, *own]

@@ -50,6 +50,8 @@ def induce_article(examples: Sequence[tuple[Page, Article]]) -> dict[str, str]:
 
 def induce_listing(page: Page, listing: Listing) -> dict[str, str]:
     """Selectors by name."""
+    if not listing.article_urls:
+        return _agreed(["theme"], [(page, listing)])
     cover = Cover([frozenset(map(address_key, listing.article_urls))], lambda _: 1)
     candidates = selectors_for(_headlines(page, listing.article_urls))[:_MOST_CANDIDATES]
     found = {selector: [frozenset(map(address_key, _value("members", selector, page)))] for selector in candidates}
@@ -68,10 +70,10 @@ def _agreed(names: Iterable[str], examples: Sequence[tuple[Page, Article | Listi
 
 def _selector(name: str, examples: Sequence[tuple[Page, Any]]) -> str | None:
     """The best selector that gives the wanted value on every sample, and nothing where none is wanted."""
-    page, wanted = next(((page, wanted) for page, wanted in examples if wanted), (None, None))
-    if page is None:
+    with_value = [(page, wanted) for page, wanted in examples if wanted]
+    if not with_value:
         return None
-    admitted = filter(_ADMITS.get(name, bool), _candidates(name, page, wanted))
+    admitted = filter(_ADMITS.get(name, bool), _candidates(name, *with_value[0]))
     for selector in islice(admitted, _MOST_CANDIDATES):
         if all((_value(name, selector, page) or None) == (wanted or None) for page, wanted in examples):
             return selector
@@ -81,7 +83,7 @@ def _selector(name: str, examples: Sequence[tuple[Page, Any]]) -> str | None:
 def _candidates(name: str, page: Page, wanted: Any) -> list[str]:
     if name in ("next_page", "single_page", "next_listing"):
         links = list(_links_to(page, [wanted]))
-        words = [found[0] for link in links if (found := _SAFE_WORDS.search(text_of(link)))]
+        words = [word for link in links for word in _SAFE_WORDS.findall(text_of(link))[:1]]
         named = selectors_for(links)
         # A link's words alone could also be a headline's.
         return named + [f"{selector}:contains('{word}')" for word in words for selector in named if selector != "a"]

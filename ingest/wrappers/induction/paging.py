@@ -44,7 +44,7 @@ def induce_paging(
     places = [_place_of_members(Answer(each.answer, first.url), members, styles) for each in watched]
     fruitful = [index for index, place in enumerate(places) if place]
     for index in fruitful[:3]:
-        later = (each for each in watched[index + 1 :] if _is_sequel(watched[index].request, each.request))
+        later = (each for each in watched[index + 1 :] if _is_next_request(watched[index].request, each.request))
         for following in later:
             paging = _generalised(page, theme, watched[index], following.request)
             place = places[index]
@@ -59,6 +59,14 @@ def is_made_by(first: RawPage, theme: str | None, paging: Paging, made: Sequence
     """Whether a theme's page has made the first request that a declaration would make for it."""
     values = first_values(first, theme, paging)
     return values is not None and _gist(paging.request(first.url, values, 0)) in map(_gist, made)
+
+
+def names_the_theme(paging: Paging) -> bool:
+    """Whether a declaration would ask each theme for its own members, and not all for those of the one watched."""
+    if any(name != CURSOR and not re.search("nonce|token", name) for name in paging.names):
+        return True
+    fixed = (name for name, value, _ in _fields(f"{paging.url}\n{paging.body or ''}") if "<" not in value)
+    return CURSOR in paging.values and not any(map(_OF_THE_PAGE.search, fixed))
 
 
 def _gist(request: PagingRequest) -> str:
@@ -88,7 +96,7 @@ def _place_of_members(answer: Answer, members: Sequence[str], styles: Collection
     return bool(hits(answer.members(None, styles).article_urls))
 
 
-def _is_sequel(request: PagingRequest, later: PagingRequest) -> bool:
+def _is_next_request(request: PagingRequest, later: PagingRequest) -> bool:
     paths = [urlsplit(each.url).path.split("/") for each in (request, later)]
     is_same_place = len(paths[0]) == len(paths[1]) and sum(one != other for one, other in zip(*paths, strict=True)) <= 2
     return is_same_place and request.method == later.method and _text(request, "") != _text(later, "")

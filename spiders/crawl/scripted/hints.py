@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from themecrawl.ingest.addresses import address_key
-from themecrawl.ingest.extraction.scripted.signs import Evidence
+from themecrawl.ingest.extraction.scripted.clues import Likelihood
 from themecrawl.ingest.wrappers.paging import Paging
 
 BROWSER = "browser"
@@ -22,15 +22,15 @@ def paging_in(hint: str) -> Paging | None:
     return None
 
 
-def for_single_page(members: Sequence[str], evidence: Evidence) -> str:
+def for_single_page(members: Sequence[str], likelihood: Likelihood) -> str:
     """It names a member from the page's middle, as those at the top may be pinned there."""
-    return _single_page(members[len(members) // 2], evidence) if members else ""
+    return _single_page(members[len(members) // 2], likelihood) if members else ""
 
 
-def rules_out_more(hint: str, members: Sequence[str], evidence: Evidence) -> bool:
+def rules_out_more(hint: str, members: Sequence[str], likelihood: Likelihood) -> bool:
     """Whether the theme had a single page, and still shows a member of then: no newer one can have left the page."""
-    return any(hint == _single_page(url, evidence) for url in members)
+    return any(hint == _single_page(url, likelihood) for url in members)
 
 
-def _single_page(member: str, evidence: Evidence) -> str:
-    return f"single page, {evidence.name.lower()}: {address_key(member)}"
+def _single_page(member: str, likelihood: Likelihood) -> str:
+    return f"single page, {likelihood.name.lower()}: {address_key(member)}"

@@ -7,12 +7,15 @@ from dataclasses import replace
 
 from themecrawl.ingest.addresses import address_key
 from themecrawl.ingest.extraction.scripted.answers import keys_of
-from themecrawl.ingest.extraction.scripted.signs import read_signs
+from themecrawl.ingest.extraction.scripted.clues import read_clues
+from themecrawl.ingest.extraction.scripted.replies import paging_for
 from themecrawl.ingest.records import Listing
+from themecrawl.ingest.wrappers.paging import Paging
 from themecrawl.ingest.wrappers.registry import Registry
 from themecrawl.spiders.crawl.scripted import hints
-from themecrawl.spiders.crawl.scripted.families import AddressShape, Family, shape_of
-from themecrawl.spiders.crawl.scripted.theme import Batch, Means, ScriptedTheme, Unsuited
+from themecrawl.spiders.crawl.scripted.families import AddressShape, Family, Peers, shape_of
+from themecrawl.spiders.crawl.scripted.theme import Batch, CrawlParts, ScriptedTheme, Unsuited
+from themecrawl.spiders.crawl.scripted.visit import WATCHED_STEPS
 from themecrawl.spiders.crawl.scripted.ways.browser import by_browser
 from themecrawl.spiders.crawl.scripted.ways.declared import by_declaration
 from themecrawl.spiders.crawl.scripted.ways.learned import by_earlier_run, by_family
@@ -30,7 +33,7 @@ class ScriptedPaging:
     """One for a crawl. What it learns from one theme serves the site's others."""
 
     def __init__(self, fetcher: Fetcher, workers: Workers, registry: Registry, browser: Browser) -> None:
-        self._means = Means(fetcher, workers, registry, browser)
+        self._parts = CrawlParts(fetcher, workers, registry, browser)
         self._families: dict[AddressShape, Family] = defaultdict(Family)
 
     async def pages(
@@ -42,10 +45,11 @@ class ScriptedPaging:
         Raises `LoadsByScript` if the rest cannot be read at all, and another `Failure` if not this time.
         """
         url = first.page.url
-        signs = await self._means.workers.run(url, read_signs, first.page, listing.article_urls)
-        shape = shape_of(url)
-        peers = [other for other in siblings if other.url != listing.url and shape_of(other.url).folder == shape.folder]
-        theme = ScriptedTheme(self._means, first, listing, signs, peers, self._families[shape], hint or "")
+        clues = await self._parts.workers.run(url, read_clues, first.page, listing.article_urls)
+        peers = Peers.among(siblings, listing)
+        theme = ScriptedTheme(self._parts, first, listing, clues, peers, self._families[shape_of(url)], hint or "")
+        if clues.embedded and not listing.article_urls:
+            theme.family.embedded_lists[clues.embedded.article_urls] += 1
         seen = keys_of(listing.article_urls)
         hint = ""
         async with aclosing(_batches(theme)) as batches:
@@ -56,8 +60,20 @@ class ScriptedPaging:
                     hint = batch.hint
                     yield replace(batch, listing=fresh)
         if seen <= keys_of(theme.members):
-            hint = hints.for_single_page(theme.members, signs.evidence)
+            hint = hints.for_single_page(theme.members, clues.likelihood)
         yield Batch(Listing(url), None, hint, is_last=True)
+
+    async def watch(self, first: Download, listing: Listing) -> Paging | None:
+        """The theme's request for more, from as few steps as it takes to know it. Raises as `pages` does."""
+        family = self._families[shape_of(first.page.url)]
+        steps = 0
+        async with aclosing(self.pages(first, listing)) as batches:
+            async for batch in batches:
+                steps += 1
+                paging = family.candidate or hints.paging_in(batch.hint)
+                if paging or steps > WATCHED_STEPS + 2:
+                    return paging
+        return None
 
 
 async def _batches(theme: ScriptedTheme) -> AsyncGenerator[Batch]:
@@ -81,8 +97,8 @@ async def _batches(theme: ScriptedTheme) -> AsyncGenerator[Batch]:
 
 
 async def _by_first_suited_way(theme: ScriptedTheme) -> AsyncGenerator[Batch]:
-    is_declared = any(plugin.wrapper.paging for plugin in theme.means.registry.plugins_for(theme.url))
-    if not is_declared and hints.rules_out_more(theme.hint, theme.members, theme.signs.evidence):
+    is_declared = paging_for(theme.url, theme.parts.registry) is not None
+    if not is_declared and hints.rules_out_more(theme.hint, theme.members, theme.clues.likelihood):
         return
     try:
         for way in WAYS:
@@ -101,4 +117,4 @@ def _without(listing: Listing, seen: set[str]) -> Listing:
     urls = tuple(url for url in listing.article_urls if address_key(url) not in seen)
     dates = {url: listing.dates[url] for url in urls if url in listing.dates}
     titles = {url: listing.titles[url] for url in urls if url in listing.titles}
-    return replace(listing, article_urls=urls, dates=dates, titles=titles, next_url=None)
+    return replace(listing, article_urls=urls, dates=dates, titles=titles, next_url=None, unmatched=())

@@ -16,6 +16,8 @@ async def follow(theme: ScriptedTheme, paging: Paging, start: int = 0) -> AsyncG
     values = await theme.run(first_values, theme.first.page, theme.listing.theme, paging)
     if values is None:
         raise Unsuited
+    if not paging.embedded:
+        theme.family.embeds_other_stories = True
     if paging.cursor and not values[CURSOR] and CURSOR in paging.values:
         if theme.is_short:
             return
@@ -45,7 +47,7 @@ async def ask(theme: ScriptedTheme, request: PagingRequest, paging: Paging | Non
     answer = await theme.ask(request)
     if answer is None:
         return Reply()
-    reply = await theme.run(read_reply, answer, theme.url, paging, theme.means.registry, theme.signs.link_styles)
+    reply = await theme.run(read_reply, answer, theme.url, paging, theme.parts.registry, theme.clues.link_styles)
     if reply.problem:
         raise Failure(request.url, reply.problem)
     return reply
@@ -64,4 +66,5 @@ async def leads_back(theme: ScriptedTheme, paging: Paging, values: Mapping[str, 
 
 def is_first_page(theme: ScriptedTheme, reply: Reply) -> bool:
     keys = keys_of(reply.listing.article_urls)
-    return len(keys & keys_of(theme.members)) > 0.6 * len(keys)
+    embedded = theme.clues.embedded.article_urls if theme.clues.embedded else ()
+    return len(keys & keys_of(theme.listing.article_urls + embedded)) > 0.6 * len(keys)

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from typing import ParamSpec, TypeVar
 
 from themecrawl.ingest.extraction.scripted.answers import keys_of
-from themecrawl.ingest.extraction.scripted.signs import Evidence, Signs
+from themecrawl.ingest.extraction.scripted.clues import Clues, Likelihood
 from themecrawl.ingest.records import Listing, RawPage
 from themecrawl.ingest.wrappers.paging import PagingRequest
 from themecrawl.ingest.wrappers.registry import Registry
-from themecrawl.spiders.crawl.scripted.families import Family
+from themecrawl.spiders.crawl.scripted.families import Family, Peers
 from themecrawl.spiders.crawl.workers import Workers
 from themecrawl.spiders.download.browser.chromium import Browser
 from themecrawl.spiders.download.failures import Failure, Missing
@@ -21,6 +21,8 @@ T = TypeVar("T")
 # Numbers of members on a first page: one that looks full by itself, and the least that a site is taken to page by.
 _FULL_PAGE = 10
 _SMALL_PAGE = 5
+_SITE_WIDE = 3
+"""A list that so many themes embed, and none another, is not theirs."""
 _KEPT_ANSWERS = 8
 _PAST_THE_END = (204, 400, 404, 410)
 
@@ -52,7 +54,7 @@ class Unsuited(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Means:
+class CrawlParts:
     fetcher: Fetcher
     workers: Workers
     registry: Registry
@@ -61,12 +63,11 @@ class Means:
 
 @dataclass(slots=True)
 class ScriptedTheme:
-    means: Means
+    parts: CrawlParts
     first: Download
     listing: Listing
-    signs: Signs
-    peers: Sequence[Listing]
-    """The first pages of the other themes in the same folder of the site."""
+    clues: Clues
+    peers: Peers
     family: Family
     hint: str
     _answers: dict[tuple[str, bytes | None], RawPage] = field(default_factory=dict, init=False)
@@ -83,45 +84,54 @@ class ScriptedTheme:
         return self.listing.article_urls + (self.embedded.article_urls if self.embedded else ())
 
     @property
+    def likelihood(self) -> Likelihood:
+        has_lost_members = self.clues.embedded and not self.members
+        return Likelihood.CLEAR if has_lost_members else self.clues.likelihood
+
+    @property
     def embedded(self) -> Listing | None:
-        return None if self.family.embeds_other_stories and not self.listing.article_urls else self.signs.embedded
+        """The members that only its JSON has, unless that list has turned out to be another."""
+        lists = self.family.embedded_lists
+        is_site_wide = len(lists) == 1 and lists.total() >= _SITE_WIDE
+        is_disproved = is_site_wide or self.family.embeds_other_stories
+        return None if is_disproved and not self.listing.article_urls else self.clues.embedded
 
     @property
     def is_short(self) -> bool:
         """Whether other themes' first pages hold clearly more, so that this one's is not full."""
-        fullest = max((len(peer.article_urls) for peer in self.peers), default=0)
+        fullest = max(self.peers.sizes, default=0)
         return 0 < len(self.members) < 0.7 * max(fullest, self.family.page_size) and not self.is_capped
 
     @property
     def is_capped(self) -> bool:
         """Whether a page size seems to limit it: it is as long as the longest other first page, or as many others."""
         size = len(self.members)
-        sizes = [len(peer.article_urls) for peer in self.peers]
-        is_usual = size >= _SMALL_PAGE and sizes.count(size) >= max(2, len(sizes) / 4)
+        sizes = self.peers.sizes
+        is_usual = size >= _SMALL_PAGE and sizes[size] >= max(2, sizes.total() / 4)
         return is_usual or (size > 2 and size in (max(sizes, default=0), self.family.page_size))
 
     @property
     def is_suspect(self) -> bool:
         """Whether it would be wrong to call the theme complete without a look."""
-        if self.signs.evidence is Evidence.CLEAR:
+        if self.likelihood is Likelihood.CLEAR:
             return True
         is_full = self.is_capped or len(self.members) >= _FULL_PAGE
-        return self.is_worth_a_look and (is_full or self.signs.evidence is Evidence.TRACES)
+        return self.is_worth_a_look and (is_full or self.likelihood is Likelihood.TRACES)
 
     @property
     def is_worth_a_look(self) -> bool:
-        evidence = self.signs.evidence
-        if evidence in (Evidence.NONE, Evidence.CLEAR):
-            return evidence is Evidence.CLEAR
-        if self.is_short or any(peer.next_url for peer in self.peers):
+        likelihood = self.likelihood
+        if likelihood in (Likelihood.NONE, Likelihood.CLEAR):
+            return likelihood is Likelihood.CLEAR
+        if self.is_short or self.peers.has_pager:
             return False
         is_unseen = not self.listing.article_urls
-        return evidence is Evidence.TRACES or is_unseen or self.is_capped or len(self.members) >= _SMALL_PAGE
+        return likelihood is Likelihood.TRACES or is_unseen or self.is_capped or len(self.members) >= _SMALL_PAGE
 
     def compare_embedded(self, shown: Sequence[str]) -> None:
         """Note whether the list in the page's JSON is the one that a browser shows."""
-        if self.signs.embedded and shown and not self.listing.article_urls:
-            embedded = keys_of(self.signs.embedded.article_urls)
+        if self.clues.embedded and not self.listing.article_urls:
+            embedded = keys_of(self.clues.embedded.article_urls)
             self.family.embeds_other_stories = len(embedded & keys_of(shown)) <= min(len(embedded), len(shown)) / 2
 
     async def ask(self, request: PagingRequest) -> RawPage | None:
@@ -129,7 +139,7 @@ class ScriptedTheme:
         if (request.url, request.body) in self._answers:
             return self._answers[request.url, request.body]
         try:
-            download = await self.means.fetcher.fetch(
+            download = await self.parts.fetcher.fetch(
                 request.url,
                 local=self.first.local,
                 method=request.method,
@@ -146,15 +156,15 @@ class ScriptedTheme:
 
     async def run(self, function: Callable[P, T], *arguments: P.args, **options: P.kwargs) -> T:
         """Call a function in a worker process."""
-        return await self.means.workers.run(self.url, function, *arguments, **options)
+        return await self.parts.workers.run(self.url, function, *arguments, **options)
 
     async def take_turn(self) -> None:
         """Wait until no other theme of the family is trying a way, as this one may profit from it."""
         if not self._has_turn:
-            await self.family.turns.take(len(self.members))
+            await self.family.lock.acquire(len(self.members))
             self._has_turn = True
 
     def end_turn(self) -> None:
         if self._has_turn:
             self._has_turn = False
-            self.family.turns.give_back()
+            self.family.lock.release()

@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 
 from themecrawl.ingest.addresses import site_of
 from themecrawl.ingest.extraction.scripted.answers import keys_of
+from themecrawl.ingest.extraction.scripted.clues import Likelihood
 from themecrawl.ingest.extraction.scripted.controls import Certainty
 from themecrawl.ingest.extraction.scripted.replies import Pressable, View, read_snapshot
-from themecrawl.ingest.extraction.scripted.signs import Evidence
 from themecrawl.ingest.extraction.scripted.story_lists import is_same_publisher
 from themecrawl.ingest.records import Listing
 from themecrawl.ingest.wrappers.induction.paging import Watched
@@ -25,7 +25,7 @@ WATCHED_STEPS = 5
 _MOST_VAIN_SCROLLS = 20
 
 
-class Visit:
+class BrowserVisit:
     def __init__(self, theme: ScriptedTheme, tab: Tab) -> None:
         self._theme = theme
         self._tab = tab
@@ -44,8 +44,9 @@ class Visit:
         """What the page shows at first, and after each step. Raises if a failed request may have hidden the rest."""
         batch = await self._look()
         self.first_members = tuple(self.members)
-        self._theme.compare_embedded(self.first_members)
         while_loading = self._take_exchanges()
+        if batch or any(exchange.is_data for exchange in while_loading):
+            self._theme.compare_embedded(self.first_members)
         if batch:
             yield batch
         while batch := await self._step():
@@ -101,7 +102,9 @@ class Visit:
         first = skipped.listing
         second = batch.listing
         urls = tuple(dict.fromkeys(first.article_urls + second.article_urls))
-        both = replace(second, article_urls=urls, dates={**first.dates, **second.dates}, titles={**first.titles, **second.titles})
+        both = replace(
+            second, article_urls=urls, dates={**first.dates, **second.dates}, titles={**first.titles, **second.titles}
+        )
         return replace(batch, listing=both)
 
     async def _outcome(self, page_number: int) -> Batch | None:
@@ -114,7 +117,7 @@ class Visit:
 
     async def _look(self, page_number: int = 1) -> Batch | None:
         snapshot = await self._tab.snapshot()
-        self._view = await self._theme.run(read_snapshot, snapshot, self._theme.means.registry, page_number)
+        self._view = await self._theme.run(read_snapshot, snapshot, self._theme.parts.registry, page_number)
         shown = self._view.listing.article_urls
         if keys_of(shown) <= self._keys:
             return None
@@ -136,7 +139,7 @@ class Visit:
         if self._endpoints:
             decisive = [exchange for exchange in asked if _endpoint(exchange) in self._endpoints]
         else:
-            decisive = own or (asked if theme.signs.evidence is Evidence.CLEAR else [])
+            decisive = own or (asked if theme.likelihood is Likelihood.CLEAR else [])
         if not decisive and not self.steps and theme.is_suspect:
             decisive = [exchange for exchange in while_loading if self._is_needed_script(exchange)]
         for failure in (exchange.failure for exchange in decisive):
@@ -145,7 +148,7 @@ class Visit:
             if failure and not isinstance(failure, Missing):
                 raise Failure(failure.url, failure.reason)
         if not own and not self.steps:
-            if self._tab.has_tried_socket and theme.signs.evidence is Evidence.CLEAR:
+            if self._tab.has_tried_socket and theme.likelihood is Likelihood.CLEAR:
                 self._give_up("it opens a WebSocket, which the browser is not allowed")
             theme.family.vain_visits += 1
 

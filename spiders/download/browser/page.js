@@ -82,7 +82,9 @@
     let isControl = false;
     if (isMarked) {
       const style = getComputedStyle(node);
-      const looksPressable = !isInControl && (style.cursor === "pointer" || node.onclick);
+      // What is inside a control has its cursor too. Only a pager's numbers are then controls of their own.
+      const isNumber = !node.childElementCount && /^\s*\d+\s*$/.test(node.textContent);
+      const looksPressable = (style.cursor === "pointer" && (!isInControl || isNumber)) || node.onclick;
       isControl = (node.matches(PRESSABLE) || looksPressable) && node.checkVisibility({ visibilityProperty: true });
       if (isControl || tag === "html") attributes += ` data-themecrawl="${numbered.push(node) - 1}"`;
       if (floats(node, style)) attributes += " data-themecrawl-floats";

@@ -14,6 +14,7 @@ from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.extraction.listings.indexes import read_index
 from themecrawl.ingest.extraction.listings.reading import read_listing
 from themecrawl.ingest.extraction.page import Page
+from themecrawl.ingest.extraction.scripted.replies import paging_for
 from themecrawl.ingest.workers.progress import OnProgress, unwatched
 from themecrawl.ingest.wrappers.base import as_tuple, declared
 from themecrawl.ingest.wrappers.fixtures import Fixture, PageKind, Values, fixture_paths, values_of
@@ -59,7 +60,7 @@ def check_plugins(
     registry = load_registry(plugins if names or not folder else False, folder)
     if update and not folder:
         raise ThemecrawlError("--update rewrites your own fixtures only. Name their folder with --plugins.")
-    if folder and not registry.plugins and not registry.failures:
+    if folder and not registry.plugins and not registry.systems and not registry.failures:
         raise ThemecrawlError(
             f"{folder} holds no plugin. Make one with: themecrawl plugins new SITE --plugins {folder}"
         )
@@ -87,7 +88,8 @@ def _chosen(by_file: dict[Path | None, list[Plugin]], names: Sequence[str]) -> d
     chosen = {}
     for name in names:
         spellings = {name.lower().removesuffix(".py"), site_of(address_of(name))}
-        if not (files := [file for file, versions in by_file.items() if spellings & _names_of(file, versions)]):
+        files = [file for file, versions in by_file.items() if spellings & _names_of(file, versions)]
+        if not files:
             advice = "Name a folder with --plugins or folder=." if Path(name).is_dir() else "`plugins list` shows all."
             raise ThemecrawlError(f"No plugin is called {name}. {advice}")
         chosen.update({file: by_file[file] for file in files})
@@ -111,28 +113,35 @@ def _replay(path: Path, versions: Sequence[Plugin], update: bool) -> PageCheck:
     problems = {name: diff for name, diff in diffs.items() if diff} | {
         name: [why] for name, why in reading.errors.items()
     }
-    if updated := update and bool(problems) and bool(found) and not reading.errors:
+    updated = update and bool(problems) and bool(found) and not reading.errors
+    if updated:
         replace(fixture, expected=found).save()
     return PageCheck(reading.wrapper or name, str(path), found, problems, updated)
 
 
 def _diff(expected: object, found: object) -> list[str]:
-    before, after = (
-        [*map(str, value)] if isinstance(value, list) else [str(value)] * bool(value) for value in (expected, found)
-    )
-    lines = list(unified_diff(before, after, n=0))[2:]
+    lines = list(unified_diff(_lines(expected), _lines(found), n=0))[2:]
     return [f"{line[0]} {line[1:]}" for line in lines if not line.startswith("@@")]
+
+
+def _lines(value: object) -> list[str]:
+    if isinstance(value, list):
+        return [str(line) for line in value]
+    return [str(value)] if value else []
 
 
 def _try_site(versions: Sequence[Plugin], fixtures: Sequence[Path], delay: float) -> Iterator[PageCheck]:
     """Each page gives the address of the next. Where none does, a fixture's address is taken."""
+    from themecrawl.api.plugins.watching import paging_problem
     from themecrawl.spiders.fetching import fetch_page
 
-    registry, name = Registry(versions), versions[0].wrapper.__name__
+    registry = Registry(versions)
+    name = versions[0].wrapper.__name__
     known = _addresses(fixtures)
     url = next((plugin.wrapper.theme_index for plugin in versions if plugin.wrapper.theme_index), None)
     for kind in PageKind:
-        if not (address := url or known.get(kind)):
+        address = url or known.get(kind)
+        if not address:
             continue
         url = None
         try:
@@ -146,6 +155,11 @@ def _try_site(versions: Sequence[Plugin], fixtures: Sequence[Path], delay: float
         problems = {name: [reading.errors.get(name, "matches nothing")] for name in reading.unmatched}
         if not reading.wrapper and any(declared(plugin.wrapper, kind.selectors) for plugin in versions):
             problems["page"] = [f"The plugin does not serve {page.url}."]
+        paging = paging_for(page.url, registry)
+        if paging and kind is PageKind.LISTING:
+            time.sleep(delay)
+            if problem := paging_problem(raw, paging, registry, delay):
+                problems["paging"] = [problem]
         yield PageCheck(reading.wrapper or name, address, values_of(reading, kind), problems)
         url = _first_link(page, kind, registry)
 

@@ -18,13 +18,14 @@ from themecrawl.ingest.records import Article, RawPage
 from themecrawl.ingest.wrappers.fixtures import Fixture, PageKind, Values, fixture_folder, values_of
 from themecrawl.ingest.wrappers.induction.fields import induce_article, induce_listing
 from themecrawl.ingest.wrappers.loading import PluginFile
+from themecrawl.ingest.wrappers.paging import Paging
 from themecrawl.ingest.wrappers.registry import Registry, address_of
 
 _HOST = re.compile(r"[^\W_][\w-]{0,62}(?:\.[\w-]{1,63}){0,8}(?::\d{1,5})?")
 
 
 @dataclass(frozen=True, slots=True)
-class Sample:
+class PluginSample:
     source: str
     fixture: Path
     found: Values
@@ -35,7 +36,10 @@ class NewPlugin:
     path: Path
     selectors: dict[str, str]
     left_to_fallback: tuple[str, ...]
-    samples: tuple[Sample, ...]
+    samples: tuple[PluginSample, ...]
+    paging: Paging | None = None
+    paging_note: str = ""
+    """Why a theme page without a link to the next has no `paging`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +49,8 @@ class _Source:
     page: Page
     live: bool
     """Its address is a real one."""
+    paging: Paging | None = None
+    paging_note: str = ""
 
 
 def new_plugin(
@@ -54,20 +60,26 @@ def new_plugin(
     listing: Path | str | None = None,
     *,
     delay: float = 1.0,
+    browser: bool = True,
 ) -> NewPlugin:
     """Infer a site's selectors from samples, which are files or addresses; write the plugin and its fixtures.
 
-    Nothing that exists is overwritten.
+    A theme that loads more by script is watched in the browser, and its request is declared. Nothing is overwritten.
     """
     host = _host(site)
     path = Path(folder).expanduser() / f"{re.sub(r'[^a-z0-9]+', '_', host.encode('idna').decode())}.py"
-    if taken := next((found for found in (path, fixture_folder(path)) if found.exists()), None):
-        raise ThemecrawlError(f"{taken} exists already. Move it away, or name another folder with --plugins.")
-    given = [(str(name), PageKind.ARTICLE) for name in ([articles] if isinstance(articles, str | Path) else articles)]
-    given += [(str(listing), PageKind.LISTING)] if listing else []
-    if not given:
+    for target in (path, fixture_folder(path)):
+        if target.exists():
+            raise ThemecrawlError(f"{target} exists already. Move it away, or name another folder with --plugins.")
+    names = [articles] if isinstance(articles, str | Path) else articles
+    if not names and not listing:
         raise ThemecrawlError("A plugin is inferred from samples. Name two articles, each with --article URL or FILE.")
-    sources = _sources(list(dict.fromkeys(given)), host, delay)
+    sources = _article_sources(list(dict.fromkeys(map(str, names))), host, delay)
+    if listing:
+        sources.append(_listing_source(str(listing), host, delay, browser))
+    for source in sources:
+        if not _is_on(host, source.page.url):
+            raise ThemecrawlError(f"{source.page.url} is not on {host}. Name the site that the samples are from.")
     selectors = _induced(sources)
     code = _code(host, selectors, sources)
     registry = Registry(files=[PluginFile(str(path), code.encode())])
@@ -77,9 +89,10 @@ def new_plugin(
         found = values_of(registry.read(source.page, source.kind.selectors), source.kind)
         fixture = Fixture(fixture_folder(path) / f"{name}.json", source.page.url, source.kind, found, source.live)
         fixture.save(source.page)
-        samples.append(Sample(source.name, fixture.path, found))
+        samples.append(PluginSample(source.name, fixture.path, found))
     path.write_text(code, "utf-8")
-    return NewPlugin(path, selectors, _left_out(selectors, sources), tuple(samples))
+    last = sources[-1]
+    return NewPlugin(path, selectors, _left_out(selectors, sources), tuple(samples), last.paging, last.paging_note)
 
 
 def _host(site: str) -> str:
@@ -93,15 +106,31 @@ def _host(site: str) -> str:
     return host
 
 
-def _sources(given: Sequence[tuple[str, PageKind]], host: str, delay: float) -> list[_Source]:
-    pages = _fetched([name for name, _ in given if is_web(name)], delay)
-    sources = [
+def _article_sources(names: Sequence[str], host: str, delay: float) -> list[_Source]:
+    pages = _fetched([name for name in names if is_web(name)], delay)
+    kind = PageKind.ARTICLE
+    return [
         _Source(name, kind, pages[name], live=True) if name in pages else _saved(Path(name), kind, host)
-        for name, kind in given
+        for name in names
     ]
-    if stray := next((source for source in sources if not _is_on(host, source.page.url)), None):
-        raise ThemecrawlError(f"{stray.page.url} is not on {host}. Name the site that the samples are from.")
-    return sources
+
+
+def _listing_source(name: str, host: str, delay: float, browser: bool) -> _Source:
+    if not is_web(name):
+        return _saved(Path(name), PageKind.LISTING, host)
+    from themecrawl.api.plugins.watching import watch_theme
+    from themecrawl.spiders.fetching import Failure
+
+    try:
+        watched = watch_theme(name, delay, browser)
+    except Failure as failure:
+        raise _unfetched(failure) from None
+    page = Page(watched.first.body, watched.first.url, watched.first.content_type)
+    return _Source(name, PageKind.LISTING, page, live=True, paging=watched.paging, paging_note=watched.note)
+
+
+def _unfetched(failure: ThemecrawlError) -> ThemecrawlError:
+    return ThemecrawlError(f"{str(failure).rstrip('.')}. Save the page from a browser, and name its file.")
 
 
 def _fetched(urls: Sequence[str], delay: float) -> dict[str, Page]:
@@ -112,7 +141,7 @@ def _fetched(urls: Sequence[str], delay: float) -> dict[str, Page]:
     pages = {}
     for url, raw in zip(urls, fetch_pages(urls, delay=delay), strict=True):
         if not isinstance(raw, RawPage):
-            raise ThemecrawlError(f"{str(raw).rstrip('.')}. Save the page from a browser, and name its file.")
+            raise _unfetched(raw)
         pages[url] = Page(raw.body, raw.url, raw.content_type)
     return pages
 
@@ -124,7 +153,8 @@ def _saved(path: Path, kind: PageKind, host: str) -> _Source:
     with reading(path) as file:
         page = Page(file.read(MAX_SIZE + 1), f"https://{host}/{quote(path.name, errors='replace')}")
     stated = page.select("//link[@rel='canonical']/@href | //meta[@property='og:url']/@content")
-    url = next((url for link in stated if _is_on(host, url := page.absolute(str(link)) or "")), None)
+    urls = (page.absolute(str(link)) or "" for link in stated)
+    url = next((url for url in urls if _is_on(host, url)), None)
     return _Source(str(path), kind, Page(page.markup, url) if url else page, live=bool(url))
 
 
@@ -137,10 +167,13 @@ def _induced(sources: Sequence[_Source]) -> dict[str, str]:
     selectors: dict[str, str] = {}
     for source in sources:
         if source.kind is PageKind.LISTING:
-            if not (listing := read_listing(source.page)).article_urls:
-                raise ThemecrawlError(f"{source.name} lists no articles. Name a theme page with --listing.")
+            listing = read_listing(source.page)
+            if not listing.article_urls and not source.paging:
+                advice = source.paging_note or "Name a theme page with --listing."
+                raise ThemecrawlError(f"{source.name} lists no articles. {advice}")
             selectors |= induce_listing(source.page, listing)
-    if examples := [(source.page, _article(source)) for source in sources if source.kind is PageKind.ARTICLE]:
+    examples = [(source.page, _article(source)) for source in sources if source.kind is PageKind.ARTICLE]
+    if examples:
         selectors |= induce_article(examples)
     return selectors
 
@@ -160,7 +193,7 @@ def _left_out(selectors: Mapping[str, str], sources: Sequence[_Source]) -> tuple
 def _code(host: str, selectors: Mapping[str, str], sources: Sequence[_Source]) -> str:
     """Whatever comes from a page is written as a string literal."""
     name = "".join(map(str.capitalize, re.findall(r"[a-z0-9]+", host)))
-    if not name.isidentifier() or keyword.iskeyword(name) or name == "Wrapper":
+    if not name.isidentifier() or keyword.iskeyword(name) or name in ("Wrapper", "Paging"):
         name = f"Site{name}"
     today = f"{date.today():%Y-%m}"
     # A file's age is unknown, so only a fetched page dates the check.
@@ -173,12 +206,25 @@ def _code(host: str, selectors: Mapping[str, str], sources: Sequence[_Source]) -
         "",
         *(f"{name} = {_literal(selector)}" for name, selector in selectors.items()),
     ]
-    if left_out := _left_out(selectors, sources):
+    paging = sources[-1].paging
+    if paging:
+        lines += [
+            "paging = Paging(",
+            *(f"    {name}={_literal(value)}," for name, value in paging.arguments.items()),
+            ")",
+        ]
+    left_out = _left_out(selectors, sources)
+    if left_out:
         lines.append(f"# Left to the fallback: {', '.join(left_out)}.")
     body = "".join(f"    {line}".rstrip() + "\n" for line in lines)
-    return f"from themecrawl import Wrapper\n\n\nclass {name}(Wrapper):\n{body}"
+    imported = "Paging, Wrapper" if paging else "Wrapper"
+    return f"from themecrawl import {imported}\n\n\nclass {name}(Wrapper):\n{body}"
 
 
-def _literal(text: str) -> str:
-    literal = repr(text)
-    return literal if '"' in literal or "\\" in literal else f'"{text}"'
+def _literal(value: str | bool | Mapping[str, str]) -> str:
+    if isinstance(value, bool):
+        return str(value)
+    if not isinstance(value, str):
+        return "{" + ", ".join(f"{_literal(key)}: {_literal(text)}" for key, text in value.items()) + "}"
+    literal = repr(value)
+    return literal if '"' in literal or "\\" in literal else f'"{value}"'

@@ -2,12 +2,13 @@
 
 from collections.abc import AsyncGenerator
 
+from themecrawl.ingest.extraction.scripted.replies import paging_for
 from themecrawl.spiders.crawl.scripted.requests import follow
 from themecrawl.spiders.crawl.scripted.theme import Batch, ScriptedTheme, Unsuited
 
 
 def by_declaration(theme: ScriptedTheme) -> AsyncGenerator[Batch]:
-    for plugin in theme.means.registry.plugins_for(theme.url):
-        if plugin.wrapper.paging:
-            return follow(theme, plugin.wrapper.paging)
-    raise Unsuited
+    paging = paging_for(theme.url, theme.parts.registry)
+    if not paging:
+        raise Unsuited
+    return follow(theme, paging)

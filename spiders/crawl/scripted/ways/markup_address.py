@@ -17,7 +17,7 @@ _OFFSET = re.compile(r"[?&/](?:offset|start|from|skip)[=/](\d{1,3})(?!\w)", re.I
 
 
 async def by_markup_address(theme: ScriptedTheme) -> AsyncGenerator[Batch]:
-    address = theme.signs.more_address
+    address = theme.clues.more_address
     if not address or theme.hint == hints.BROWSER or not theme.is_worth_a_look:
         raise Unsuited
     counted = _counted(address.url)

@@ -47,7 +47,7 @@ def _guesses(theme: ScriptedTheme) -> Iterator[Paging]:
     values = theme_values(theme.url, None)
     path = "<path>" if "path" in values else "/"
     query = [f"{quote(name.removeprefix('query.'))}=<{name}>" for name in values if name.startswith("query.")]
-    for name in theme.signs.page_parameters:
+    for name in theme.clues.page_parameters:
         if f"query.{name}" not in values:
             yield Paging(f"{path}?{'&'.join([*query, f'{name}=<2, 3, ...>'])}")
     if not query and theme.url.endswith("/") and b"/wp-content/" in theme.first.page.body:

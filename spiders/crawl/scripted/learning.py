@@ -1,23 +1,24 @@
 """Learns a theme's request for more from a visit, so that plain HTTP can take over from the browser."""
 
 from contextlib import aclosing
+from dataclasses import replace
 
 from themecrawl.ingest.extraction.scripted.answers import keys_of
 from themecrawl.ingest.wrappers.induction.paging import induce_paging, is_made_by
 from themecrawl.ingest.wrappers.paging import Paging
 from themecrawl.spiders.crawl.scripted.requests import follow
 from themecrawl.spiders.crawl.scripted.theme import ScriptedTheme, Unsuited
-from themecrawl.spiders.crawl.scripted.visit import WATCHED_STEPS, Visit
+from themecrawl.spiders.crawl.scripted.visit import WATCHED_STEPS, BrowserVisit
 from themecrawl.spiders.download.failures import Failure
 
-_MOST_FAILED_LESSONS = 3
+_MOST_FAILED_INFERENCES = 3
 
 
-class Lesson:
-    def __init__(self, theme: ScriptedTheme, visit: Visit) -> None:
+class RequestLearner:
+    def __init__(self, theme: ScriptedTheme, visit: BrowserVisit) -> None:
         self._theme = theme
         self._visit = visit
-        self._is_over = theme.family.failed_lessons >= _MOST_FAILED_LESSONS
+        self._is_over = theme.family.failed_inferences >= _MOST_FAILED_INFERENCES
 
     async def learn(self) -> Paging | None:
         """The theme's request, once enough has been seen and it works without the browser. The family is told."""
@@ -36,9 +37,10 @@ class Lesson:
         paging = await theme.run(induce_paging, first, theme.listing.theme, watched, list(self._visit.members))
         if not paging:
             return None
+        paging = replace(paging, embedded=not family.embeds_other_stories)
         if not await self._works(paging):
             self._is_over = True
-            family.failed_lessons += 1
+            family.failed_inferences += 1
             return None
         family.candidate = paging
         return paging
