@@ -69,6 +69,15 @@ class Confusion:
 
 
 @dataclass(frozen=True, slots=True)
+class OffTopic:
+    """The test documents that belong to no theme, and how many of them were wrongly given a label."""
+
+    documents: int
+    labelled: int
+    rate: float
+
+
+@dataclass(frozen=True, slots=True)
 class Evaluation:
     """Scores on documents that the model did not learn from. Pairs that are unknown do not count."""
 
@@ -96,6 +105,8 @@ class Evaluation:
     """Test documents with a near-duplicate in the training part, which only a given split can have."""
     unlearned: tuple[str, ...]
     """Labels that no training document had. They count as missed."""
+    off_topic: OffTopic | None = None
+    """None where no test document is background, so that it cannot be known."""
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
@@ -114,5 +125,6 @@ class Evaluation:
             "baseline": Summary(**data["baseline"]),
             "unmasked": data["unmasked"] and Summary(**data["unmasked"]),
             "unlearned": tuple(data["unlearned"]),
+            "off_topic": OffTopic(**data["off_topic"]) if data.get("off_topic") else None,
         }
         return cls(**{**data, **nested})

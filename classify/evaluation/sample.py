@@ -1,132 +1,131 @@
-"""A library's labelled resources as examples, and the experiments that can be run on them."""
+"""A library's labelled and background resources as examples, and the ways to split them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import date
 from functools import cached_property
 from typing import Self
 
 import numpy as np
-from sqlalchemy import select
 
 from themecrawl.classify.arrays import Array
-from themecrawl.classify.evaluation.results import Evaluation
+from themecrawl.classify.evaluation.parts import lasting_parts, split_parts
 from themecrawl.classify.evaluation.splits import SPLITS, Fold, by_site, by_time, held_out, stratified_folds
-from themecrawl.classify.evaluation.trial import Trial
 from themecrawl.classify.indexing.counts import indexed_documents
-from themecrawl.classify.indexing.embeddings import library_vectors
-from themecrawl.classify.indexing.update import library_language, update_index
+from themecrawl.classify.indexing.update import library_language, update_tokens
+from themecrawl.classify.indexing.vectors import library_vectors
 from themecrawl.classify.learning.examples import Examples
-from themecrawl.classify.learning.fitting import fit_model
-from themecrawl.classify.learning.model import Model
-from themecrawl.classify.learning.settings import Settings
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.crawls.coverage import unknown_pairs
-from themecrawl.ingest.library.datasets.dataset import Dataset
-from themecrawl.ingest.library.schema.resources import resources
+from themecrawl.ingest.library.datasets.dataset import Dataset, Facts
+from themecrawl.ingest.library.datasets.duplicates import duplicate_groups
+from themecrawl.ingest.library.selection import Selection
 from themecrawl.ingest.records import Collection, Split
 from themecrawl.ingest.workers.progress import OnProgress, unwatched
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
-    library: Library
-    collection: Collection
+class LibrarySample:
+    dataset: Dataset
+    """The whole collection."""
+    rows: Array
+    """Those of its rows that are examples. The others are not labelled yet."""
     examples: Examples
-    numbers: Array
-    given: Array
-    """The part that each came with: "train", "test" or None."""
-    sites: Sequence[str]
-    days: Sequence[date | None]
-    unlabelled: int
-    """The resources that were left out for having no label."""
 
     @classmethod
-    def of(cls, library: Library, collection: Collection | None = None, on_progress: OnProgress = unwatched) -> Self:
+    def of(
+        cls,
+        library: Library,
+        collection: Collection | None = None,
+        on_progress: OnProgress = unwatched,
+        *,
+        labels: Sequence[str] = (),
+        min_count: int = 0,
+    ) -> Self:
+        """With only the labels in and below `labels`, and only those that at least `min_count` resources have."""
         collection = library.collection(collection)
-        with library.reading() as connection:
-            query = select(*resources.c["id", "split", "site", "day"]).filter_by(collection=collection).order_by("id")
-            rows = connection.execute(query).all()
-        dataset = Dataset.of(library, collection, [row[0] for row in rows], mask=False)
-        truth, labels = dataset.truth(), dataset.labels
-        if not len(labelled := np.flatnonzero(np.diff(truth.indptr))):
+        dataset = Dataset.of(library, collection, library.numbers(Selection(collection)), mask=False)
+        if not dataset.folders:
             raise ThemecrawlError(
                 f"Nothing in {library.path} has a label. Crawl a theme, or import a file with labels."
             )
-        update_index(library, collection, on_progress=on_progress)
-        numbers, given, sites, days = zip(*(rows[row] for row in labelled.tolist()), strict=True)
+        dataset = dataset.restricted(labels, min_count)
+        truth = dataset.truth()
+        is_example = np.diff(truth.indptr) > 0
+        if not is_example.all():
+            is_example |= dataset.background()
+        rows = np.flatnonzero(is_example)
+        numbers = [dataset.numbers[row] for row in rows.tolist()]
+        update_tokens(library, collection, on_progress=on_progress)
         examples = Examples(
-            indexed_documents(library, numbers),
-            labels,
-            truth[labelled].astype(np.float32),
-            unknown_pairs(library, numbers, labels) if collection is Collection.ARTICLES else None,
-            library_language(library) or "en",
-            {folder.label: folder.title for folder in dataset.folders if folder.title},
+            documents=indexed_documents(library, numbers),
+            labels=dataset.labels,
+            truth=truth[rows].astype(np.float32),
+            unknown=unknown_pairs(library, numbers, dataset.labels) if collection is Collection.ARTICLES else None,
+            language=library_language(library) or "en",
+            titles={folder.label: folder.title for folder in dataset.folders if folder.title},
         )
-        left_out = len(rows) - len(numbers)
-        return cls(library, collection, examples, np.array(numbers), np.array(given, object), sites, days, left_out)
+        return cls(dataset, rows, examples)
 
     def embedded(self, model: str | None, on_progress: OnProgress = unwatched) -> Self:
-        vectors = library_vectors(self.library, model, self.numbers.tolist(), on_progress) if model else None
-        return replace(
-            self, examples=replace(self.examples, documents=replace(self.examples.documents, vectors=vectors))
-        )
+        if not model:
+            return self
+        vectors = library_vectors(self.dataset.library, model, self.numbers.tolist(), on_progress)
+        documents = replace(self.examples.documents, vectors=vectors)
+        return replace(self, examples=replace(self.examples, documents=documents))
+
+    @cached_property
+    def numbers(self) -> Array:
+        """Each example's resource."""
+        return np.array(self.dataset.numbers)[self.rows]
+
+    @property
+    def unlabelled(self) -> int:
+        """The resources that are left out: they have no label, and are not known to be background."""
+        return len(self.dataset.numbers) - len(self.rows)
+
+    @cached_property
+    def facts(self) -> list[Facts]:
+        return self.dataset.take(self.rows.tolist()).facts()
 
     @property
     def is_test(self) -> Array:
-        return np.asarray(self.given == Split.TEST.value)
+        """Whether each example came as part of a test set."""
+        return np.array([facts.split == Split.TEST for facts in self.facts], bool)
+
+    @property
+    def usual_split(self) -> str:
+        return "given" if self.is_test.any() else "stratified"
 
     @cached_property
     def groups(self) -> Array:
-        from themecrawl.ingest.library.datasets.duplicates import duplicate_groups
-
-        return duplicate_groups(self.library, self.numbers.tolist())
+        """Equal for near-duplicates."""
+        return duplicate_groups(self.dataset.library, self.numbers.tolist())
 
     def folds(self, split: str, count: int = 5, seed: int = 0) -> list[Fold]:
-        """Those that have something to learn from and something to test on."""
+        """Those that have labelled documents to learn from and to test on."""
+        is_labelled = self.examples.are_labelled()
+        folds = self._all_folds(split, count, seed)
+        return [fold for fold in folds if is_labelled[fold.train].any() and is_labelled[fold.test].any()]
+
+    def _all_folds(self, split: str, count: int, seed: int) -> list[Fold]:
         match split:
             case "given":
-                folds = [Fold.testing(self.is_test)]
+                return [Fold.testing(self.is_test)]
+            case "stratified" if seed == 0:
+                parts = lasting_parts(self.dataset.library, self.numbers.tolist(), self.dataset.collection)
+                return [Fold.testing(parts == Split.TEST)]
             case "stratified":
-                folds = [Fold.testing(held_out(self.examples.truth, self.groups, seed))]
+                return [Fold.testing(held_out(self.examples.truth, self.groups, seed))]
+            case "validation":
+                parts = split_parts(self.dataset, validation=True)[self.rows]
+                return [Fold(np.flatnonzero(parts == Split.TRAIN), np.flatnonzero(parts == Split.VALIDATION))]
             case "k-fold":
-                folds = stratified_folds(self.examples.truth, self.groups, count, seed)
+                return stratified_folds(self.examples.truth, self.groups, count, seed)
             case "time":
-                folds = [by_time(self.days, self.groups)]
+                return [by_time([facts.day for facts in self.facts], self.groups)]
             case "site":
-                folds = by_site(self.sites, self.groups)
+                return by_site([facts.site for facts in self.facts], self.groups)
             case _:
-                raise ThemecrawlError(f"There is no split {split!r}. Choose from {', '.join(SPLITS)}.")
-        return [fold for fold in folds if len(fold.train) and len(fold.test)]
-
-    def fit(self, rows: Array, settings: Settings, mask: bool, cluster: str | None, on_progress: OnProgress) -> Model:
-        examples = self.examples if mask else replace(self.examples, unknown=None)
-        return fit_model(examples.take(rows), settings, cluster, on_progress)
-
-    def experiment(
-        self,
-        split: str,
-        folds: Sequence[Fold],
-        settings: Settings,
-        mask: bool = True,
-        cluster: str | None = None,
-        on_progress: OnProgress = unwatched,
-    ) -> Evaluation:
-        """Train a model for each fold, and test it on what it has not seen."""
-        trial = Trial(self.examples)
-        for fold in folds:
-            trial.test(self.fit(fold.train, settings, mask, cluster, on_progress), fold, on_progress)
-        return self.conclude(trial, settings, split, folds[0])
-
-    def conclude(self, trial: Trial, settings: Settings, split: str, fold: Fold) -> Evaluation:
-        shared = np.isin(self.groups[fold.test], self.groups[fold.train]).sum() if split == "given" else 0
-        return trial.result(settings.approach, split, int(shared), self._describe)
-
-    def _describe(self, rows: list[int]) -> list[tuple[int, str]]:
-        numbers = self.numbers[rows].tolist()
-        titles = {
-            one.number: one.article.title or one.article.text[:80]
-            for one in self.library.load(numbers, self.collection)
-        }
-        return [(number, titles.get(number, "")) for number in numbers]
+                names = ", ".join(dict.fromkeys((*SPLITS, "validation")))
+                raise ThemecrawlError(f"There is no split {split!r}. Choose from {names}.")

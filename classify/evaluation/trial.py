@@ -9,7 +9,7 @@ import numpy as np
 
 from themecrawl.classify.arrays import Array
 from themecrawl.classify.evaluation.measures import RANKS, Outcome, f1, joined, mean, measure, ratio
-from themecrawl.classify.evaluation.results import Confusion, Evaluation, LabelScores, Mistake
+from themecrawl.classify.evaluation.results import Confusion, Evaluation, LabelScores, Mistake, OffTopic
 from themecrawl.classify.evaluation.splits import Fold
 from themecrawl.classify.learning.examples import Examples, Verdicts
 from themecrawl.classify.learning.model import Model
@@ -17,20 +17,25 @@ from themecrawl.ingest.labels import split_label
 from themecrawl.ingest.workers import cores, ordered_map
 from themecrawl.ingest.workers.progress import OnProgress, unwatched
 
-_MISTAKES, _CONFUSIONS = 20, 50
-_MOST_ROWS, _MOST_PAIRS = 10_000, 4_000_000
+_MISTAKES = 20
+_CONFUSIONS = 50
+_MOST_ROWS = 10_000
+_MOST_PAIRS = 2_000_000
 """In a batch. Much of its cost is for its distinct stems, so a large one is cheaper."""
 
-Describe = Callable[[list[int]], Sequence[tuple[int, str]]]
-"""Gives the resource number and the title for rows of the examples."""
+Answers = Callable[[Array], Verdicts]
+"""For rows of the examples, with a column for each of their labels."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class _Batch:
+class _Tested:
+    """A batch of test documents."""
+
     rows: Array
     outcomes: dict[int | str, Outcome]
     """For each level, the baseline and, where pairs are unknown, without the mask."""
     errors: Array
+    got_a_label: Array
     unknown_pairs: int
 
 
@@ -41,35 +46,48 @@ class Trial:
         self._examples = examples
         depths = np.array([len(split_label(label)) + 1 for label in examples.labels])
         self._levels = {int(depth): np.flatnonzero(depths == depth) for depth in np.unique(depths)}
-        self._batches: list[_Batch] = []
+        self._batches: list[_Tested] = []
         self._unlearned: set[str] = set()
         self._trained_on: list[int] = []
 
     def test(self, model: Model, fold: Fold, on_progress: OnProgress = unwatched) -> None:
-        labels, learned = self._examples.labels, {label: column for column, label in enumerate(model.labels)}
-        columns = np.array([learned.get(label, -1) for label in labels])
-        tested = self._examples.truth[fold.test].sum(axis=0) > 0
-        self._unlearned.update(labels[column] for column in np.flatnonzero(tested & (columns < 0)).tolist())
-        self._trained_on.append(len(fold.train))
+        learned = {label: column for column, label in enumerate(model.labels)}
+        columns = np.array([learned.get(label, -1) for label in self._examples.labels])
+
+        def answers(rows: Array) -> Verdicts:
+            verdicts = model.classifier.judge(self._examples.documents.take(rows))
+            scores = np.where(columns < 0, -1, verdicts.scores[:, columns])
+            return Verdicts(scores, verdicts.chosen[:, columns] & (columns >= 0))
+
+        self.test_answers(answers, fold, on_progress)
+
+    def test_answers(self, answers: Answers, fold: Fold, on_progress: OnProgress = unwatched) -> None:
+        labels = self._examples.labels
         frequency = self._examples.truth[fold.train].sum(axis=0)
+        is_tested = self._examples.truth[fold.test].sum(axis=0) > 0
+        self._unlearned.update(labels[column] for column in np.flatnonzero(is_tested & (frequency == 0)).tolist())
+        self._trained_on.append(len(fold.train))
         usual_size = max(1, round(frequency.sum() / max(len(fold.train), 1)))
-        usual = np.isin(np.arange(len(labels)), np.argsort(-frequency, kind="stable")[:usual_size])
-        score = partial(self._score, model, columns, Verdicts(frequency, usual))
-        size, done = min(_MOST_ROWS, _MOST_PAIRS // len(labels) + 1), 0
+        is_usual = np.isin(np.arange(len(labels)), np.argsort(-frequency, kind="stable")[:usual_size])
+        score = partial(self._score, answers, Verdicts(frequency, is_usual))
+        size = min(_MOST_ROWS, _MOST_PAIRS // len(labels) + 1)
+        done = 0
         with ThreadPoolExecutor(max(cores(), 1)) as pool:
             for batch in ordered_map(pool, score, np.split(fold.test, range(size, len(fold.test), size)), cores() + 1):
                 self._batches.append(batch)
-                on_progress(done := done + len(batch.rows), len(fold.test))
+                done += len(batch.rows)
+                on_progress(done, len(fold.test))
 
-    def _score(self, model: Model, columns: Array, baseline: Verdicts, rows: Array) -> _Batch:
-        """`columns` are the model's for each of our labels, or -1. `baseline` is one answer for all documents."""
-        examples = self._examples.take(rows)
-        verdicts = model.classifier.judge(examples.documents)
-        scores = np.where(columns < 0, -1, verdicts.scores[:, columns])
-        chosen = verdicts.chosen[:, columns] & (columns >= 0)
-        truth, unknown = examples.truth.toarray() > 0, examples.unknown.toarray() if examples.unknown else None
+    def _score(self, answers: Answers, baseline: Verdicts, rows: Array) -> _Tested:
+        """`baseline` is one answer for all documents."""
+        verdicts = answers(rows)
+        scores = verdicts.scores
+        chosen = verdicts.chosen
+        truth = self._examples.truth[rows].toarray() > 0
+        unknown = self._examples.unknown.take(rows).toarray() if self._examples.unknown else None
         whole = measure(truth, chosen, scores, unknown)
-        usual, frequency = (np.broadcast_to(guess, truth.shape) for guess in (baseline.chosen, baseline.scores))
+        usual = np.broadcast_to(baseline.chosen, truth.shape)
+        frequency = np.broadcast_to(baseline.scores, truth.shape)
         outcomes: dict[int | str, Outcome] = {0: whole, "baseline": measure(truth, usual, frequency, unknown)}
         for depth, level in self._levels.items():
             hidden = None if unknown is None else unknown[:, level]
@@ -78,14 +96,18 @@ class Trial:
             outcomes["unmasked"] = measure(truth, chosen, scores)
         # The worst mistakes are confident ones, in documents of which little was right.
         errors = (whole.wrong * scores).sum(axis=1) + (whole.missed * (1 - scores.clip(0))).sum(axis=1)
-        unknown_pairs = examples.unknown.count if examples.unknown else 0
-        return _Batch(rows, outcomes, errors / (1 + whole.right.sum(axis=1)), unknown_pairs)
+        errors /= 1 + whole.right.sum(axis=1)
+        got_a_label = np.asarray(chosen.any(axis=1))
+        return _Tested(rows, outcomes, errors, got_a_label, 0 if unknown is None else int(unknown.sum()))
 
-    def result(self, approach: str, split: str, overlap: int, describe: Describe) -> Evaluation:
+    def result(self, approach: str, split: str, overlap: int, numbers: Array) -> Evaluation:
+        """`numbers` are the examples' resources. The mistakes have no titles yet."""
         outcomes = {key: joined([batch.outcomes[key] for batch in self._batches]) for key in self._batches[0].outcomes}
         unknown_pairs = sum(batch.unknown_pairs for batch in self._batches)
-        whole, rows = outcomes[0], np.concatenate([batch.rows for batch in self._batches])
-        summary, (intervals, label_intervals) = whole.summary(), whole.intervals()
+        rows = np.concatenate([batch.rows for batch in self._batches])
+        whole = outcomes[0]
+        summary = whole.summary()
+        intervals, label_intervals = whole.intervals()
         return Evaluation(
             approach=approach,
             split=split,
@@ -98,27 +120,42 @@ class Trial:
             intervals=intervals,
             levels=tuple(outcomes[depth].level(depth) for depth in (0, *self._levels)),
             labels=_label_scores(self._examples.labels, whole, label_intervals),
-            mistakes=self._mistakes(whole, rows, describe),
+            mistakes=self._mistakes(whole, numbers[rows]),
             confusions=_confusions(self._examples.labels, whole),
             baseline=outcomes["baseline"].summary(),
             unmasked=outcomes["unmasked"].summary() if unknown_pairs else None,
             unknown_pairs=unknown_pairs,
             overlap=overlap,
             unlearned=tuple(sorted(self._unlearned)),
+            off_topic=self._off_topic(rows),
         )
 
-    def _mistakes(self, outcome: Outcome, rows: Array, describe: Describe) -> tuple[Mistake, ...]:
+    def _off_topic(self, rows: Array) -> OffTopic | None:
+        is_background = self._examples.are_background()[rows]
+        got_a_label = np.concatenate([batch.got_a_label for batch in self._batches])[is_background]
+        if not len(got_a_label):
+            return None
+        return OffTopic(len(got_a_label), int(got_a_label.sum()), float(got_a_label.mean()))
+
+    def _mistakes(self, outcome: Outcome, numbers: Array) -> tuple[Mistake, ...]:
         errors = np.concatenate([batch.errors for batch in self._batches])
         labels = np.array(self._examples.labels, object)
-        worst = [place for place in np.argsort(-errors, kind="stable")[:_MISTAKES] if errors[place] > 0]
         return tuple(
-            Mistake(*about, *(tuple(labels[pairs[[place]].indices]) for pairs in (outcome.missed, outcome.wrong)))
-            for place, about in zip(worst, describe(rows[worst].tolist()), strict=True)
+            Mistake(
+                number=int(numbers[place]),
+                title="",
+                missed=tuple(labels[outcome.missed[[place]].indices]),
+                wrong=tuple(labels[outcome.wrong[[place]].indices]),
+            )
+            for place in np.argsort(-errors, kind="stable")[:_MISTAKES]
+            if errors[place] > 0
         )
 
 
 def _label_scores(labels: Sequence[str], outcome: Outcome, intervals: Array) -> tuple[LabelScores, ...]:
-    right, wrong, missed = (pairs.sum(axis=0) for pairs in (outcome.right, outcome.wrong, outcome.missed))
+    right = outcome.right.sum(axis=0)
+    wrong = outcome.wrong.sum(axis=0)
+    missed = outcome.missed.sum(axis=0)
     figures = np.column_stack((ratio(right, right + wrong), ratio(right, right + missed), f1(right, wrong + missed)))
     rows = zip(labels, right + missed, np.hstack((figures, intervals)).tolist(), strict=True)
     return tuple(LabelScores(label, int(support), *row) for label, support, row in rows)

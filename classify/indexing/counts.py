@@ -7,7 +7,7 @@ import numpy as np
 from themecrawl.classify.arrays import Sparse
 from themecrawl.classify.indexing.documents import Documents
 from themecrawl.classify.indexing.packing import unpacked
-from themecrawl.classify.indexing.update import update_index
+from themecrawl.classify.indexing.update import update_tokens
 from themecrawl.ingest.library import Library, tokens
 from themecrawl.ingest.records import Collection
 
@@ -23,6 +23,6 @@ def indexed_documents(library: Library, numbers: Sequence[int]) -> Documents:
 def stem_counts(library: Library, numbers: Sequence[int]) -> tuple[list[str], Sparse]:
     """The stems of these resources, and how often each holds each. What is new is indexed first."""
     for collection in Collection:
-        update_index(library, collection)
+        update_tokens(library, collection)
     documents = indexed_documents(library, numbers).take(slice(None))
     return list(documents.stems), documents.counts.astype(np.int32).sorted_indices()

@@ -3,50 +3,23 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol, Self
+from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from themecrawl.classify.arrays import Array, Sparse
+from themecrawl.classify.indexing.embeddings import embedder
 from themecrawl.classify.indexing.languages import detect_language, language_code
 from themecrawl.classify.indexing.stemming import STEMMED, stemmer
+from themecrawl.classify.indexing.texts import Readable, Text
 from themecrawl.classify.indexing.words import words
-from themecrawl.ingest.records import Article, Resource
 
 _TITLE_WEIGHT = 3
 _LEAD_WORDS = 40
 """The first word of the body counts twice, and the bonus fades over about this many."""
 _MOST = 60_000
 """Of one stem in one text. It fits the index's 16 bits."""
-
-
-class Readable(Protocol):
-    @property
-    def title(self) -> str: ...
-    @property
-    def body(self) -> str: ...
-    @property
-    def language(self) -> str | None: ...
-    @property
-    def stemmed(self) -> bool: ...
-
-
-@dataclass(frozen=True, slots=True)
-class Text:
-    """What is learned from: never the address, the topics or the labels."""
-
-    title: str = ""
-    body: str = ""
-    language: str | None = None
-    stemmed: bool = False
-
-    @classmethod
-    def of(cls, item: str | Article | Resource) -> Self:
-        if isinstance(item, str):
-            return cls(body=item)
-        article, stemmed = (item.article, item.stemmed) if isinstance(item, Resource) else (item, False)
-        return cls(article.title, "\n".join((article.summary, *article.paragraphs)), article.language, stemmed)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -64,11 +37,17 @@ class Documents:
     def __len__(self) -> int:
         return int(self.counts.shape[0])
 
+    def are_empty(self) -> Array:
+        """For each document, whether it has no stem."""
+        return np.asarray(np.diff(self.counts.indptr) == 0)
+
     def take(self, rows: Array | slice) -> Self:
         """These documents, with only the stems that they hold."""
-        counts, prominence = self.counts[rows], self.prominence[rows]
+        counts = self.counts[rows]
+        prominence = self.prominence[rows]
         is_used = np.bincount(counts.indices, minlength=len(self.stems)) > 0
-        used, columns = np.flatnonzero(is_used).tolist(), (np.cumsum(is_used, dtype=np.int32) - 1)[counts.indices]
+        used = np.flatnonzero(is_used).tolist()
+        columns = (np.cumsum(is_used, dtype=np.int32) - 1)[counts.indices]
         shape = (counts.shape[0], len(used))
         return replace(
             self,
@@ -84,7 +63,8 @@ class _Columns(dict[str, int]):
     """One language's words, each stemmed when it is first met. A word that is not indexed has column -1."""
 
     def __init__(self, stem: Callable[[str], str], stems: dict[str, int]) -> None:
-        self._stem, self._stems = stem, stems
+        self._stem = stem
+        self._stems = stems
 
     def __missing__(self, word: str) -> int:
         stem = self._stem(word)
@@ -95,6 +75,14 @@ class _Columns(dict[str, int]):
 def usual_language(texts: Iterable[Readable]) -> str:
     found = Counter(language_code(text.language) or detect_language(words(text.body or text.title)) for text in texts)
     return next((language for language, _ in found.most_common() if language), "en")
+
+
+def read_documents(texts: Sequence[Text], language: str, embeddings: str | None) -> Documents:
+    """What a classifier judges. `embeddings` names a sentence embedding model."""
+    documents, _ = count_stems(texts, language)
+    if not embeddings or not texts:
+        return documents
+    return replace(documents, vectors=embedder(embeddings)(texts))
 
 
 def count_stems(texts: Iterable[Readable], usual: str) -> tuple[Documents, list[str]]:
@@ -130,7 +118,8 @@ def _tally(columns: Array, lengths: Array, title_lengths: Array, width: int) -> 
 
 
 def sparse_pair(counts: Array, prominence: Array, columns: Array, starts: Array, width: int) -> tuple[Sparse, Sparse]:
-    layout, shape = (columns, starts.astype(np.int32)), (len(starts) - 1, width)
+    layout = (columns, starts.astype(np.int32))
+    shape = (len(starts) - 1, width)
     return csr_array((counts.astype("f4"), *layout), shape), csr_array((prominence.astype("f4"), *layout), shape)
 
 

@@ -1,109 +1,93 @@
-"""Sentence embeddings on ONNX Runtime."""
+"""Sentence embeddings: by sentence-transformers or, for a model that was exported to ONNX, without PyTorch."""
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 
 from themecrawl.classify.arrays import Array
-from themecrawl.classify.indexing.documents import Readable
+from themecrawl.classify.indexing.onnx_encoder import ONNX_FILES, OnnxEncoder, Recipe, graph_in
+from themecrawl.classify.indexing.texts import Readable
 from themecrawl.ingest.errors import ThemecrawlError
-from themecrawl.ingest.workers.progress import OnProgress, unwatched
-
-if TYPE_CHECKING:
-    from themecrawl.ingest.library import Library
 
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-_TOKENS, _BATCH = 128, 16
-_VECTOR = np.dtype("<f2")
+VECTOR = np.dtype("<f2")
+FORMAT_1_SUFFIX = " (mean of 128 tokens)"
+"""After a model's name: its vectors as classifiers of model format 1 learned them."""
+
+_MOST_CHARACTERS = 100_000
+"""More than any model reads."""
+_WEIGHTS = "model*.safetensors"
 
 
 def model_name(name: str) -> str:
     """The name under which a model is found again from any working directory."""
-    if (folder := Path(name).expanduser()).is_dir():
+    folder = Path(name).expanduser()
+    if folder.is_dir():
         return str(folder.resolve())
     return MULTILINGUAL if name == "multilingual" else name
 
 
+@dataclass(frozen=True, slots=True)
 class Embedder:
-    """A model with a tokenizer.json and a model.onnx, in a folder or on the Hugging Face hub."""
-
-    def __init__(self, name: str) -> None:
-        try:
-            import onnxruntime
-            from tokenizers import Padding, Tokenizer, Truncation
-        except ImportError:
-            raise ThemecrawlError("Embeddings need ONNX Runtime. Install themecrawl's embeddings extra.") from None
-        graph, vocabulary = _file(name, "onnx/model.onnx", "model.onnx"), _file(name, "tokenizer.json")
-        # Threads that spin while they wait are ruinous on a busy machine.
-        options = onnxruntime.SessionOptions()
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        try:
-            tokenizer = Tokenizer.from_file(vocabulary)
-            self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
-        except Exception as error:  # Neither library has an exception class of its own to catch.
-            raise ThemecrawlError(f"Cannot load the embedding model {name}: {error}") from None
-        tokenizer.truncation, tokenizer.padding = Truncation(_TOKENS), Padding()
-        self._tokenizer = tokenizer.compile()
+    encode: Callable[[list[str]], Array]
+    characters: int = _MOST_CHARACTERS
 
     def __call__(self, texts: Sequence[Readable]) -> Array:
-        """For each text, the mean over its first tokens, at unit length."""
-        openings = [" ".join(f"{text.title} {text.body[:2000]}".split()) for text in texts]
-        order = np.argsort([len(opening) for opening in openings], kind="stable")
-        batches = ([openings[row] for row in order[start : start + _BATCH]] for start in range(0, len(order), _BATCH))
-        vectors = np.concatenate([self._embed(batch) for batch in batches])[np.argsort(order)]
-        return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), _VECTOR)
-
-    def _embed(self, texts: list[str]) -> Array:
-        encoded = self._tokenizer.encode_batch(texts)
-        ids, mask = np.array([one.ids for one in encoded]), np.array([one.attention_mask for one in encoded])
-        offered = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
-        states = self._session.run(None, {wanted.name: offered[wanted.name] for wanted in self._session.get_inputs()})[
-            0
-        ]
-        return np.asarray(states if states.ndim == 2 else (states * mask[:, :, None]).sum(axis=1))
+        """A row of unit length for each text's title and body, of which the model reads as much as it can."""
+        vectors = self.encode([" ".join(f"{text.title} {text.body[: self.characters]}".split()) for text in texts])
+        return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12), VECTOR)
 
 
 @cache
 def embedder(name: str) -> Embedder:
-    return Embedder(name)
+    """For a folder, or a model on the Hugging Face hub."""
+    if name.endswith(FORMAT_1_SUFFIX):
+        name = name.removesuffix(FORMAT_1_SUFFIX)
+        return Embedder(OnnxEncoder(name, _model_folder(name, ONNX_FILES), Recipe("mean", 128)), characters=2000)
+    has_library = find_spec("sentence_transformers") is not None
+    if has_library and any(_model_folder(name, ["*.json", _WEIGHTS]).glob(_WEIGHTS)):
+        return Embedder(_sentence_transformer(name))
+    folder = _model_folder(name, ONNX_FILES)
+    if has_library and not graph_in(folder):
+        return Embedder(_sentence_transformer(name))
+    return Embedder(OnnxEncoder(name, folder))
 
 
-def library_vectors(
-    library: "Library", name: str, numbers: Sequence[int], on_progress: OnProgress = unwatched
-) -> Array:
-    """The resources' embeddings. Each is computed once, and kept in the library."""
-    from themecrawl.ingest.library import tokens
-    from themecrawl.ingest.library.database import batches
-
-    found: dict[int, bytes] = {}
-    for batch in batches(numbers, 256):
-        with library.reading() as connection:
-            found |= tokens.load_vectors(connection, name, batch)
-            missing = tokens.stored_texts(connection, [number for number in batch if number not in found])
-        if missing:
-            made = {text.number: row.tobytes() for text, row in zip(missing, embedder(name)(missing), strict=True)}
-            with library.writing() as connection:
-                tokens.store_vectors(connection, name, made)
-            found |= made
-        on_progress(len(found), len(numbers))
-    return np.frombuffer(b"".join(found[number] for number in numbers), _VECTOR).reshape(len(numbers), -1)
-
-
-def _file(name: str, *places: str) -> str:
-    if (folder := Path(name)).is_dir():
-        for place in places:
-            if (folder / place).is_file():
-                return str(folder / place)
-        raise ThemecrawlError(f"{name} has no {places[-1]}. Name the folder of a model that was exported to ONNX.")
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
+def _model_folder(name: str, patterns: Sequence[str]) -> Path:
+    """A model on the hub is downloaded once, and needs no network from then on."""
+    if Path(name).is_dir():
+        return Path(name)
     try:
-        cached = try_to_load_from_cache(name, places[0])
-        return cached if isinstance(cached, str) else hf_hub_download(name, places[0])
+        from huggingface_hub import snapshot_download
+    except ImportError:
+        raise ThemecrawlError("Embeddings need more packages. Install themecrawl's embeddings extra.") from None
+    try:
+        return Path(snapshot_download(name, allow_patterns=list(patterns)))
     except Exception as error:  # The hub's errors share no base class.
         raise ThemecrawlError(
-            f"Cannot get {places[0]} of {name} ({type(error).__name__}). Name a folder, or a hub model with ONNX files."
+            f"{name} is no folder, and cannot be fetched from the Hugging Face hub ({type(error).__name__}). "
+            "Check the name and the network."
         ) from None
+
+
+def _sentence_transformer(name: str) -> Callable[[list[str]], Array]:
+    from sentence_transformers import SentenceTransformer  # type: ignore[import-not-found, unused-ignore]
+    from transformers.utils.logging import disable_progress_bar  # type: ignore[import-not-found, unused-ignore]
+
+    disable_progress_bar()
+    try:
+        model = SentenceTransformer(name)
+    except Exception as error:  # Its loaders share no exception class.
+        raise ThemecrawlError(f"Cannot load the embedding model {name}: {error}") from None
+    return partial(model.encode, show_progress_bar=False)
+
+
+def library_vectors(library: Any, name: str, numbers: Sequence[int], on_progress: Any) -> Array:
+    from themecrawl.classify.indexing import vectors
+
+    return vectors.library_vectors(library, name, numbers, on_progress)

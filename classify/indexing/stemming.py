@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 
 from themecrawl.classify.indexing.languages import stop_words
-from themecrawl.classify.indexing.snowball import snowball_stemmer
 from themecrawl.classify.indexing.words import is_unspaced
 
 STEMMED = ""
@@ -35,8 +34,10 @@ def stemmer(language: str) -> Callable[[str], str]:
     """Gives a word's stem, or "" for a word that is not indexed. A language that Snowball lacks keeps its words."""
     if language == STEMMED:
         return lambda word: word if len(word) <= LONGEST_WORD else ""
+    from nltk.stem.snowball import SnowballStemmer  # Importing nltk takes about a second.
+
     stopped = stop_words(language)
-    snowball = snowball_stemmer(_SNOWBALL[language]) if language in _SNOWBALL else None
+    snowball = SnowballStemmer(_SNOWBALL[language]) if language in _SNOWBALL else None
 
     @lru_cache(2**18)
     def stem(word: str) -> str:

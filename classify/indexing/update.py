@@ -6,7 +6,6 @@ from functools import partial
 
 from themecrawl.classify.indexing.documents import count_stems, usual_language
 from themecrawl.classify.indexing.packing import packed
-from themecrawl.classify.indexing.postings import current_postings
 from themecrawl.ingest.library import Library, tokens
 from themecrawl.ingest.library.database import batches
 from themecrawl.ingest.records import Collection
@@ -25,7 +24,7 @@ class Indexed:
     """In the whole index."""
 
 
-def update_index(
+def update_tokens(
     library: Library, collection: Collection | None = None, *, on_progress: OnProgress = unwatched
 ) -> Indexed:
     """Tokenise and stem the resources that are new or changed. An interrupted run keeps what it has done."""
@@ -34,7 +33,6 @@ def update_index(
         waiting = tokens.unindexed(connection, collection)
     if waiting:
         _index(library, waiting, on_progress)
-        current_postings(library, collection)  # so that the next search need not wait for them
     with library.reading() as connection:
         return Indexed(len(waiting), tokens.token_count(connection))
 
@@ -57,12 +55,16 @@ def _index(library: Library, numbers: list[int], on_progress: OnProgress) -> Non
     with executor(workers=None if len(numbers) >= _WORTH_PROCESSES else 0) as pool:
         for documents, languages in ordered_map(pool, partial(count_stems, usual=usual), map(send, batches(numbers))):
             texts = under_way.popleft()
-            with library.writing() as connection:
+            with library.caching() as connection:
                 tokens.register(connection, dict(zip(documents.stems, documents.spellings, strict=True)), known)
                 tokens.store_counts(connection, zip(texts, languages, packed(documents, known), strict=True))
-            on_progress(done := done + len(documents), len(numbers))
+            done += len(documents)
+            on_progress(done, len(numbers))
 
 
 def _texts(library: Library, numbers: list[int]) -> list[tokens.StoredText]:
     with library.reading() as connection:
         return tokens.stored_texts(connection, numbers)
+
+
+update_index = update_tokens

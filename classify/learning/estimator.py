@@ -13,12 +13,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from themecrawl.classify.arrays import Array, Sparse
 from themecrawl.classify.evaluation.measures import measure
-from themecrawl.classify.indexing.documents import Text, usual_language
+from themecrawl.classify.indexing.documents import read_documents, usual_language
 from themecrawl.classify.indexing.embeddings import model_name
+from themecrawl.classify.indexing.texts import Text
 from themecrawl.classify.learning.arguments import InputError, Texts, listed, plain, targets
 from themecrawl.classify.learning.examples import Examples, Verdicts
 from themecrawl.classify.learning.fitting import fit_model
-from themecrawl.classify.learning.model import Model, read_documents
+from themecrawl.classify.learning.model import Model
 from themecrawl.classify.learning.settings import Settings
 from themecrawl.ingest.masks import UnknownPairs
 
@@ -31,6 +32,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     `y` is a list of labels for each text, with " > " between the folders of a path, or else one label for each text,
     or a 0/1 matrix; `predict` answers in the same form. `cost` to `vocabulary` change a thesis approach's preset:
     each is a value, or a mapping from levels to values. `language` is assumed where a text does not show its own.
+    With lists or a matrix, a text that is about none of the labels gets none, unless `force_label` is set.
     """
 
     def __init__(
@@ -46,6 +48,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         decide_by_path: bool = False,
         embeddings: str | None = None,
         language: str | None = None,
+        force_label: bool = False,
     ) -> None:
         self.approach = approach
         self.cost = cost
@@ -57,11 +60,12 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.decide_by_path = decide_by_path
         self.embeddings = embeddings
         self.language = language
+        self.force_label = force_label
 
     def fit(self, X: Texts, y: Any, unknown: Any = None) -> Self:
         """`unknown` marks the pairs not to learn from: a list of labels for each text, or a matrix like `classes_`."""
         texts = [*map(Text.of, listed(X))]
-        options = {name: plain(value) for name in _OPTIONS if (value := getattr(self, name)) is not None}
+        options = {name: plain(getattr(self, name)) for name in _OPTIONS if getattr(self, name) is not None}
         embeddings = self.embeddings and model_name(self.embeddings)
         settings = Settings(str(self.approach), options, self.decide_by_path, embeddings)
         form, given = targets(y)
@@ -71,7 +75,9 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         hidden = None if unknown is None else _hidden(unknown, classes, len(texts))
         mask = None if hidden is None else UnknownPairs.of(hidden > truth.toarray())
         examples = Examples(read_documents(texts, language, embeddings), [*map(str, classes)], truth, mask, language)
-        self.model_, self.form_, self.classes_ = fit_model(examples, settings), form, classes
+        self.model_ = fit_model(examples, settings)
+        self.form_ = form
+        self.classes_ = classes
         return self
 
     def predict(self, X: Texts) -> Any:
@@ -94,7 +100,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def score(self, X: Texts, y: Any, unknown: Any = None) -> float:
         """Micro-F1. A label that training never saw counts as missed."""
-        verdicts, given = self._judge(X), targets(y)[1]
+        verdicts = self._judge(X)
+        _, given = targets(y)
         truth = _indicators(given, self.classes_, len(verdicts.scores)).toarray()
         if self.form_ == "single":
             return float(np.take_along_axis(truth, verdicts.scores.argmax(axis=1)[:, None], axis=1).mean(dtype=float))
@@ -105,7 +112,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def save(self, path: Path | str) -> None:
         check_is_fitted(self)
-        history = {"classes": self.classes_.tolist(), "form": self.form_}
+        history = {"classes": self.classes_.tolist(), "form": self.form_, "force_label": self.force_label}
         replace(self.model_, history=history).save(Path(path))
 
     @classmethod
@@ -117,31 +124,37 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             settings.approach,
             decide_by_path=settings.decide_by_path,
             embeddings=settings.embeddings,
+            force_label=model.history.get("force_label", False),
             **settings.options,
         )
-        loaded.model_, loaded.form_ = model, model.history.get("form", "lists")
+        loaded.model_ = model
+        loaded.form_ = model.history.get("form", "lists")
         loaded.classes_ = np.array(model.history.get("classes", model.labels))
         return loaded
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.string, tags.input_tags.two_d_array, tags.classifier_tags.multi_label = True, False, True
-        # For a classifier, scikit-learn's splitters inspect y, and they refuse lists of labels.
-        tags.estimator_type = "classifier" if getattr(self, "form_", "lists") != "lists" else None
+        tags.input_tags.string = True
+        tags.input_tags.two_d_array = False
+        tags.classifier_tags.multi_label = True
         return tags
 
     def _judge(self, X: Texts) -> Verdicts:
         """With a column for each class, also for one that no training text had."""
         check_is_fitted(self)
-        verdicts, learned = self.model_.judge(listed(X)), np.isin(self.classes_.astype(str), self.model_.labels)
-        scores, chosen = (np.zeros((len(verdicts.scores), len(learned)), kind) for kind in (float, bool))
-        scores[:, learned], chosen[:, learned] = verdicts.scores, verdicts.chosen
+        verdicts = self.model_.judge(listed(X), self.force_label)
+        is_learned = np.isin(self.classes_.astype(str), self.model_.labels)
+        scores = np.zeros((len(verdicts.scores), len(is_learned)))
+        scores[:, is_learned] = verdicts.scores
+        chosen = np.zeros(scores.shape, bool)
+        chosen[:, is_learned] = verdicts.chosen
         return Verdicts(scores, chosen)
 
 
 def _classes(lists: list[list[Any]]) -> Array:
     labels = {*chain.from_iterable(lists)}
-    if len(kinds := {isinstance(label, str) for label in labels}) > 1:
+    kinds = {isinstance(label, str) for label in labels}
+    if len(kinds) > 1:
         raise InputError("The labels mix names and numbers. Give one kind.")
     return np.array(sorted(labels), object if True in kinds else None)
 
@@ -151,7 +164,8 @@ def _indicators(given: Any, classes: Array, texts: int) -> Sparse:
     if not issparse(given):
         columns = {label: column for column, label in enumerate(classes.tolist())}
         rows = [sorted({columns[label] for label in labels if label in columns}) for labels in given]
-        flat, starts = [*chain.from_iterable(rows)], np.cumsum([0, *map(len, rows)])
+        flat = list(chain.from_iterable(rows))
+        starts = np.cumsum([0, *map(len, rows)])
         given = csr_array((np.ones(len(flat), np.float32), flat, starts), (len(rows), len(columns)))
     if given.shape[0] != texts:
         raise InputError(f"There are {texts:,} texts, but labels for {given.shape[0]:,}.")

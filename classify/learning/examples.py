@@ -17,11 +17,23 @@ class Examples:
     documents: Documents
     labels: Sequence[str]
     truth: Sparse
-    """Documents by labels."""
+    """Documents by labels. A background document, which belongs to no theme, has an empty row."""
     unknown: UnknownPairs | None = None
     language: str = "en"
     titles: Mapping[str, str] = field(default_factory=dict)
     """What a label stands for, where its name is a code."""
+
+    def __len__(self) -> int:
+        return len(self.documents)
+
+    def are_labelled(self) -> Array:
+        return np.asarray(np.diff(self.truth.indptr) > 0)
+
+    def are_background(self) -> Array:
+        """For each document, whether it is known to have none of the labels."""
+        if not self.unknown:
+            return ~self.are_labelled()
+        return np.asarray(~self.are_labelled() & ~self.unknown.bits.any(axis=1))
 
     def take(self, rows: Array) -> Self:
         unknown = self.unknown and self.unknown.take(rows)
@@ -43,9 +55,9 @@ class Examples:
     def unknown_among(self, labels: Array) -> Array:
         """For each document, whether any of these labels is unknown."""
         found = np.zeros(len(self.documents), bool)
-        for label in labels if self.unknown else ():
-            assert self.unknown
-            found |= self.unknown.column(label)
+        if self.unknown:
+            for label in labels:
+                found |= self.unknown.column(label)
         return found
 
 
@@ -58,7 +70,8 @@ class Verdicts:
 
 
 class Classifier(Protocol):
-    def judge(self, documents: Documents) -> Verdicts: ...
+    def judge(self, documents: Documents, force_label: bool = False) -> Verdicts:
+        """With `force_label`, a document with any word gets at least its best label."""
 
     def evidence(self, documents: Documents, groups: Sparse, labels: Array) -> Sparse:
         """What each stem (column) says for a label in a group of documents. A row of `groups` marks its members."""

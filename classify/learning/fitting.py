@@ -14,7 +14,8 @@ from themecrawl.classify.learning.settings import Settings
 from themecrawl.ingest.workers import cores, executor
 from themecrawl.ingest.workers.progress import OnProgress, unwatched
 
-_TOP_WORDS, _DOCUMENTS_A_LABEL = 30, 100
+_TOP_WORDS = 30
+_DOCUMENTS_A_LABEL = 100
 
 
 def fit_model(
@@ -22,7 +23,7 @@ def fit_model(
 ) -> Model:
     examples = examples.take(_by_content(examples.documents)).learnable()
     classifier: Classifier
-    with _pool(cluster) as pool:
+    with solver_pool(cluster) as pool:
         if settings.approach == "auto":
             from themecrawl.classify.learning.auto.stacking import fit_auto
 
@@ -41,7 +42,7 @@ def _by_content(documents: Documents) -> Array:
     return np.argsort(documents.counts @ hashes, kind="stable")
 
 
-def _pool(cluster: str | None) -> AbstractContextManager[Executor]:
+def solver_pool(cluster: str | None) -> AbstractContextManager[Executor]:
     """On one machine threads do: the solvers release the interpreter's lock, and share the matrices."""
     return executor(cluster) if cluster else ThreadPoolExecutor(max(cores(), 1))
 

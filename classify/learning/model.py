@@ -1,7 +1,7 @@
 """A trained model, and its file."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
@@ -9,20 +9,21 @@ from typing import Any, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from themecrawl.classify.arrays import Array, Sparse, read_arrays, write_arrays
-from themecrawl.classify.indexing.documents import Documents, Text, count_stems
-from themecrawl.classify.indexing.embeddings import embedder
+from themecrawl.classify.arrays import Array, Sparse
+from themecrawl.classify.indexing.documents import Documents, read_documents
+from themecrawl.classify.indexing.texts import Text
 from themecrawl.classify.learning.auto.classifier import AutoClassifier
 from themecrawl.classify.learning.examples import Classifier, Verdicts
+from themecrawl.classify.learning.model_file import read_state, write_state
 from themecrawl.classify.learning.settings import Settings
 from themecrawl.classify.learning.thesis.classifier import ThesisClassifier
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.records import Article, Resource
 
-FORMAT = 1
 CHUNK = 2000
 """Documents judged at a time."""
-_EXPLAINED_LABELS, _EXPLAINING_WORDS = 10, 6
+_EXPLAINED_LABELS = 10
+_EXPLAINING_WORDS = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,8 +38,10 @@ class Ranked:
 class Prediction:
     id: str
     labels: tuple[str, ...]
-    """The chosen ones, the best first."""
+    """The chosen ones, the best first. Empty for a text that is about none of the labels."""
     ranking: tuple[Ranked, ...]
+    problem: str | None = None
+    """For a file in a folder, or a page in an archive: why it had no text to label."""
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -65,21 +68,30 @@ class Model:
     def read(self, items: Sequence[str | Article | Resource]) -> Documents:
         return read_documents([*map(Text.of, items)], self.language, self.settings.embeddings)
 
-    def judge(self, items: Sequence[str | Article | Resource]) -> Verdicts:
-        starts = range(0, max(len(items), 1), CHUNK)
-        parts = [self.classifier.judge(self.read(items[start : start + CHUNK])) for start in starts]
-        return Verdicts(
-            np.concatenate([part.scores for part in parts]), np.concatenate([part.chosen for part in parts])
-        )
+    def judge(self, items: Sequence[str | Article | Resource], force_label: bool = False) -> Verdicts:
+        chunks = (items[start : start + CHUNK] for start in range(0, max(len(items), 1), CHUNK))
+        parts = [self.classifier.judge(self.read(chunk), force_label) for chunk in chunks]
+        scores = np.concatenate([part.scores for part in parts])
+        return Verdicts(scores, np.concatenate([part.chosen for part in parts]))
 
     def classify(
-        self, items: Sequence[str | Article | Resource], top: int = 5, explain: bool = False, first: int = 1
+        self,
+        items: Sequence[str | Article | Resource],
+        top: int = 5,
+        explain: bool = False,
+        first: int = 1,
+        *,
+        force_label: bool = False,
     ) -> list[Prediction]:
-        """Each item's labels, and its `top` best (all, for 0). Without an id or address it is numbered from `first`."""
+        """Each item's labels, and its `top` best (all, for 0). Without an id or address it is numbered from `first`.
+
+        With `force_label`, even a text that is about none of the labels gets the closest.
+        """
         if not items:
             return []
         documents = self.read(items)
-        return self.present(items, self.classifier.judge(documents), top, documents if explain else None, first)
+        verdicts = self.classifier.judge(documents, force_label)
+        return self.present(items, verdicts, top, documents if explain else None, first)
 
     def present(
         self,
@@ -90,7 +102,8 @@ class Model:
         first: int,
     ) -> list[Prediction]:
         order = np.argsort(-verdicts.scores, axis=1, kind="stable")
-        shown, names = order[:, : top or None], np.array(self.labels, object)
+        shown = order[:, : top or None]
+        names = np.array(self.labels, object)
         scores = np.take_along_axis(verdicts.scores, shown, axis=1).round(6).tolist()
         words = self._explain(explained, shown) if explained else [[()] * shown.shape[1]] * len(items)
         chosen = np.take_along_axis(verdicts.chosen, order, axis=1)
@@ -115,31 +128,35 @@ class Model:
 
     def save(self, path: Path) -> None:
         """The file is replaced only once the new one is whole."""
-        about = {"format": FORMAT, "settings": asdict(self.settings), "labels": self.labels, "titles": self.titles}
-        about |= {"language": self.language, "words": self.words}
+        about = {
+            "settings": asdict(self.settings),
+            "labels": self.labels,
+            "titles": self.titles,
+            "language": self.language,
+            "words": self.words,
+        }
         history = {f"history.{name}": value for name, value in self.history.items()}
-        write_arrays(path, about | history | self.classifier.state())
+        write_state(path, about | history | self.classifier.state())
 
     @classmethod
     def load(cls, path: Path) -> Self:
+        """The file is read whole and closed, so another process can replace it while this model is in use."""
         try:
-            state = read_arrays(path)
-            if state["format"] != FORMAT:
-                raise ThemecrawlError(f"{path} has model format {state['format']}. Upgrade themecrawl, or train again.")
-            settings, labels = Settings(**state["settings"]), tuple(state["labels"])
-            is_auto = settings.approach == "auto"
-            learned = (
-                AutoClassifier.from_state(state) if is_auto else ThesisClassifier.from_state(state, labels, settings)
-            )
-            history = {name.removeprefix("history."): state[name] for name in state if name.startswith("history.")}
-            return cls(settings, labels, state["titles"], state["language"], state["words"], learned, history)
-        except (ValueError, KeyError):
+            return cls._from_state(read_state(path))
+        except (ValueError, KeyError, TypeError):
             raise ThemecrawlError(f"{path} is damaged. Run `themecrawl train` to replace it.") from None
 
-
-def read_documents(texts: Sequence[Text], language: str, embeddings: str | None) -> Documents:
-    documents, _ = count_stems(texts, language)
-    return replace(documents, vectors=embedder(embeddings)(texts)) if embeddings and texts else documents
+    @classmethod
+    def _from_state(cls, state: Mapping[str, Any]) -> Self:
+        settings = Settings(**state["settings"])
+        labels = tuple(state["labels"])
+        classifier: Classifier
+        if settings.approach == "auto":
+            classifier = AutoClassifier.from_state(state)
+        else:
+            classifier = ThesisClassifier.from_state(state, labels, settings)
+        history = {name.removeprefix("history."): state[name] for name in state if name.startswith("history.")}
+        return cls(settings, labels, state["titles"], state["language"], state["words"], classifier, history)
 
 
 def strongest_words(evidence: Sparse, spellings: Sequence[str], count: int) -> list[tuple[str, ...]]:

@@ -87,10 +87,6 @@ def load_tokens(connection: Connection) -> tuple[list[str], list[str]]:
     return [row[0] for row in rows], [row[1] for row in rows]
 
 
-def token_ids(connection: Connection, stems: Iterable[str]) -> list[int]:
-    return list(connection.scalars(select(tokens.c.id).where(tokens.c.stem.in_(stems))))
-
-
 def token_count(connection: Connection) -> int:
     return connection.execute(select(func.count()).select_from(tokens)).scalar_one()
 
@@ -99,13 +95,6 @@ def languages(connection: Connection) -> list[str]:
     """Those of the indexed resources, the commonest first."""
     language = token_counts.c.language
     return list(connection.scalars(select(language).group_by(language).order_by(func.count().desc(), language)))
-
-
-def index_state(connection: Connection) -> str:
-    """Differs after any resource was indexed or deleted."""
-    count = connection.scalar(select(func.count()).select_from(token_counts))
-    newest = select(*token_counts.c["id", "record_digest"]).order_by(token_counts.c.id.desc()).limit(1)
-    return f"{count} {connection.execute(newest).first()}"
 
 
 def load_vectors(connection: Connection, model: str, numbers: Sequence[int]) -> dict[int, bytes]:

@@ -1,24 +1,22 @@
-"""index, train, evaluate and predict."""
+"""index, train and evaluate."""
 
-import sys
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
-from shutil import copyfileobj
 from typing import Annotated, Any
 
 import typer
 
 import themecrawl
-from themecrawl.cli import scores
+from themecrawl.cli import predicting, scores
 from themecrawl.cli.options import (
     DEFAULT_LIBRARY,
     ClusterOption,
     CollectionOption,
     DatabaseOption,
     JsonOption,
+    LabelFilter,
     LibraryOption,
+    MinCountOption,
 )
 from themecrawl.cli.output import hint, progress, say, show, show_json
 from themecrawl.ingest.errors import ThemecrawlError
@@ -58,7 +56,7 @@ def index(
     collection: CollectionOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Tokenise and stem the articles that are new or changed."""
+    """Index the articles that are new or changed, for training and for search."""
     with themecrawl.Library(library, database, create=False) as opened, progress("Indexing") as advance:
         report = themecrawl.update_index(opened, collection, on_progress=advance)
     if as_json:
@@ -71,8 +69,13 @@ def index(
 def train(
     approach: Annotated[str, typer.Option(help=_APPROACHES)] = "auto",
     embeddings: Embeddings = None,
+    label: LabelFilter = None,
+    min_count: MinCountOption = 0,
+    validation: Annotated[
+        bool, typer.Option("--validation", help="Learn from the training part alone, and score on the validation part.")
+    ] = False,
     mask: Mask = True,
-    seed: Annotated[int, typer.Option(min=0, help="For the fifth that is held back.")] = 0,
+    seed: Annotated[int, typer.Option(min=0, help="Hold back another fifth than the library's own.")] = 0,
     cost: Cost = None,
     negative_weight: NegativeWeight = None,
     threshold: Threshold = None,
@@ -92,12 +95,13 @@ def train(
     """Index what is new, and learn the labels from all but a given test part."""
     options = _options(cost, negative_weight, threshold, order_relevant, order_rest, vocabulary)
     settings = themecrawl.Settings(approach, options, decide_by_path, embeddings)
+    scope: dict[str, Any] = {"collection": collection, "labels": label or (), "min_count": min_count, "mask": mask}
     with themecrawl.Library(library, database, create=False) as opened, progress("Training") as advance:
         if tasks:
-            written = themecrawl.export_tasks(opened, tasks, settings, collection=collection, mask=mask)
+            written = themecrawl.export_tasks(opened, tasks, settings, **scope)
             say(f"Wrote {len(written):,} binary tasks to {tasks}.")
         training = themecrawl.train(
-            opened, settings, collection=collection, mask=mask, seed=seed, cluster=cluster, on_progress=advance
+            opened, settings, validation=validation, seed=seed, cluster=cluster, on_progress=advance, **scope
         )
     if as_json:
         return show_json(training)
@@ -111,10 +115,16 @@ def evaluate(
     compare: Annotated[
         bool, typer.Option("--compare", help="Set all approaches, or those named, side by side.")
     ] = False,
-    split: Annotated[str | None, typer.Option(help="given, stratified, k-fold, time or site.")] = None,
+    predictions: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Score another model's answers for the test part.")
+    ] = None,
+    details: Annotated[bool, typer.Option("--details", help="Show every label and every level.")] = False,
+    split: Annotated[str | None, typer.Option(help="given, stratified, validation, k-fold, time or site.")] = None,
     folds: Annotated[int | None, typer.Option(min=2, help="For k-fold; 5 by default.")] = None,
     seed: Annotated[int | None, typer.Option(min=0, help="For stratified and k-fold.")] = None,
     embeddings: Embeddings = None,
+    label: LabelFilter = None,
+    min_count: MinCountOption = 0,
     mask: Mask = True,
     cost: Cost = None,
     negative_weight: NegativeWeight = None,
@@ -134,62 +144,41 @@ def evaluate(
     if folds and split not in (None, "k-fold"):
         raise ThemecrawlError(f"--folds is for --split k-fold. Leave it out for --split {split}.")
     options = _options(cost, negative_weight, threshold, order_relevant, order_rest, vocabulary)
+    names = approach or (["1", "2.1", "2.2", "3", "auto"] if compare else [])
+    wanted = _experiments(names, options, decide_by_path, embeddings)
+    if predictions and (wanted or folds or seed or not mask):
+        raise ThemecrawlError("--predictions trains nothing. It goes only with --split, --label and --min-count.")
+    side_by_side = compare or len(wanted) > 1
+    scope: dict[str, Any] = {
+        "split": "k-fold" if folds else split,
+        "collection": collection,
+        "labels": label or (),
+        "min_count": min_count,
+    }
+    training: dict[str, Any] = {"folds": folds or 5, "mask": mask, "cluster": cluster}
     with themecrawl.Library(library, database, create=False) as opened:
         if task:
             from themecrawl.cli.bookmarks import show_replay
 
             return show_replay(opened, task, as_json)
-        names = approach or (["1", "2.1", "2.2", "3", "auto"] if compare else [])
-        wanted = _experiments(names, options, decide_by_path, embeddings)
-        how: dict[str, Any] = {"split": split or (folds and "k-fold"), "folds": folds or 5, "mask": mask}
-        how |= {"collection": collection, "cluster": cluster}
         with progress("Evaluating") as advance:
-            if side_by_side := compare or len(wanted) > 1:
-                found = themecrawl.compare(opened, wanted, seed=seed or 0, on_progress=advance, **how)
+            if side_by_side:
+                found = themecrawl.compare(opened, wanted, seed=seed or 0, on_progress=advance, **scope, **training)
+            elif predictions:
+                found = (themecrawl.evaluate_predictions(opened, predictions, on_progress=advance, **scope),)
             else:
-                found = (themecrawl.evaluate(opened, *wanted, seed=seed, on_progress=advance, **how),)
+                settings = wanted[0] if wanted else None
+                found = (themecrawl.evaluate(opened, settings, seed=seed, on_progress=advance, **scope, **training),)
     if as_json:
         return show_json(found if side_by_side else found[0])
     if side_by_side:
         scores.show_comparison(found)
         return hint("train --approach NAME")
-    scores.show_evaluation(found[0])
+    scores.show_evaluation(found[0], details)
     return hint("predict FILE")
 
 
-@app.command()
-def predict(
-    sources: Annotated[list[str], typer.Argument(metavar="FILE|URL|-", help="Text, HTML or a corpus file.")],
-    top: Annotated[int, typer.Option(min=0, help="Labels to rank; 0 for all.")] = 5,
-    explain: Annotated[bool, typer.Option("--explain", help="Show the words behind each label.")] = False,
-    text_column: Annotated[str | None, typer.Option(help="Where a corpus file has its texts.")] = None,
-    encoding: Annotated[str | None, typer.Option(help="Of a file that is not UTF-8.")] = None,
-    library: LibraryOption = DEFAULT_LIBRARY,
-    as_json: JsonOption = False,
-) -> None:
-    """Label texts, pages or a whole corpus file."""
-    from themecrawl.ingest.addresses import is_web
-    from themecrawl.ingest.formats.layout import Layout
-
-    layout, count = Layout(text=text_column, encoding=encoding), 0
-    with _piped("-" in sources) as piped, progress("Predicting") as advance:
-        given = [piped if source == "-" else source if is_web(source) else Path(source) for source in sources]
-        for prediction in themecrawl.predict(library, given, top, explain, layout=layout, on_progress=advance):
-            scores.show_prediction(prediction, "-" if prediction.id == str(piped) else prediction.id, explain, as_json)
-            count += 1
-    if count != 1:
-        say(f"Labelled {count:,} texts.")
-
-
-@contextmanager
-def _piped(wanted: bool) -> Iterator[Path]:
-    """Standard input as a file, so that it is recognised like any other."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "standard input"
-        if wanted:
-            with path.open("wb") as file:
-                copyfileobj(sys.stdin.buffer, file)
-        yield path
+app.command()(predicting.predict)
 
 
 def _experiments(

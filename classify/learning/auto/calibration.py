@@ -1,96 +1,98 @@
-"""One small model, shared by all labels, that turns a candidate's signs into a probability."""
+"""Trains the small network, shared by all labels, that turns a candidate's features into a probability."""
 
-from dataclasses import dataclass
-from typing import Self
+import warnings
+from collections.abc import Sequence
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier
 
 from themecrawl.classify.arrays import Array
 from themecrawl.classify.blas import one_core
+from themecrawl.classify.learning.auto.classifier import with_linear_term
 from themecrawl.classify.learning.examples import sigmoid
+from themecrawl.ingest.network import Network
 
-_PRIOR = (5.0, 4.0, 2.0, -1.5)
-"""The weights of the first signs, before any data: what lets two documents a label be enough."""
+_PRIOR = {"score": 5.0, "gap to the best": 4.0, "name's words": 2.0, "bias": -1.5}
+"""The logistic regression's weights before any data. They let two documents a label be enough."""
 _PRIOR_STRENGTH = 1.5
-_UNITS, _BATCH, _EPOCHS, _MOST_STEPS = 48, 512, 20, 1500
-_RATE, _DECAY = 0.01, 10.0
 _FEWEST_POSITIVES = 300
-"""Below this, the hidden layer would learn only noise."""
+"""Below this, a hidden layer would learn only noise."""
+_MANY_CANDIDATES = 20_000
+_UNITS = 48
+_BATCH = 512
+_WEIGHT_DECAY = 6.0
+_SCHEDULE = ((0.01, 600), (0.002, 150))
+"""Adam's learning rate, and about how many steps it takes at it."""
+_MOST_EPOCHS = 30
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Calibration:
-    """A logistic regression, and one hidden layer that learns what it misses."""
-
-    linear: Array
-    hidden: Array
-    output: Array
-
-    @classmethod
-    @one_core()
-    def learn(cls, signs: Array, truth: Array) -> Self:
-        random = np.random.default_rng(0)
-        # Most candidates are plainly wrong. A weighted sample of those says as much as all of them.
-        prior = np.pad(np.array(_PRIOR, np.float32), (0, signs.shape[1] - len(_PRIOR)))
-        rough = _logistic(signs[:: len(signs) // 20_000 + 1], truth[:: len(signs) // 20_000 + 1], np.ones(1), prior)
-        chance = np.where(truth > 0, 1, (30 * sigmoid(signs @ rough)).clip(0.05 if len(signs) > 20_000 else 1, 1))
-        kept = random.random(len(signs)) < chance
-        signs, truth, weights = signs[kept], truth[kept], (1 / chance[kept]).astype(np.float32)
-        linear = _logistic(signs, truth, weights, prior)
-        if truth.sum() < _FEWEST_POSITIVES:
-            return cls(linear, np.zeros((len(linear), 0), np.float32), np.zeros(0, np.float32))
-        return cls(linear, *_hidden_layer(signs, signs @ linear, truth, weights, random))
-
-    def __call__(self, signs: Array) -> Array:
-        flat = signs.reshape(-1, signs.shape[-1])
-        logits = flat @ self.linear + np.maximum(flat @ self.hidden, 0) @ self.output
-        return sigmoid(logits.astype(np.float64)).reshape(signs.shape[:-1])
+@one_core()
+def fit_calibration(features: Array, names: Sequence[str], truth: Array) -> Network:
+    """A logistic regression and, with enough data, a hidden layer beside it. A row of `features` is a candidate."""
+    prior = np.array([_PRIOR.get(name, 0) for name in names], np.float32)
+    rows, weights = _informative_sample(features, truth, prior)
+    linear = _fit_logistic(features[rows], truth[rows], weights, prior)
+    examples = float(min(truth.sum(), (1 - truth).sum()))
+    if examples < _FEWEST_POSITIVES:
+        return Network([linear[:, None]], [np.zeros(1, np.float32)])
+    # On texts unlike its training data a small network is erratic, so the regression keeps a say.
+    share = examples / (examples + _FEWEST_POSITIVES)
+    network = _fit_network(features[rows], truth[rows], weights)
+    scaled = Network([network.weights[0], share * network.weights[1]], [network.biases[0], share * network.biases[1]])
+    return with_linear_term(scaled, (1 - share) * linear)
 
 
-def _logistic(signs: Array, truth: Array, weights: Array, prior: Array) -> Array:
-    """Newton's method with a Gaussian prior, halving any step that does not help."""
+def _informative_sample(features: Array, truth: Array, prior: Array) -> tuple[Array, Array]:
+    """Rows and their weights. Most candidates are plainly wrong, and a sample of those says as much as all of them."""
+    if len(features) <= _MANY_CANDIDATES:
+        return np.arange(len(features)), np.ones(len(features), np.float32)
+    some = slice(None, None, len(features) // _MANY_CANDIDATES + 1)
+    rough = _fit_logistic(features[some], truth[some], np.ones(1, np.float32), prior)
+    chance = np.where(truth > 0, 1, (30 * sigmoid(features @ rough)).clip(0.05, 1))
+    rows = np.flatnonzero(np.random.default_rng(0).random(len(features)) < chance)
+    return rows, (1 / chance[rows]).astype(np.float32)
 
-    def loss(linear: Array) -> float:
-        logits = signs @ linear
-        fit = (weights * (np.logaddexp(0, logits) - truth * logits)).sum(dtype=np.float64)
-        return float(fit + _PRIOR_STRENGTH / 2 * ((linear - prior) ** 2).sum())
 
-    linear, least = prior, loss(prior)
+def _fit_logistic(features: Array, truth: Array, weights: Array, prior: Array) -> Array:
+    """Newton's method. scikit-learn's penalty can only pull towards zero, and this one pulls towards `prior`."""
+
+    def loss(coefficients: Array) -> float:
+        log_odds = features @ coefficients
+        misfit = (weights * (np.logaddexp(0, log_odds) - truth * log_odds)).sum(dtype=np.float64)
+        return float(misfit + _PRIOR_STRENGTH / 2 * ((coefficients - prior) ** 2).sum())
+
+    coefficients = prior
     for _ in range(30):
-        belief = sigmoid(signs @ linear)
-        slope = signs.T @ (weights * (belief - truth)).astype("f4") + _PRIOR_STRENGTH * (linear - prior)
-        curvature = (signs.T * (weights * belief * (1 - belief)).astype("f4")) @ signs
-        step = np.linalg.solve(curvature + _PRIOR_STRENGTH * np.eye(len(prior)), slope).astype(np.float32)
-        while (reached := loss(linear - step)) > least and np.abs(step).max() > 1e-4:
+        probability = sigmoid(features @ coefficients)
+        gradient = features.T @ (weights * (probability - truth)) + _PRIOR_STRENGTH * (coefficients - prior)
+        hessian = (features.T * (weights * probability * (1 - probability))) @ features
+        step = np.linalg.solve(hessian + _PRIOR_STRENGTH * np.eye(len(prior)), gradient).astype(np.float32)
+        before = loss(coefficients)
+        while loss(coefficients - step) > before and np.abs(step).max() > 1e-4:
             step /= 2
-        linear, least, gain = linear - step, reached, least - reached
-        if gain < 1e-4 * least:
+        coefficients = coefficients - step
+        if loss(coefficients) > before * (1 - 1e-4):
             break
-    return linear
+    return coefficients
 
 
-def _hidden_layer(
-    signs: Array, base: Array, truth: Array, weights: Array, random: np.random.Generator
-) -> tuple[Array, Array]:
-    """Adam on standardised signs, with a rate that falls to zero."""
-    is_bias = (signs == 1).all(axis=0)
-    centre, spread = np.where(is_bias, 0, signs.mean(axis=0)), np.where(is_bias, 1, signs.std(axis=0).clip(0.05))
-    inputs = (signs - centre) / spread
-    layers = np.zeros((signs.shape[1] + 1, _UNITS), np.float32)
-    hidden, output = layers[:-1], layers[-1]
-    hidden[:] = random.standard_normal(hidden.shape) * signs.shape[1] ** -0.5
-    momentum, scale = np.zeros_like(layers), np.zeros_like(layers)
-    steps = min(_MOST_STEPS, _EPOCHS * len(signs) // _BATCH + 100)
-    for step in range(1, steps + 1):
-        rows = random.integers(len(signs), size=_BATCH)
-        batch = inputs[rows]
-        active = np.maximum(batch @ hidden, 0)
-        error = weights[rows] * (sigmoid(base[rows] + active @ output) - truth[rows]) / _BATCH
-        slope = np.vstack(((batch.T * error) @ (active > 0).astype(np.float32) * output, error @ active))
-        slope += _DECAY / len(signs) * layers
-        momentum += 0.1 * (slope - momentum)
-        scale += 0.01 * (slope**2 - scale)
-        layers -= _RATE * (1 - step / steps) * momentum / (np.sqrt(scale / (1 - 0.99**step)) + 1e-8)
-    unscaled = hidden / spread[:, None]
-    unscaled[np.argmax(is_bias)] -= centre @ unscaled
-    return unscaled.astype(np.float32), output.copy()
+def _fit_network(features: Array, truth: Array, weights: Array) -> Network:
+    mean = features.mean(axis=0)
+    spread = features.std(axis=0).clip(0.05)
+    standardised = (features - mean) / spread
+    batch_share = _BATCH / len(features)
+    network = MLPClassifier(
+        (_UNITS,), alpha=_WEIGHT_DECAY * batch_share, batch_size=_BATCH, tol=0, warm_start=True, random_state=0
+    )
+    for rate, steps in _SCHEDULE:
+        epochs = int(np.clip(steps * batch_share, 1, _MOST_EPOCHS))
+        network.set_params(learning_rate_init=rate, max_iter=epochs, n_iter_no_change=2 * _MOST_EPOCHS)
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            # scikit-learn would swallow a Ctrl-C and hand back a half-trained network, with this warning.
+            warnings.filterwarnings("error", "Training interrupted")
+            try:
+                network.fit(standardised, truth, sample_weight=weights)
+            except UserWarning:
+                raise KeyboardInterrupt from None
+    return Network(network.coefs_, network.intercepts_).with_scaling(mean, spread)

@@ -1,4 +1,4 @@
-"""The features of `auto`: weighted stems, and the runs of characters within them."""
+"""The features of `auto`: weighted stems, and the character n-grams within them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from themecrawl.classify.arrays import Array, Sparse
+from themecrawl.classify.arrays import Array, Sparse, dense
 from themecrawl.classify.indexing.documents import Documents
 
 _GRAM_LENGTHS = (4, 5)
@@ -19,7 +19,7 @@ _LENGTH_POWER = 0.85
 _EMBEDDING_WEIGHT = 0.6
 _BIAS = 0.2
 _MOST_READ = 16_000_000
-"""Stored coefficients at a time. All those of 2,000 labels would take gigabytes."""
+"""Stored coefficients that are widened to single precision at a time."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -33,7 +33,7 @@ class Design:
     dense: Array
     """A constant, and any embeddings."""
     whole_stems: int
-    """So many of the features come first. The runs of characters follow."""
+    """So many of the features come first. The n-grams follow."""
 
     def __len__(self) -> int:
         return len(self.dense)
@@ -46,27 +46,28 @@ class Design:
         return self.weights @ self.expansion[:, : self.whole_stems]
 
     def times(self, coefficients: Array) -> Array:
-        sparse, dense = np.split(coefficients, [self.expansion.shape[1]])
-        scores = self.weights @ (self.expansion @ sparse)
-        scores += np.dot(self.dense, dense)
+        sparse_width = self.expansion.shape[1]
+        scores = self.weights @ (self.expansion @ coefficients[:sparse_width])
+        scores += np.dot(self.dense, coefficients[sparse_width:])
         return np.asarray(scores)
 
-    def times_stored(self, coefficients: Array) -> Array:
-        """Only the rows of `coefficients` that are needed are read, as they may be mapped from a large file."""
+    def times_stored(self, coefficients: Array | Sparse) -> Array:
+        """The same for coefficients as a model keeps them. Only the rows that these documents need are unpacked."""
         used, columns = np.unique(self.expansion.indices, return_inverse=True)
         narrow = csr_array((self.expansion.data, columns, self.expansion.indptr), (self.expansion.shape[0], len(used)))
-        rows = np.append(used, np.arange(self.expansion.shape[1], len(coefficients)))
-        design, step = replace(self, expansion=narrow), _MOST_READ // len(rows) + 1
-        blocks = (coefficients[rows, start : start + step] for start in range(0, coefficients.shape[1], step))
-        return np.hstack([design.times(block.astype(np.float32)) for block in blocks])
+        design = replace(self, expansion=narrow)
+        needed = coefficients[np.append(used, np.arange(self.expansion.shape[1], coefficients.shape[0]))]
+        step = _MOST_READ // needed.shape[0] + 1
+        blocks = (dense(needed[:, start : start + step]) for start in range(0, needed.shape[1], step))
+        return np.hstack([design.times(block.astype(np.float32, copy=False)) for block in blocks])
 
     def transposed_times(self, columns: Array) -> Array:
         return np.concatenate((self.expansion.T @ (self.weights.T @ columns), self.dense.T @ columns))
 
 
 @dataclass(frozen=True, eq=False)
-class Features:
-    """What the training documents say about stems and runs of characters."""
+class Vectoriser:
+    """What the training documents say about stems and n-grams."""
 
     stems: Sequence[str]
     stem_idf: Array
@@ -81,7 +82,7 @@ class Features:
 
     @classmethod
     def learn(cls, documents: Documents, most: int) -> Self:
-        """Keeps at most `most` stems and as many runs of characters: those in the most documents."""
+        """Keeps at most `most` stems and as many n-grams: those in the most documents."""
         total = len(documents)
         frequency = np.bincount(documents.counts.indices, minlength=len(documents.stems))
         frequency[_are_numbers(documents.stems)] = 0
@@ -92,20 +93,28 @@ class Features:
         kept = _commonest(gram_frequency, most)
         centre = np.empty(0, "f4") if documents.vectors is None else documents.vectors.mean(axis=0, dtype="f4")
         vocabulary = [documents.stems[stem] for stem in stems]
-        learned = (vocabulary, idf(frequency[stems], total), grams[kept], idf(gram_frequency[kept], total))
-        unscaled = cls(*learned, float(idf(np.ones(1), total)[0]), centre)
+        unscaled = cls(
+            stems=vocabulary,
+            stem_idf=idf(frequency[stems], total),
+            grams=grams[kept],
+            gram_idf=idf(gram_frequency[kept], total),
+            unseen_idf=float(idf(np.ones(1), total)[0]),
+            centre=centre,
+        )
         sample = unscaled.design(documents.take(slice(None, None, total // 1000 + 1)))
         squares = (sample.weights @ sample.expansion).power(2).sum(axis=0) / len(sample)
-        stem_mass, gram_mass = (max(float(part.sum()), 1e-6) for part in np.split(squares, [len(stems)]))
-        scales = ((1 - _GRAM_SHARE) / stem_mass) ** 0.5, (_GRAM_SHARE / gram_mass) ** 0.5
-        return cls(*learned, unscaled.unseen_idf, centre, *scales)
+        stem_mass = max(float(squares[: len(stems)].sum()), 1e-6)
+        gram_mass = max(float(squares[len(stems) :].sum()), 1e-6)
+        stem_scale = ((1 - _GRAM_SHARE) / stem_mass) ** 0.5
+        gram_scale = (_GRAM_SHARE / gram_mass) ** 0.5
+        return replace(unscaled, stem_scale=stem_scale, gram_scale=gram_scale)
 
     @cached_property
     def _columns(self) -> dict[str, int]:
         return dict(zip(self.stems, range(len(self.stems)), strict=True))
 
     def design(self, documents: Documents) -> Design:
-        """A stem that training never saw still counts through its runs of characters."""
+        """A stem that training never saw still counts through its n-grams."""
         columns = np.array([self._columns.get(stem, -1) for stem in documents.stems], int)
         rarity = np.append(self.stem_idf, np.float32(self.unseen_idf))[columns] * ~_are_numbers(documents.stems)
         weights = documents.prominence.copy()
@@ -153,10 +162,12 @@ def _commonest(frequency: Array, most: int) -> Array:
 
 
 def _grams(stems: Sequence[str]) -> tuple[Array, Array]:
-    """The stem and the 64-bit hash of each run of characters, with a space at either end of a stem."""
+    """The stem and the 64-bit hash of each n-gram, with a space at either end of a stem."""
     codes = np.frombuffer(f" {'  '.join(stems)} ".encode("utf-32-le"), "<u4").astype(np.uint64)
     owner = np.repeat(np.arange(len(stems), dtype=np.int32), [len(stem) + 2 for stem in stems])
-    owners, hashes, rolling = [], [], codes[: len(owner)]
+    owners = []
+    hashes = []
+    rolling = codes[: len(owner)]
     for length in range(2, max(_GRAM_LENGTHS) + 1):
         rolling = rolling[:-1] * np.uint64(0x9E3779B97F4A7C15) + codes[length - 1 : len(owner)]
         if length in _GRAM_LENGTHS:

@@ -1,7 +1,7 @@
 """Solves a large ridge regression's (XᵀX + penalty)β = Xᵀy by conjugate gradients, in about ten steps.
 
 With many documents, XᵀX is close to what it would be if no two stems ever met. The preconditioner is exact for that
-case, up to the runs of characters' overlap, and flattens the few large eigenvalues that the commonest topics add.
+case, up to the n-grams' overlap, and flattens the few large eigenvalues that the commonest topics add.
 """
 
 from dataclasses import dataclass
@@ -13,8 +13,10 @@ from scipy.sparse import block_array, block_diag, diags_array, eye_array
 from themecrawl.classify.arrays import Array, Sparse
 from themecrawl.classify.learning.auto.features import Design
 
-_RANK, _REFINEMENTS = 32, 2
-_TOLERANCE, _MOST_STEPS = 0.01, 200
+_RANK = 32
+_REFINEMENTS = 2
+_TOLERANCE = 0.01
+_MOST_STEPS = 200
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -51,22 +53,25 @@ class NormalEquations:
         `tolerance` is about how far the fitted scores may be from the exact ones, as a share of the column's length.
         """
         residual = self.design.transposed_times(wanted)
-        solution, direction = np.zeros_like(residual), np.zeros_like(residual)
-        enough, previous = tolerance**2 * dots(wanted, wanted), np.ones(wanted.shape[1], np.float32)
+        solution = np.zeros_like(residual)
+        direction = np.zeros_like(residual)
+        enough = tolerance**2 * dots(wanted, wanted)
+        previous = np.ones(wanted.shape[1], np.float32)
         for _ in range(_MOST_STEPS):
-            guided = self._guide(residual)
-            alignment = dots(residual, guided)
+            preconditioned = self._precondition(residual)
+            alignment = dots(residual, preconditioned)
             if (alignment <= enough.clip(1e-12)).all():
                 break
             direction *= alignment / previous
-            direction += guided
+            direction += preconditioned
             image = _image(self.design, self.penalty, direction, known)
-            step, previous = alignment / dots(direction, image), alignment
+            step = alignment / dots(direction, image)
+            previous = alignment
             solution += step * direction
             residual -= step * image
         return solution
 
-    def _guide(self, residual: Array) -> Array:
+    def _precondition(self, residual: Array) -> Array:
         turned = self.basis.T @ residual
         turned -= self.directions @ (self.shrinkage[:, None] * (self.directions.T @ turned))
         return np.asarray(self.basis @ turned)
@@ -87,11 +92,12 @@ def _image(design: Design, penalty: float, coefficients: Array, known: Array | N
 
 
 def _basis(design: Design, penalty: float) -> Sparse:
-    """Takes from each run of characters what its stems can say by themselves, then scales everything to length one."""
+    """Takes from each n-gram what its stems can say by themselves, then scales everything to length one."""
     mass = np.bincount(design.weights.indices, design.weights.data**2, design.weights.shape[1])
-    stems, runs = design.expansion[:, : design.whole_stems], design.expansion[:, design.whole_stems :]
-    shared = diags_array(1 / (mass @ stems.power(2) + penalty)) @ stems.T @ diags_array(mass) @ runs
-    basis = block_array([[eye_array(stems.shape[1]), -shared], [None, eye_array(runs.shape[1])]], format="csr")
+    stems = design.expansion[:, : design.whole_stems]
+    grams = design.expansion[:, design.whole_stems :]
+    shared = diags_array(1 / (mass @ stems.power(2) + penalty)) @ stems.T @ diags_array(mass) @ grams
+    basis = block_array([[eye_array(stems.shape[1]), -shared], [None, eye_array(grams.shape[1])]], format="csr")
     squares = mass @ (design.expansion @ basis).power(2) + penalty * basis.power(2).sum(axis=0)
     dense = design.dense.astype(np.float64)
     values, rotation = np.linalg.eigh(dense.T @ dense)

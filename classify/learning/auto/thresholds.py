@@ -14,14 +14,17 @@ def learn_thresholds(columns: Array, probabilities: Array, frequency: Array, doc
     Either F1 is highest when a label is chosen from half of that F1 on. A label's threshold lies between the two
     halves, the nearer to its own the more a single decision moves its own F1. Nothing is searched, so nothing overfits.
     """
-    labels, beliefs, width = columns.ravel(), probabilities.ravel(), len(frequency)
+    width = len(frequency)
     positives = frequency * len(columns) / documents
+    labels = columns.ravel()
+    probabilities = probabilities.ravel()
     thresholds = np.full(width, 0.4)
     for _ in range(5):
-        chosen = beliefs >= thresholds[labels]
-        right, sizes = np.bincount(labels, beliefs * chosen, width), np.bincount(labels, chosen, width) + positives
-        micro = 2 * right.sum() / sizes.sum()
-        own = (2 * right + micro / 2) / (sizes + 2)
-        pull = _MACRO_WEIGHT * sizes.mean() / (sizes + 2)
-        thresholds = ((micro + pull * own) / (1 + pull) / 2).clip(0.05)
+        chosen = probabilities >= thresholds[labels]
+        right = np.bincount(labels, probabilities * chosen, width)
+        chosen_and_true = np.bincount(labels, chosen, width) + positives
+        micro_f1 = 2 * right.sum() / chosen_and_true.sum()
+        label_f1 = (2 * right + micro_f1 / 2) / (chosen_and_true + 2)
+        label_weight = _MACRO_WEIGHT * chosen_and_true.mean() / (chosen_and_true + 2)
+        thresholds = ((micro_f1 + label_weight * label_f1) / (1 + label_weight) / 2).clip(0.05)
     return thresholds

@@ -31,11 +31,15 @@ class ThesisClassifier:
     """For each model: its deciding folder's column, that folder, and the folder that the branch leads to."""
     priors: Array
 
-    def judge(self, documents: Documents) -> Verdicts:
+    def judge(self, documents: Documents, force_label: bool = False) -> Verdicts:
         counts = documents.counts @ self._selection(documents)
         lengths = np.sqrt(counts.power(2) @ self.squared_idf).clip(1e-9)
         logits = counts @ self.weights[:-1] / lengths[:, self.branches[:, 0]] + self.weights[-1]
-        return self.walk(sigmoid(logits.astype(np.float64)))
+        verdicts = self.walk(sigmoid(logits.astype(np.float64)))
+        if force_label:
+            bare = np.flatnonzero(~verdicts.chosen.any(axis=1) & ~documents.are_empty())
+            verdicts.chosen[bare, verdicts.scores[bare].argmax(axis=1)] = True
+        return verdicts
 
     def walk(self, probabilities: Array) -> Verdicts:
         """The ranking and the bipartition, from each document's (row) probability for each branch."""
@@ -43,7 +47,8 @@ class ThesisClassifier:
         for label, route in enumerate(self._routes):
             if route:
                 on_route = probabilities[:, route]
-                paths[label], last[label] = on_route.prod(axis=1), on_route[:, -1]
+                paths[label] = on_route.prod(axis=1)
+                last[label] = on_route[:, -1]
                 reached[label] = (on_route > self._thresholds[route]).all(axis=1)
         relevant = (reached > 0) & ((paths if self.settings.decide_by_path else last) > 0.5)
         priors = self.priors[:, None]
@@ -58,7 +63,8 @@ class ThesisClassifier:
         selection = self._selection(documents)
         found = csr_array(groups @ normalised(documents.counts @ selection))
         for row, label in enumerate(labels):
-            span, route = slice(*found.indptr[row : row + 2]), self._routes[label]
+            span = slice(*found.indptr[row : row + 2])
+            route = self._routes[label]
             found.data[span] *= self.weights[found.indices[span], route[-1]] if route else 0
         return csr_array(found @ selection.T)
 

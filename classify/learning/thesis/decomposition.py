@@ -43,7 +43,8 @@ class Decision:
 
 
 def decompose(examples: Examples, hierarchy: Hierarchy, settings: Settings) -> Iterator[Decision]:
-    subtrees, truth = hierarchy.subtrees().tocsc(), examples.truth.tocsc()
+    subtrees = hierarchy.subtrees().tocsc()
+    truth = examples.truth.tocsc()
     within = (examples.truth @ subtrees).tocsc().sorted_indices()
     alphabetical = np.argsort(np.argsort(np.array(examples.documents.stems, object)))
     # For each folder, its branches: the folder that each leads to, its documents and its labels.
@@ -53,17 +54,21 @@ def decompose(examples: Examples, hierarchy: Hierarchy, settings: Settings) -> I
     for child, parent in enumerate(hierarchy.parents[1:], 1):
         branches[parent].append((child, within[:, [child]].indices, subtrees[:, [child]].indices))
     for folder in sorted(branches):
-        rows, modelled = within[:, [folder]].indices, []
+        # The root also learns from background documents.
+        rows = within[:, [folder]].indices if folder else np.arange(len(examples))
+        modelled = []
         for target, members, labels in branches[folder]:
             positive = np.isin(rows, members)
             known = positive | ~examples.unknown_among(labels)[rows]
             if (known & ~positive).any():
                 modelled.append(Branch(int(target), positive, known))
         if modelled:
-            level, counts = settings.level(len(hierarchy.paths[folder]) + 1), examples.documents.counts[rows]
+            level = settings.level(len(hierarchy.paths[folder]) + 1)
+            counts = examples.documents.counts[rows]
             frequency = np.bincount(counts.indices, minlength=counts.shape[1])
             columns = np.lexsort((alphabetical, -frequency))[: min(level.vocabulary, np.count_nonzero(frequency) or 1)]
-            rarity, kept = idf(frequency[columns], len(rows)), counts[:, columns]
+            rarity = idf(frequency[columns], len(rows))
+            kept = counts[:, columns]
             kept.data *= rarity[kept.indices]
             yield Decision(int(folder), level, columns, rarity, normalised(kept).sorted_indices(), modelled)
 

@@ -11,7 +11,7 @@ from tests import manual
 from tests.classify.themed import THEMES, corpus, resource, resources
 from themecrawl import ThemecrawlError, evaluate, load_model, predict, train
 from themecrawl.api.models.evaluation import stored_evaluation
-from themecrawl.api.models.prediction import CurrentModel, model_path
+from themecrawl.api.models.files import CurrentModel, model_path
 from themecrawl.classify import TextClassifier
 from themecrawl.classify.learning.auto import ridge
 
@@ -50,7 +50,7 @@ def test_a_given_test_part_is_never_learned_from(library):
     odd = resource("orchestra soprano premiere zeppelin", ["Only here"], split="test")
     library.add([*learned, *resources(10, seed=1, split="test"), copy, odd])
     assert (train(library).test_documents, stored_evaluation(library)) == (12, None)
-    assert "zeppelin" not in load_model(library).classifier.features.stems
+    assert "zeppelin" not in load_model(library).classifier.vectoriser.stems
     found = evaluate(library)
     assert (found.split, found.tested_on, found.overlap, found.unlearned) == ("given", 12, 1, ("Only here",))
     assert (found.mistakes[0].number, found.mistakes[0].wrong) == (library.numbers()[-1], ("Culture",))
@@ -96,12 +96,12 @@ def test_the_estimator_and_the_library_give_the_same_model(library):
     assert load_model(library).judge([TENNIS]).scores == pytest.approx(estimator.predict_proba([TENNIS]), abs=1e-3)
 
 
-def test_a_new_process_gives_the_same_scores_without_the_heavy_libraries(dated):
+def test_a_new_process_gives_the_same_scores_without_opening_the_database(dated):
     train(dated)
     script = "import sys, themecrawl; print(*themecrawl.predict(*sys.argv[1:])); print(*sys.modules)"
     shown, modules = subprocess.check_output([sys.executable, "-c", script, dated.path, TENNIS], text=True).splitlines()
     assert shown == str(next(predict(dated, TENNIS)))
-    assert not {"sklearn", "sqlalchemy", "scipy.linalg", "lxml"} & set(modules.split())
+    assert "sqlalchemy" not in modules.split()
 
 
 def test_an_interrupted_training_leaves_the_old_model_and_a_finished_one_is_noticed(dated, monkeypatch):
@@ -150,7 +150,7 @@ def test_worker_processes_answer_alike_and_in_order(dated, monkeypatch):
     train(dated)
     texts, _ = corpus(25, seed=2)
     alone = [(one.id, one.labels) for one in predict(dated, texts)]
-    monkeypatch.setattr("themecrawl.api.models.prediction.CHUNK", 4)
+    monkeypatch.setattr("themecrawl.api.models.prediction.CHUNK", 2)
     monkeypatch.setenv("THEMECRAWL_WORKERS", "2")
     assert [(one.id, one.labels) for one in predict(dated, texts)] == alone
     started = predict(dated, texts)

@@ -2,7 +2,7 @@ import pytest
 
 from tests.classify.themed import resources
 from themecrawl import Settings, ThemecrawlError, predict, train
-from themecrawl.classify.indexing import embeddings
+from themecrawl.classify.indexing import embeddings, vectors
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 pytest.importorskip("onnxruntime")
@@ -15,10 +15,10 @@ def test_embeddings_know_words_that_training_never_saw(library, monkeypatch):
         pytest.skip(str(error))
     library.add(resources(12, split="train"))
     train(library, Settings(embeddings=MODEL))
-    best = [one.labels[0] for one in predict(library, ["Wimbledon", "electricity from nuclear power"])]
+    best = [one.ranking[0].label for one in predict(library, ["Wimbledon", "electricity from nuclear power"])]
     assert best == ["Sport > Tennis", "Politics > Energy"]
-    monkeypatch.setattr(embeddings, "embedder", None)  # They are stored, so the model is not needed again.
-    assert embeddings.library_vectors(library, MODEL, library.numbers()).shape == (12, 384)
+    monkeypatch.setattr(vectors, "embedder", None)  # They are stored, so the model is not needed again.
+    assert vectors.library_vectors(library, MODEL, library.numbers()).shape == (12, 384)
 
 
 def test_a_folder_without_a_model_is_explained(library, tmp_path):

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.metrics import accuracy_score
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, MultiLabelBinarizer
 from sklearn.utils import estimator_checks
@@ -37,7 +37,7 @@ def test_each_approach_learns_and_reloads_with_the_same_scores(approach, tmp_pat
 def test_a_grid_search_over_a_pipeline_takes_every_form_of_labels(form):
     pipeline = make_pipeline(FunctionTransformer(lambda texts: [text.upper() for text in texts]), TextClassifier("1"))
     grid = {"textclassifier__vocabulary": np.array([1, 500]), "textclassifier__cost": [30]}
-    found = GridSearchCV(pipeline, grid, cv=2, error_score="raise").fit(TEXTS, form(LABELS))
+    found = GridSearchCV(pipeline, grid, cv=KFold(2), error_score="raise").fit(TEXTS, form(LABELS))
     assert found.best_params_["textclassifier__vocabulary"] == 500
     assert np.array_equal(found.predict(TEXTS[:4]), form(LABELS)[:4])
 

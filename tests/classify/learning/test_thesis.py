@@ -14,7 +14,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from themecrawl import Settings, ThemecrawlError
-from themecrawl.classify.indexing.documents import Text, count_stems
+from themecrawl.classify.indexing.documents import count_stems
+from themecrawl.classify.indexing.texts import Text
 from themecrawl.classify.learning.examples import Examples
 from themecrawl.classify.learning.fitting import fit_model
 from themecrawl.classify.learning.hierarchy import Hierarchy
