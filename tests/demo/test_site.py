@@ -3,7 +3,7 @@ from collections import Counter
 import httpx
 import pytest
 
-from themecrawl import Page, ThemecrawlError
+from themecrawl import Page, ThemecrawlError, extract_article, find_themes
 from themecrawl.demo.site import demo_site
 from themecrawl.demo.stories import STORY_COUNT, stories
 
@@ -49,3 +49,18 @@ def test_a_story_is_whole_across_its_pages(site, pages_from):
 def test_a_port_in_use_is_explained(site):
     with pytest.raises(ThemecrawlError, match="--port"), demo_site(int(site.url.rpartition(":")[2])):
         pass
+
+
+def test_the_front_page_leads_to_every_theme_with_its_section_and_count(site):
+    found = find_themes(site.url, delay=0)
+    counts = Counter(label for story in stories() for label in story.labels)
+    assert {theme.label: (theme.url, theme.count) for theme in found.themes} == {
+        label: (url, counts[label]) for label, url in site.themes.items()
+    }
+    assert found.article_sitemaps == (f"{site.url}/sitemap.xml",)
+
+
+def test_a_story_links_to_exactly_its_themes(site, pages_from):
+    for url, story in list(site.stories.items())[:12]:
+        article = extract_article(next(pages_from(url)).markup, url)
+        assert [theme.name for theme in article.theme_links] == [theme.name for theme in story.themes]

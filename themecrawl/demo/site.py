@@ -1,6 +1,7 @@
 """A small news site on loopback, to crawl without troubling anyone."""
 
 import threading
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -16,8 +17,9 @@ from themecrawl.demo.stories import THEMES, SiteTheme, Story, stories
 from themecrawl.ingest.errors import ThemecrawlError
 
 TEASERS_A_PAGE = 10
-STYLES = ("modern", "microdata", "plain")
-ROBOTS = "User-agent: *\nDisallow: /members/\n"
+STYLES = ("modern.html", "microdata.html", "plain.html")
+ROBOTS = "User-agent: *\nDisallow: /members/\nSitemap: {site}/sitemap.xml\n"
+_MEDIA_TYPES = {"/robots.txt": "text/plain", "/sitemap.xml": "application/xml"}
 
 # Listed like stories, but a crawl must leave them out and say why.
 ODDITIES = {
@@ -82,7 +84,7 @@ class _Handler(BaseHTTPRequestHandler):
         page = self.pages.get(path) or self.pages.get(f"{path}/")
         body = (page or self.pages["missing"])().encode()
         self.send_response(HTTPStatus.OK if page else HTTPStatus.NOT_FOUND)
-        self.send_header("Content-Type", f"text/{'plain' if path == '/robots.txt' else 'html'}; charset=utf-8")
+        self.send_header("Content-Type", f"{_MEDIA_TYPES.get(path, 'text/html')}; charset=utf-8")
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)
@@ -96,17 +98,18 @@ def _pages(site: DemoSite) -> dict[str, partial[str]]:
 
     def page(template: str, **values: object) -> partial[str]:
         shared = {"site": site.url, "themes": [*THEMES.values()], "most_read": stories()[20::45]}
-        return partial(_TEMPLATES.get_template(f"{template}.html").render, shared | values)
+        return partial(_TEMPLATES.get_template(template).render, shared | values)
 
     pages = {
-        "/robots.txt": partial(str, ROBOTS),
-        "/": page("front", members=stories()[: -TEASERS_A_PAGE - 1 : -1]),
-        "/themes/": page("themes"),
-        "missing": page("missing"),
+        "/robots.txt": partial(ROBOTS.format, site=site.url),
+        "/sitemap.xml": page("sitemap.xml", stories=stories()[::-1]),
+        "/": page("front.html", members=stories()[: -TEASERS_A_PAGE - 1 : -1]),
+        "/themes/": page("themes.html", counts=Counter(theme.name for story in stories() for theme in story.themes)),
+        "missing": page("missing.html"),
     }
     for theme in THEMES.values():
         for number, values in enumerate(_listing_pages(theme), 1):
-            pages[_paged(theme.path, number)] = page("listing", theme=theme, page=number, **values)
+            pages[_paged(theme.path, number)] = page("listing.html", theme=theme, page=number, **values)
     for story in stories():
         for number in range(1, story.page_count + 1):
             pages[_paged(story.path, number)] = page(STYLES[story.number % len(STYLES)], story=story, page=number)

@@ -20,6 +20,7 @@ _BEFORE = re.compile(
 _AFTER = re.compile(
     r"(?:[-–—|,:(]? ?\b(?:page|seite|p[aá]gina|sida|strona|sayfa|страница) \d+(?: ?(?:of|von|sur|de|di|van|av"
     r"|z|из|/) ?\d+)?\)?| ?[-(（]?(?:第 ?\d+ ?[页頁]|\d+ ?ページ目?)[)）]?| \(\d+(?: \w+)?\)"
+    r"| (?:tag|category) feed"
     r"|(?<!\bthe)(?<!national) archives?|[:,] (?:aktuelle|alle|latest|breaking|news|nachrichten|actualités?"
     r"|toute|[uú]ltimas|noticias|ultime)\b.*|」?の(?:記事|ニュース)一覧)$",
     re.IGNORECASE,

@@ -10,6 +10,7 @@ from typing import Self
 from themecrawl.ingest.extraction.listings.spelling import is_word_boundary
 
 _NUMBER = re.compile(r"\d+")
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _UP_TO_PUNCTUATION = re.compile(r".*(?:[:：|｜#\"“”„«»‹›「『【《]|\s[-–—·•>/~]\s|\s['‘])\s*")
 _FROM_PUNCTUATION = re.compile(r"\s*(?:[:：|｜\"“”«»‹›」』】》]|\s[-–—·•>/~]\s|['’](?:\s|$)).*")
 _COUNT = re.compile(r"\s*[(（\[]\d[^()（）\[\]]{0,20}[)）\]]")
@@ -30,14 +31,16 @@ class Frame:
         """From one caption on each of a site's pages, with the name where that is known. None if it holds no name."""
         examples = examples[:_MAX_COMPARED]
         texts = list(dict.fromkeys(_COUNT.sub("", text) for text, _ in examples))
-        is_constant = len({_NUMBER.sub("0", text) for text in texts}) == 1 and not any(name for _, name in examples)
-        if len(texts) < 2 or 2 * len(texts) <= len(examples) or (is_constant and len(texts[0].split()) > 1):
+        if len(texts) < 2 or 2 * len(texts) <= len(examples):
             return None
         known = [(_COUNT.sub("", text), name) for text, name in examples if name]
         shown = Counter(text.partition(name)[::2] for text, name in known if name in text)
         if shown:
             return cls(*shown.most_common(1)[0][0])
-        return None if known else cls(_common_start(texts), _common_end(texts))
+        # Dates and counts differ from page to page too.
+        wordings = {_NUMBER.sub("0", text) for text in texts}
+        is_numeric = 2 * len(wordings) <= len(texts) or all(_YEAR.search(text) for text in texts)
+        return None if known or is_numeric else cls(_common_start(texts), _common_end(texts))
 
     def inside(self, text: str) -> str | None:
         """The name in a caption, if that has this frame."""

@@ -100,7 +100,9 @@ def _misnamed_list(page: Page, teasers: Sequence[Teaser], landmarks: Landmarks) 
         lists[markup_of(teaser.link)].append(teaser)
     longest_first = sorted(lists.values(), key=len, reverse=True)
     for found in longest_first:
-        if all(_links_to_theme(page, teaser_box(teaser, counts)) for teaser in found[:10]):
+        boxes = [teaser_box(teaser, counts) for teaser in found[:10]]
+        # The box of a story that is alone in a sidebar takes in the tag cloud.
+        if (len(boxes) > 1 or len(boxes[0].findall(".//a")) < 8) and all(_links_to_theme(page, box) for box in boxes):
             return found
     rich = [found for found in longest_first if any(_has_summary(teaser_box(teaser, counts)) for teaser in found[:10])]
     if not rich and landmarks.pager is not None:

@@ -1,12 +1,13 @@
 """A theme's page: its name, its members and its next page."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from themecrawl.ingest.extraction.listings.captions import Caption, read_captions
 from themecrawl.ingest.extraction.listings.members import Landmarks, find_members
 from themecrawl.ingest.extraction.listings.spelling import find_mention
 from themecrawl.ingest.extraction.listings.teaser_details import teaser_boxes, teaser_days, teaser_titles
-from themecrawl.ingest.extraction.listings.teasers import find_teasers, teasers_for
+from themecrawl.ingest.extraction.listings.teasers import Teaser, find_teasers, teasers_for
 from themecrawl.ingest.extraction.listings.theme_names import ThemeName, find_theme
 from themecrawl.ingest.extraction.metadata.declared import read_declared
 from themecrawl.ingest.extraction.metadata.reading import declared_locale
@@ -49,7 +50,7 @@ def read_listing(page: Page, registry: Registry | None = None) -> Listing:
         unmatched=reading.unmatched,
         titles=teaser_titles(teasers),
         name_is_confirmed=_is_confirmed(name, reading.theme),
-        captions=_by_place(captions, name),
+        captions=_by_place(_above(teasers, captions, page), name),
         boxes=teaser_boxes(all_teasers, teasers),
     )
 
@@ -58,6 +59,13 @@ def _is_confirmed(name: ThemeName | None, from_plugin: str | None) -> bool:
     if name is None or not name.is_confirmed:
         return False
     return not from_plugin or find_mention(name.text, from_plugin) is not None
+
+
+def _above(members: Sequence[Teaser], captions: Sequence[Caption], page: Page) -> list[Caption]:
+    """Without the small lines from the first member on, which differ from page to page as a name does."""
+    first = members[0].link if members else None
+    earlier = set(takewhile(lambda element: element is not first, page.tree.iter()))
+    return [caption for caption in captions if caption.is_title or caption.source == "h1" or caption.element in earlier]
 
 
 def _by_place(captions: Sequence[Caption], name: ThemeName | None) -> dict[str, str]:

@@ -10,7 +10,9 @@ _ENDS_APART = re.compile(rf"(?:^|[:：|｜#{re.escape(_QUOTES)}]|(?:^|\s)[-–�
 _STARTS_APART = re.compile(rf"\s*(?:$|[:：|｜{re.escape(_QUOTES)}]|[(（]\d|(?<=\s)[-–—·•>/~]+(?:\s|$))")
 _NOT_OF_A_NAME = frozenset(_QUOTES + ":：|｜,，、 \xa0")
 _UNACCENTED = {"ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d", "ı": "i", "þ": "th", "ð": "d"}
-_SPELLED_OUT = {"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe", "&": "and"}
+_UMLAUTS = {"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe"}
+# Publishing systems differ in how they write these in an address.
+_CONVENTIONS: tuple[dict[str, str], ...] = ({}, _UMLAUTS, {"&": "and"}, _UMLAUTS | {"&": "und"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,8 +33,10 @@ def find_mention(name: str, text: str) -> Mention | None:
     """The words of a text that spell a name: "Öl & Gas" in "Tag: Öl & Gas" for "oel-gas"."""
     wanted = spelling(name)
     mentions: list[Mention | None] = []
-    for spell in (_plain, _spelled_out):
-        spelled = [spell(character) for character in text]
+    for convention in _CONVENTIONS:
+        if convention and convention.keys().isdisjoint(text.lower()):
+            continue
+        spelled = [convention.get(character.lower()) or _plain(character) for character in text]
         joined = "".join(spelled)
         if not wanted or wanted not in joined:
             continue
@@ -76,7 +80,3 @@ def _is_spaced_letter(character: str) -> bool:
 def _plain(character: str) -> str:
     lower = character.casefold()
     return _UNACCENTED.get(lower) or "".join(filter(str.isalnum, unicodedata.normalize("NFKD", lower))).lower()
-
-
-def _spelled_out(character: str) -> str:
-    return _SPELLED_OUT.get(character.lower()) or _plain(character)

@@ -26,7 +26,7 @@ DEPTH = 60
 _log = logging.getLogger(__name__)
 _NO_STORY = re.compile(
     r"/(?:tags?|categor(?:y|ies|ia|ie)|kategorien?|authors?|autor(?:en|es)?|auteurs?|thema|themen|topics?|temas?|label"
-    r"|profile?|users?|search|suche)/[^/]*(?:/page/\d+)?/?$|/category/\D+$|/(?:feed|login|signin|register|cart)/?$"
+    r"|profile?|users?|search|suche)/[^/]*(?:/page/\d+)?/?$|/category/\D+$|/(?:feed|archives?|login|signin|register|cart)/?$"
     r"|\.(?:jpe?g|png|gif|webp|svg|pdf|mp[34]|zip|xml|rss|ics)$|/(?:19|20)\d\d(?:/\d\d?){0,2}/?$"
 )
 _NO_STORY_QUERY = re.compile(r"(?:^|&)(?:cat|tag|author|m|s|q|share|replytocom|add-to-cart|redirect\w*)=")

@@ -20,7 +20,7 @@ THEME_WORDS = (
 
 _THEME_WORD = re.compile(THEME_WORDS)
 _THEME_PARAMETER = re.compile(rf"(?:{THEME_WORDS})(?:_name|_id)?")
-_PAGE_OR_FEED_PARAMETER = re.compile(r"paged?|pagina|seite|pg|start|offset|feed|format")
+_PAGE_OR_FEED_PARAMETER = re.compile(r"(?:paged?|pagina|seite|pg|start|offset)=\d+|(?:feed|format)=(?:rss2?|atom|feed)")
 _PAGE_OR_FEED = re.compile(r"/(?:(?:page|p[aá]gina|seite|index)[-/:]?\d+|(?:feed|rss2?|atom)(?:/(?:rss2?|atom))?)$")
 _FILE_ENDING = re.compile(r"(?:/index|/default)?(?:\.(?:atom|rss))?\.(?:[sx]?html?|php|aspx?|xml|rss|atom)$")
 _OTHER_THING = re.compile(
@@ -143,7 +143,7 @@ def is_default_category(theme: Theme) -> bool:
 def theme_key(url: str) -> str:
     """Equal for a theme's first page, its later pages and its feed, where their addresses show that."""
     address = _parsed(url)
-    return f"{address.site}/{'/'.join(address.folders)}?{urlencode(address.query)}"
+    return f"{address.site} /{'/'.join(address.folders)}?{urlencode(address.query)}"
 
 
 def slugs_of(url: str) -> list[str]:
@@ -179,8 +179,11 @@ def _parsed(url: str) -> _Address:
     if ending and not _THEME_WORD.fullmatch(bare[: ending.start()].rpartition("/")[2]):
         bare = bare[: ending.start()]
         is_first_page = False
-    parameters = parse_qsl(query) if query else []
-    own = sorted((name, value) for name, value in parameters if not _PAGE_OR_FEED_PARAMETER.fullmatch(name))
     folders = tuple(filter(None, bare.split("/")))
+    parameters = parse_qsl(query) if query else []
+    own = sorted(pair for pair in parameters if not _PAGE_OR_FEED_PARAMETER.fullmatch("=".join(pair)))
+    if folders or len(own) > 1:
+        # On its own, "?p=4" is a post.
+        own = [(name, value) for name, value in own if name != "p" or not value.isdecimal()]
     depths = (depth for depth, folder in enumerate(folders, 1) if _THEME_WORD.fullmatch(folder.lower()))
     return _Address(site_of(url), folders, tuple(own), next(depths, 0), is_first_page and len(own) == len(parameters))

@@ -2,19 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, product
 
 from lxml.html import HtmlElement
 
 from themecrawl.ingest.extraction.blocks import legible
 from themecrawl.ingest.extraction.listings.captions import Caption, names_in_links
 from themecrawl.ingest.extraction.listings.decoration import bare_name
-from themecrawl.ingest.extraction.listings.spelling import find_mention, spelling
-from themecrawl.ingest.extraction.listings.theme_addresses import slugs_of
+from themecrawl.ingest.extraction.listings.spelling import Mention, find_mention
+from themecrawl.ingest.extraction.listings.theme_addresses import has_theme_word, slugs_of
 from themecrawl.ingest.extraction.metadata.ranking import letters
 from themecrawl.ingest.extraction.metadata.titles import SEPARATOR, names_site
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.extraction.pagination.pagers import address_parts
 
+FEED_TITLE = "feed title"
 ABRIDGED = "heading and address"
 """The source of a name that was cut from a phrase. The site's other pages may show that the whole phrase is it."""
 
@@ -37,35 +39,58 @@ def find_theme(page: Page, captions: Sequence[Caption], sites: set[str]) -> Them
         return None
     if query := next(filter(None, map(address.query.get, ("q", "query", "s"))), None):
         return ThemeName(legible(query), "address")
+    slugs = slugs_of(page.url)
     linked = [name for name in map(bare_name, names_in_links(page)) if letters(name) not in sites]
-    confirmed = next(_confirmed(captions, linked, slugs_of(page.url)), None)
-    return confirmed or _shortened(_likeliest(captions, sites), slugs_of(page.url))
+    linked.sort(key=len, reverse=True)
+    # A link gives a whole name, while "trump" in an address may be the half of one. But a link may also say "Latest".
+    spelled = [name for name in linked if any(find_mention(slug, name) for slug in slugs)]
+    witnessed = chain(_in_any(spelled, captions), _spelled_out(slugs, captions), _in_main(linked, captions))
+    return next(witnessed, None) or _shortened(_likeliest(captions, sites), slugs)
 
 
-def name_in_title(title: str, url: str) -> ThemeName | None:
-    """The name in a feed's title, which mostly holds the site's name too."""
-    captions = [Caption(title, "feed title")]
-    host = address_parts(url).site.partition(":")[0]
-    sites = {letters(name) for name in (host, *host.split(".")[:-1])} - {""}
-    return next(_confirmed(captions, [], slugs_of(url)), None) or _likeliest(captions, sites)
+def name_in_title(title: str, url: str) -> ThemeName:
+    """The name in the title of a theme's feed, which mostly holds the site's name too."""
+    slugs = slugs_of(url)
+    if confirmed := next(_spelled_out(slugs, [Caption(title, FEED_TITLE)]), None):
+        return confirmed
+    parts = [bare_name(part) for part in SEPARATOR.split(title)]
+    likely = [part for part in parts if any(find_mention(slug, part) for slug in slugs)]
+    if not likely and has_theme_word(url):
+        likely = [part for part in parts if letters(part) not in letters(address_parts(url).site)]
+    name = ThemeName(likely[0] if likely else title, FEED_TITLE)
+    return _shortened(name, slugs) or name
 
 
-def _confirmed(captions: Sequence[Caption], linked: Sequence[str], slugs: Sequence[str]) -> Iterator[ThemeName]:
-    """The best witnessed first. A link gives a whole name, while "trump" in an address may be the half of one."""
-    spelled = {spelling(slug) for slug in slugs}
-    prominent = [caption for caption in captions if caption.is_heading or caption.is_title]
-    for name in sorted(linked, key=lambda name: (spelling(name) not in spelled, -len(name))):
-        for caption in captions if spelling(name) in spelled else prominent:
-            mention = find_mention(name, caption.text)
-            if mention and (mention.stands_apart or caption in prominent):
-                yield ThemeName(mention.name, caption.source, True, _heading(caption))
-    for slug in slugs:
-        for caption in prominent if slug.isdecimal() else captions:
-            mention = find_mention(slug, caption.text)
-            if mention and (mention.stands_apart or mention.name == bare_name(caption.text)):
-                if slug.isdecimal() and len(slug) != 4:
-                    continue
-                yield ThemeName(mention.name, caption.source, True, _heading(caption))
+def _in_any(names: Sequence[str], captions: Sequence[Caption]) -> Iterator[ThemeName]:
+    """For names on which a link and the address agree."""
+    for name, caption in product(names, captions):
+        mention = find_mention(name, caption.text)
+        if mention and (mention.stands_apart or caption.is_heading or caption.is_title):
+            yield _confirmed(mention, caption)
+
+
+def _spelled_out(slugs: Sequence[str], captions: Sequence[Caption]) -> Iterator[ThemeName]:
+    for slug, caption in product(slugs, captions):
+        is_year = len(slug) == 4 and (caption.source == "h1" or caption.is_title)
+        mention = find_mention(slug, caption.text) if is_year or not slug.isdecimal() else None
+        if mention and (mention.stands_apart or mention.name == bare_name(caption.text)):
+            yield _confirmed(mention, caption)
+
+
+def _in_main(names: Sequence[str], captions: Sequence[Caption]) -> Iterator[ThemeName]:
+    """For names that only a link gives. Where a heading and the title agree, the name must be in that heading."""
+    titles = [caption for caption in captions if caption.is_title]
+    headings = [caption for caption in captions if caption.is_heading]
+    in_titles = letters(" ".join(title.text for title in titles))
+    agreeing = [heading for heading in headings if heading.source == "h1" and letters(heading.text) in in_titles]
+    for name, caption in product(names, agreeing or [*headings, *titles]):
+        mention = find_mention(name, caption.text)
+        if mention and (mention.stands_apart or (caption.is_heading and not _adjoins_capital(mention, caption.text))):
+            yield _confirmed(mention, caption)
+
+
+def _confirmed(mention: Mention, caption: Caption) -> ThemeName:
+    return ThemeName(mention.name, caption.source, True, caption.element if caption.is_heading else None)
 
 
 def _likeliest(captions: Sequence[Caption], sites: set[str]) -> ThemeName | None:
@@ -91,15 +116,17 @@ def _likeliest(captions: Sequence[Caption], sites: set[str]) -> ThemeName | None
 
 def _shortened(name: ThemeName | None, slugs: Sequence[str]) -> ThemeName | None:
     """ "Kaffee" from "Einträge über Kaffee" at /kaffee/, but not "Trump" from "Donald Trump" at /trump/."""
-    for slug in slugs:
-        mention = find_mention(slug, name.text) if name and not slug.isdecimal() else None
-        if name and mention:
-            before, _, after = (part.split() for part in name.text.partition(mention.name))
-            neighbours = [*before[-1:], *after[:1]]
-            is_phrase = len(before + after) > 1 and not any(word[0].isupper() for word in neighbours)
-            return replace(name, text=mention.name, source=ABRIDGED) if is_phrase else name
-    return name
+    if name is None:
+        return None
+    mentions = (find_mention(slug, name.text) for slug in slugs if not slug.isdecimal())
+    mention = next(filter(None, mentions), None)
+    if mention is None or _adjoins_capital(mention, name.text):
+        return name
+    is_phrase = len(name.text.replace(mention.name, " ").split()) > 1
+    return replace(name, text=mention.name, source=ABRIDGED) if is_phrase else name
 
 
-def _heading(caption: Caption) -> HtmlElement | None:
-    return caption.element if caption.is_heading else None
+def _adjoins_capital(mention: Mention, text: str) -> bool:
+    """Whether a neighbouring word may be part of the same name."""
+    before, _, after = text.partition(mention.name)
+    return any(word[0].isupper() for word in (*before.split()[-1:], *after.split()[:1]))

@@ -28,7 +28,7 @@ _INDEX_LINK = re.compile(
 
 async def from_index_pages(visit: Visit) -> Finding | None:
     """The indexes that the front page links to; then, for other kinds of themes, where an index usually is."""
-    links = _index_links(visit.front_page)
+    links = index_links(visit.front_page)
     findings = [await _index_at(visit, url) for url in links[:_MAX_INDEXES]]
     on_front_page = linked_themes(visit.front_page) if visit.front_page else []
     on_front_page = [theme for theme in on_front_page if theme.url not in links]
@@ -89,7 +89,8 @@ async def _index_at(visit: Visit, url: str) -> Finding | None:
     return await walk_index(visit, page, is_known=False)
 
 
-def _index_links(front: Page | None) -> list[str]:
+def index_links(front: Page | None) -> list[str]:
+    """The links that their address or their words call an index of themes."""
     if front is None:
         return []
     urls: dict[str, str] = {}

@@ -9,9 +9,10 @@ from themecrawl.ingest.extraction.listings.indexes import linked_themes, read_in
 from themecrawl.ingest.extraction.listings.reading import read_listing
 from themecrawl.ingest.extraction.listings.spelling import spelling
 from themecrawl.ingest.extraction.listings.template import SiteTemplate
-from themecrawl.ingest.extraction.listings.theme_addresses import slugs_of, spells
+from themecrawl.ingest.extraction.listings.theme_addresses import names_an_index, slugs_of, spells
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.records import Listing, Theme
+from themecrawl.spiders.crawl.discovery.index_pages import index_links
 from themecrawl.spiders.crawl.discovery.visit import Visit
 from themecrawl.spiders.download.failures import Failure, Missing
 
@@ -27,8 +28,10 @@ async def named_themes(visit: Visit, urls: Sequence[str], indexes: Sequence[str]
     names = _Names(own)
     if visit.front_page:
         names.note_links(visit.front_page)
-    for index in indexes[:_MAX_INDEXES]:
-        if names.missing() and (page := await visit.page_if_any(index)):
+        indexes = [*indexes, *filter(names_an_index, index_links(visit.front_page))]
+    # Even where the front page has named them all, only an index has counts and nesting.
+    for index in list({address_key(url): url for url in indexes}.values())[:_MAX_INDEXES]:
+        if page := await visit.page_if_any(index):
             names.note_index(read_index(page, visit.registry).themes)
     await _look_up(visit, names)
     themes = [names.known.get(key) or _guessed(url) for key, url in names.urls.items()]

@@ -173,3 +173,49 @@ def test_any_markup_gives_distinct_web_addresses_other_than_its_own(markup, url)
 def test_the_manual_s_example():
     for code in blocks("docs/links.md", "python"):
         exec(code, {})
+
+
+@pytest.mark.parametrize("url", ["https://news.example/?cat=4", "https://news.example/?cat=4&paged=2"])
+def test_posts_with_plain_addresses(url):
+    cards = "".join(f"<li class='post'><h2><a href='/?p={n}'>Story {n}</a></h2></li>" for n in (2, 3, 94))
+    listing = read_listing(Page(f"<h1>Energy</h1><ul>{cards}</ul><a href='/?cat=4&paged=3'>3</a>", url))
+    assert listing.article_urls == tuple(f"https://news.example/?p={n}" for n in (2, 3, 94))
+    assert list(listing.titles.values()) == ["Story 2", "Story 3", "Story 94"]
+
+
+def test_what_whole_articles_cite_is_no_member():
+    text = "<p>The council met on Monday, and talked for a long time about all that had happened since.</p>" * 10
+    cited = f"<p><a href='{address(100)}'>Read what the council decided last year</a></p>"
+    assert read(f"<h1>Energy</h1>{teasers(range(3), text + cited)}").article_urls == tuple(map(address, range(3)))
+
+
+def test_a_lead_story_in_an_aside_belongs_if_it_has_the_tag():
+    lead = teasers([0], "<a href='/topic/energy/'>Energy</a>")
+    assert read(f"<aside>{lead}</aside>{teasers([1])}").article_urls == (address(0), address(1))
+    assert read(f"<aside>{teasers([0])}</aside>{teasers([1])}").article_urls == (address(1),)
+
+
+def test_a_last_page_with_one_member_that_the_sidebar_has_too():
+    recent = "".join(f"<li><a href='{address(n)}'>A story about thing number {n}</a></li>" for n in range(8))
+    body = f"<h1>Energy</h1>{teasers([0])}<a href='{URL}'>1</a> 2{OTHERS}<div class='sidebar'><ul>{recent}</ul></div>"
+    assert read_listing(Page(body, f"{URL}page/2/")).article_urls == (address(0),)
+
+
+def test_an_empty_theme_does_not_take_a_long_sidebar():
+    recent = "".join(f"<li><a href='{address(n)}'>A story about thing number {n}</a></li>" for n in range(8))
+    assert read(f"<h1>Energy</h1><div class='sidebar'><ul>{recent}</ul></div>").article_urls == ()
+
+
+@pytest.mark.parametrize(
+    "item",
+    [
+        "<article><a class='entry-title' href='/{0}/'>{1}</a></article>",
+        "<li><time>06-30</time> <a href='/{0}/'>{1}</a></li>",
+        "<a href='/{0}/'><time>06-30</time><h3>{1}</h3></a>",
+    ],
+)
+@pytest.mark.parametrize("headlines", [["円高"], ["東京市場で株価が大きく下落", "円高", "Oil"]])
+def test_short_headlines(item, headlines):
+    listing = read("<h1>Energy</h1>" + "".join(item.format(f"n{n}", text) for n, text in enumerate(headlines)))
+    assert listing.article_urls == tuple(f"https://news.example/n{n}/" for n in range(len(headlines)))
+    assert set(listing.titles.values()) <= set(headlines)

@@ -85,3 +85,31 @@ def test_any_links_give_distinct_named_themes_of_the_site(links):
     found = read_index(Page("".join(f'<a href="{href}">{name}</a>' for href, name in links), f"{SITE}/topics/"))
     assert len({theme.url for theme in found.themes}) == len(found.themes)
     assert all(theme.name and theme.url.startswith(SITE) for theme in found.themes)
+
+
+def test_counts_in_a_link_and_behind_it():
+    links = ("Acid (1,204)</a>", "Coal</a> (7)", "Dams<sup>3</sup></a>", "G7</a><span>12</span>", "Formula 1</a>")
+    found = index("".join(f'<li><a href="/tags/{n}">{link}</li>' for n, link in enumerate(links)))
+    expected = [("Acid", 1204), ("Coal", 7), ("Dams", 3), ("G7", 12), ("Formula 1", None)]
+    assert [(theme.name, theme.count) for theme in found.themes] == expected
+
+
+def test_nested_lists_and_headings_give_parents():
+    inner = listed("/topics/{}", "Coal", "Wind")
+    nested = index(f'<ul><li><a href="/topics/energy">Energy</a>{inner}</li></ul>')
+    assert [theme.label for theme in nested.themes] == ["Energy", "Energy > Coal", "Energy > Wind"]
+    grouped = index(f"<h2>Energy</h2>{inner}<h2>Sport</h2>{listed('/topics/{}', 'Golf')}")
+    assert [theme.label for theme in grouped.themes] == ["Energy > Coal", "Energy > Wind", "Sport > Golf"]
+
+
+@pytest.mark.parametrize("headings", [("C", "G"), ("Popular topics", "More")])
+def test_headings_that_are_no_parents(headings):
+    groups = (listed("/topics/{}", "Coal", "Corn"), listed("/topics/{}", "Gas", "Golf"))
+    found = index("".join(f"<h2>{heading}</h2>{group}" for heading, group in zip(headings, groups, strict=True)))
+    assert [theme.label for theme in found.themes] == ["Coal", "Corn", "Gas", "Golf"]
+
+
+@pytest.mark.parametrize("pattern", ["/2026/06/{}/", "/author/{}/", "/?p={1}{0}", "/tag/{}/page/2/"])
+def test_articles_authors_and_pagers_are_no_themes(pattern):
+    page = Page(f"<main>{listed(pattern, 'April', 'June', 'March', 'May')}</main>", f"{SITE}/index/")
+    assert read_index(page).themes == ()
