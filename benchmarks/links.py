@@ -6,6 +6,7 @@ usage: python -m benchmarks.links [--links N]
 import argparse
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from benchmarks.measuring import print_table
 from themecrawl.ingest.extraction.listings.reading import read_listing
@@ -36,7 +37,7 @@ def rows(most: int) -> Iterator[tuple[object, ...]]:
             markup = f"<h1>Energy</h1>{opening}{''.join(map(piece.format, range(links)))}"
             page = Page(markup, URL)
             assert page.layout.blocks
-            readers = (read_metadata, continuation, read_listing)
+            readers = (read_metadata, partial(continuation, metadata=read_metadata(page)), read_listing)
             yield name, links, len(markup) / 1e6, *(seconds(read, page) for read in readers)
 
 

@@ -9,10 +9,10 @@ from themecrawl.api.bookmarks.collection import update_suggestions
 from themecrawl.api.crawl.themes import crawl
 from themecrawl.api.library.removal import remove
 from themecrawl.api.models.evaluation import evaluate
+from themecrawl.api.models.indexing import update_index
 from themecrawl.api.models.prediction import predict
 from themecrawl.api.models.training import train
 from themecrawl.classify.evaluation.results import Evaluation
-from themecrawl.classify.indexing.update import update_index
 from themecrawl.classify.learning.model import Prediction
 from themecrawl.demo.bookmarks import bookmarks
 from themecrawl.demo.site import DemoSite, demo_site
