@@ -8,7 +8,9 @@ import unicodedata
 from collections.abc import Callable
 from functools import cache, lru_cache
 
-from themecrawl.classify.indexing.stemming import LONGEST_WORD, stemmer
+from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
+
+from themecrawl.classify.indexing.stemming import _SNOWBALL, LONGEST_WORD
 from themecrawl.classify.indexing.words import UNSPACED, VOWEL_SIGNS
 
 _INVISIBLE = "\xad\u200c\u200d\u2060"
@@ -31,11 +33,11 @@ def normalised(text: str) -> str:
 def word_terms(word: str, language: str) -> tuple[str, ...]:
     """The word's term. Some have a second one: "Zürich" is found as "Zuerich" and as "Zurich"."""
     word = word.lower()[:LONGEST_WORD]
-    stem = stemmer(language)
+    stem = _stemmer(language)
     if word.isascii():
-        return (stem(word) or word,)
+        return (stem(word),)
     spelled_out = _without_accents(word.translate(_UMLAUTS))
-    terms = (stem(spelled_out) or spelled_out, _without_accents(stem(word) or word))
+    terms = (stem(spelled_out), _without_accents(stem(word)))
     return tuple(term for term in dict.fromkeys(terms) if term)
 
 
@@ -45,6 +47,15 @@ def text_terms(text: str, language: str) -> tuple[str, str]:
     first = " ".join(map(_chunk_reader(language, 0), chunks))
     second = "" if text.isascii() else " ".join(filter(None, map(_chunk_reader(language, 1), chunks)))
     return first, second
+
+
+@cache
+def _stemmer(language: str) -> Callable[[str], str]:
+    """tantivy's Snowball, as importing nltk's would take longer than the rest of a search."""
+    if language not in _SNOWBALL:
+        return str
+    analyzer = TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.stemmer(_SNOWBALL[language])).build()
+    return lambda word: "".join(analyzer.analyze(word)) or word
 
 
 @cache

@@ -65,7 +65,7 @@ def selected_numbers(library: Library, selection: Selection) -> list[int]:
             column = resources.c.id
             conditions = selection.conditions(connection)
         joined = connection.scalar(select(func.aggregate_strings(cast(column, Text), " ")).where(*conditions))
-    return [*map(int, (joined or "").split())]
+    return [*map(int, set((joined or "").split()))]
 
 
 def _tags(connection: Connection, numbers: Sequence[int]) -> dict[int, list[str]]:

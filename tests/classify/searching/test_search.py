@@ -163,3 +163,9 @@ def test_an_empty_library_and_an_endless_query(library):
         search(library, " ".join(["word"] * 65))
     with pytest.raises(ThemecrawlError, match="brackets"):
         search(library, "(" * 5000)
+
+
+def test_the_command_takes_an_excluded_word_and_shows_the_matches(texts, cli):
+    _, row = cli("search", "coffees", "-brazil", "--limit", 5).stdout.splitlines()
+    assert row.split()[-2:] == ["coffee", "https://a.example/b"]
+    assert "no option --lable" in cli("search", "coffee", "--lable", "Food", exit_code=2).stderr

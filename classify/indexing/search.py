@@ -1,3 +1,0 @@
-from themecrawl.classify.searching.search import SearchResults, search
-
-__all__ = ["SearchResults", "search"]
