@@ -10,6 +10,7 @@ from tests.demo_library import demo_library, first_run
 from themecrawl import Article, Page, Resource, ThemecrawlError
 from themecrawl.demo.stories import stories
 from themecrawl.ingest.library.browsing.survey import CHARTED_LABELS, CHARTED_MONTHS, month_axis, survey
+from themecrawl.report.templating import SHADES, shade_steps
 
 
 def report_of(library):
@@ -83,3 +84,36 @@ def test_a_file_that_is_no_page_is_not_overwritten(library):
     with pytest.raises(ThemecrawlError, match=r"report\.html"):
         themecrawl.write_report(library, library.path / "library.db")
     assert library.count() == 0
+
+
+def test_only_a_report_is_replaced_unasked(library, tmp_path):
+    (file := tmp_path / "bookmarks.html").write_text("<title>Mine</title>")
+    with pytest.raises(ThemecrawlError, match="--overwrite"):
+        themecrawl.write_report(library, file)
+    assert "Mine" in file.read_text()
+    themecrawl.write_report(library, file, overwrite=True)
+    assert themecrawl.write_report(library, file).path == file
+
+
+def test_the_bookmarks_model_is_not_shown_as_the_articles(tmp_path):
+    with demo_library(tmp_path) as library:
+        themecrawl.train(library, collection="bookmarks")
+        text = report_of(library).tree.text_content()
+    assert "Cooking" not in text
+    assert "Baking" not in text
+
+
+def test_a_removed_article_is_not_quoted(tmp_path):
+    mistake = first_run()[1].evaluation.mistakes[0]
+    with demo_library(tmp_path) as library:
+        assert mistake.title in section(report_of(library), "mistakes")
+        library.delete(one.number for one in list(library.resources()) if one.article.title == mistake.title)
+        assert mistake.title not in section(report_of(library), "mistakes")
+
+
+@given(st.integers(1, 10**7))
+def test_every_count_has_one_shade(largest):
+    steps = shade_steps(largest)
+    assert steps[0] == 1
+    assert steps[-1] <= largest
+    assert len(steps) <= SHADES

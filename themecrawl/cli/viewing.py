@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import themecrawl
-from themecrawl.cli.options import DEFAULT_LIBRARY, DatabaseOption, JsonOption, LibraryOption
+from themecrawl.cli.options import DEFAULT_LIBRARY, DatabaseOption, JsonOption, LibraryOption, OverwriteOption
 from themecrawl.cli.output import hint, say, show, show_json
 from themecrawl.ingest.plurals import counted
 
@@ -18,13 +18,14 @@ app = typer.Typer()
 @app.command()
 def report(
     file: Annotated[Path, typer.Argument(metavar="FILE.html", help="Where to write it.")] = Path("report.html"),
+    overwrite: OverwriteOption = False,
     library: LibraryOption = DEFAULT_LIBRARY,
     database: DatabaseOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Write counts, coverage, scores and mistakes to one self-contained HTML file."""
     with themecrawl.Library(library, database, create=False) as opened:
-        written = themecrawl.write_report(opened, file)
+        written = themecrawl.write_report(opened, file, overwrite=overwrite)
     if as_json:
         show_json(written)
     say(f"Wrote {written.path}, on {counted(written.labels, 'label')}. Open it in a browser.")

@@ -12,7 +12,7 @@ from jinja2 import PackageLoader
 from markupsafe import Markup
 
 from themecrawl.api.models.evaluation import stored_evaluation
-from themecrawl.api.models.prediction import load_model, model_path
+from themecrawl.api.models.files import load_model, model_path
 from themecrawl.classify.evaluation.results import Evaluation
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.formats.files import replacing
@@ -44,11 +44,18 @@ class _Learned:
     """Set if the model is that collection's, and so says nothing."""
 
 
-def write_report(library: Library, path: str | os.PathLike[str]) -> Report:
-    """Write the library's counts, coverage, scores and mistakes to one self-contained HTML file."""
+def write_report(library: Library, path: str | os.PathLike[str], *, overwrite: bool = False) -> Report:
+    """Write the library's counts, coverage, scores and mistakes to one self-contained HTML file.
+
+    A file that is not a report is replaced only with `overwrite`.
+    """
     path = Path(path).expanduser()
     if path.suffix.lower() not in (".html", ".htm"):
         raise ThemecrawlError(f"The report is HTML, and {path} is not named so. Give a name such as report.html.")
+    if not overwrite and path.is_file() and not _is_replaceable(path):
+        raise ThemecrawlError(
+            f"{path} exists, and is not a report. Choose another name, or replace it with --overwrite."
+        )
     counted = survey(library)
     learned = _learned(library, counted.collection)
     static = files("themecrawl.report") / "static"
@@ -64,6 +71,13 @@ def report_body(library: Library) -> Markup:
     """The report for a page of the server, with links to its articles."""
     counted = survey(library)
     return _body(library, counted, _learned(library, counted.collection), is_served=True)
+
+
+def _is_replaceable(path: Path) -> bool:
+    """Every report, of any library or release, has this title."""
+    with path.open("rb") as file:
+        opening = file.read(2048)
+    return not opening or b" themecrawl report</title>" in opening
 
 
 def _learned(library: Library, collection: Collection) -> _Learned:

@@ -21,7 +21,7 @@ _MONTH = func.substr(cast(resources.c.day, Text), 1, 7).label("month")
 
 
 @dataclass(frozen=True, slots=True)
-class Grid:
+class CountGrid:
     """Counts by row and column."""
 
     rows: Sequence[str]
@@ -60,8 +60,8 @@ class Survey:
     tree: Tree
     months: Mapping[str, int]
     undated: int
-    by_month: Grid
-    together: Grid
+    by_month: CountGrid
+    together: CountGrid
     sites: Sequence[SiteCount]
     losses: Sequence[Loss]
     pending: int
@@ -111,21 +111,21 @@ def _sizes(connection: Connection, tree: Tree) -> dict[Folder, int]:
     return dict(Counter({folder: counts[folder.id] for folder in tree if folder.id in counts}).most_common())
 
 
-def _by_month(connection: Connection, labels: Mapping[int, str], months: Sequence[str]) -> Grid:
+def _by_month(connection: Connection, labels: Mapping[int, str], months: Sequence[str]) -> CountGrid:
     query = select(assignments.c.folder_id, _MONTH, func.count()).join_from(assignments, resources)
     found = connection.execute(query.where(assignments.c.folder_id.in_(labels)).group_by("folder_id", "month"))
     counts = {(labels[folder], month): count for folder, month, count in found if month in months}
-    return Grid(sorted(labels.values()), months, counts)
+    return CountGrid(sorted(labels.values()), months, counts)
 
 
-def _together(connection: Connection, labels: Mapping[int, str]) -> Grid:
+def _together(connection: Connection, labels: Mapping[int, str]) -> CountGrid:
     # The second label is filtered here: given both lists, SQLite would probe every pair for every article.
     one, other = assignments.alias(), assignments.alias()
     pair = one.c.folder_id, other.c.folder_id
     query = select(*pair, func.count()).join_from(one, other, one.c.resource_id == other.c.resource_id)
     found = connection.execute(query.where(pair[0].in_(labels), pair[0] != pair[1]).group_by(*pair))
     counts = {(labels[first], labels[second]): count for first, second, count in found if second in labels}
-    return Grid(sorted(labels.values()), sorted(labels.values()), counts)
+    return CountGrid(sorted(labels.values()), sorted(labels.values()), counts)
 
 
 def _sites(connection: Connection, collection: Collection, coverage: Sequence[Coverage]) -> list[SiteCount]:
