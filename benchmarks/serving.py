@@ -94,6 +94,7 @@ def requests(count: int, labels: int) -> Iterator[tuple[str, str, dict[str, obje
     yield "search, a rare word", f"/?q={WORDS[-1]}", None
     yield "search, the three commonest words", f"/?q={common}", None
     yield "the same in the largest section", f"/?q={common}&label=Section+0", None
+    yield "search, the same as a phrase", f"/?q=%22{common}%22", None
     yield "an article", f"/resources/{count // 2}", None
     yield "classify 500 words", "/classify", {"text": story}
     yield "the report", "/report", None

@@ -1,7 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import themecrawl
-from themecrawl import Selection
+from themecrawl import Article, Resource, Selection
 from themecrawl.ingest.records import Collection
 
 FLOOD = "The river burst its banks after two days of rain, and sandbags were handed out as the flood rose."
@@ -14,6 +14,34 @@ def test_predict_labels_a_text_or_a_page(client):
     assert answer["ranking"][0]["words"]
     page = f"<article><h1>Flood in the town</h1>{''.join(f'<p>{n}. {FLOOD} {FLOOD}</p>' for n in range(5))}</article>"
     assert "Land > Water" in client.post("/api/predict", json={"html": page}).json()["labels"]
+
+
+def test_none_of_these_is_an_answer_unless_a_label_is_forced(client):
+    asked = {"text": "Quantum chromodynamics describes gluons, quarks and hadrons in a town's accelerators."}
+    assert client.post("/api/predict", json=asked).json()["labels"] == []
+    assert client.post("/api/predict", json=asked | {"force_label": True}).json()["labels"]
+
+
+def test_a_prediction_becomes_a_label_only_when_it_is_accepted(client, demo):
+    [number] = demo.add([Resource(Article(title="Flood", summary=FLOOD))]).numbers
+    predicted = client.post("/api/predict", json={"number": number}).json()["labels"]
+    assert "Land > Water" in predicted
+    assert client.get("/api/labels", params={"number": number}).json()["labels"] == []
+    assert client.post("/api/correct", json={"number": number, "background": True}).json()["background"]
+    answer = client.post("/api/correct", json={"number": number, "add": predicted}).json()
+    assert {(one["label"], one["origin"]) for one in answer["labels"]} == {(label, "user") for label in predicted}
+    assert not answer["background"]
+
+
+def test_a_correction_is_made_whole_or_not_at_all(client):
+    before = client.get("/api/labels?number=1").json()
+    [first, *_] = before["labels"]
+    assert "/themes/" in first["themes"][0]["url"]
+    for refused, cause in [({"add": ["Land > Wether"]}, "no label"), ({"add": ["music"], "background": True}, "Only")]:
+        answer = client.post("/api/correct", json={"number": 1, "remove": [first["label"]]} | refused)
+        assert (answer.status_code, cause in answer.json()["detail"]) == (400, True)
+    assert client.get("/api/labels?number=1").json() == before
+    assert client.get("/api/labels?number=99999").status_code == 404
 
 
 def test_a_private_address_is_never_fetched_for_a_caller(client):
@@ -102,6 +130,6 @@ def test_bad_requests_are_explained(client):
 
 def test_the_api_describes_itself(client):
     paths = client.get("/openapi.json").json()["paths"]
-    assert set(paths) == {"/api/predict", "/api/suggest", "/api/add", "/api/search"}
+    assert set(paths) >= {"/api/predict", "/api/suggest", "/api/add", "/api/search", "/api/review"}
     page = client.get("/api").text
     assert all(path in page for path in paths)

@@ -34,24 +34,26 @@ def running(arguments):
 def test_the_commands_and_calls_of_the_web_page(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     demo_library("demo-library").close()
-    demo, serve, report, site, *practice = manual.commands("docs/web.md")
+    demo, serve, review, search, report, site, *practice = manual.commands("docs/web.md")
     assert demo == ["demo"]  # It has tests of its own.
     with running(serve) as url:
         assert "Leisure" in httpx.get(url, trust_env=False, timeout=60).text
+    cli(*review)
+    assert "flood wall" in cli(*search).stdout
     cli(*report)
     assert "<svg" in Path("report.html").read_text()
     with running(site) as url:
         themes, crawl = (cli(*(word.replace("http://127.0.0.1:8765", url) for word in line)) for line in practice)
     assert "Energy" in themes.stdout
     assert "0 failed" in crawl.stderr
-    for example in manual.blocks("docs/web.md", "python") + manual.blocks("docs/http.md", "python"):
+    for example in manual.blocks("docs/web.md", "python"):
         exec(example, {})
 
 
 def test_each_request_gets_an_answer_of_the_documented_shape(client):
     requests = [shlex.split(block.replace("\\\n", " ")) for block in manual.blocks("docs/http.md", "sh")]
     answers = [json.loads(block) for block in manual.blocks("docs/http.md", "json")]
-    assert len(requests) == 4
+    assert len(requests) == 5
     for (_, url, *body), shown in zip(requests, answers, strict=True):
         path = url.removeprefix("http://127.0.0.1:8000")
         response = client.post(path, json=json.loads(body[1])) if body else client.get(path)

@@ -5,8 +5,10 @@ import pytest
 
 import themecrawl
 from themecrawl import Article, Page, Paragraph, Resource, Selection
-from themecrawl.web.browsing import MOST_BRANCHES, count_articles
-from themecrawl.web.freshness import Changes, Kept
+from themecrawl.ingest.library.browsing.commits import CommitWatcher
+from themecrawl.ingest.library.browsing.lists import count_resources
+from themecrawl.web.freshness import BackgroundCache
+from themecrawl.web.side_tree import MOST_SIBLINGS
 
 MARKUP = '"><img src=x onerror=alert(1)><script>alert(1)</script>'
 
@@ -27,7 +29,7 @@ def test_paging_a_folder_shows_each_of_its_articles_once_and_the_newest_first(cl
 
 def test_a_mistyped_label_is_made_only_on_request(client, demo):
     asked = client.post("/resources/1/labels", data={"add": "Land > Wether"})
-    assert "There is no label “Land > Wether”" in texts(asked, "[role=alert]")[0]
+    assert "There is no label “Land › Wether”" in texts(asked, "[role=alert]")[0]
     assert not demo.tree().named("Wether")
     client.post("/resources/1/labels", data={"create": "Land > Weather"})
     assert "Land > Weather" in next(demo.load([1])).labels
@@ -38,8 +40,8 @@ def test_mistakes_get_a_page_that_explains(client):
         ("/resources/99999", 404),
         ("/resources/99999999999999999999", 422),
         ("/nowhere", 404),
-        ("/?label=Nowhere", 400),
-        ("/?label=%00", 400),
+        ("/?label=Nowhere", 404),
+        ("/?label=%00", 404),
         ("/?page=0", 422),
         ("/bookmarks/new?url=no+address", 400),
     ]:
@@ -59,7 +61,8 @@ def test_stored_markup_and_scripts_stay_text(any_library):
             ("/", {"collection": "bookmarks"}),
             ("/labels", {"name": MARKUP}),
             (f"/resources/{number}", {}),
-            (f"/resources/{bookmark}", {}),
+            ("/labels/edit", {"label": MARKUP}),
+            ("/", {"tag": MARKUP}),
             (f"/bookmarks/{bookmark}/saved", {}),
             ("/bookmarks/new", {"url": "javascript:alert(1)", "title": MARKUP, "note": MARKUP}),
         ]:
@@ -73,6 +76,7 @@ def test_an_empty_library_says_what_to_do(library):
         assert "themecrawl crawl" in client.get("/").text
         assert "train" in texts(client.get("/classify"), "[role=alert]")[0]
         assert "train" in client.post("/api/predict", json={"text": "rain"}).json()["detail"]
+        assert "Crawl" in client.get("/api/review", timeout=60).json()["detail"]
         assert "Nothing matches" in client.get("/?q=rain", timeout=60).text
 
 
@@ -80,18 +84,18 @@ def test_a_crowded_tree_shows_a_part_and_lists_the_rest(library):
     library.add(Resource(Article(title=f"Story {n}"), labels=(f"Theme {n}",)) for n in range(250))
     with themecrawl.serve(library, port=0) as server, httpx.Client(base_url=server.url, trust_env=False) as client:
         shown = texts(client.get("/?label=Theme 249"), ".tree li span")
-        assert (len(shown), "Theme 249" in shown) == (MOST_BRANCHES, True)
-        assert len({name for n in (1, 2) for name in texts(client.get(f"/labels?page={n}"), "td a")}) == 250
+        assert (len(shown), "Theme 249" in shown) == (MOST_SIBLINGS, True)
+        assert len({name for n in (1, 2) for name in texts(client.get(f"/labels?page={n}"), "td [data-entry]")}) == 250
 
 
 def test_counts_follow_another_writer_and_are_otherwise_kept(any_library):
-    changes = Changes(any_library)
-    counts = Kept(lambda: count_articles(any_library), changes)
-    assert counts.get(None) == ({}, True)
+    changes = CommitWatcher(any_library)
+    counts = BackgroundCache(lambda: count_resources(any_library), changes.marker)
+    assert counts.get(None)[0].by_collection == {}
     with themecrawl.Library(any_library.path, any_library.database_url) as other:
         other.add([Resource(Article(title="Twice"), labels=("Land > Water", "Land > Energy"))])
     counted, _ = counts.get(None)
-    assert counted[any_library.tree().lookup("Land").id] == counted["articles"] == 1
+    assert counted.by_folder[any_library.tree().lookup("Land").id] == counted.by_collection["articles"] == 1
     if any_library.database.is_sqlite:  # PostgreSQL's marker also moves with the server's other databases.
         assert counts.get(None)[0] is counted
     counts.close()
@@ -100,8 +104,8 @@ def test_counts_follow_another_writer_and_are_otherwise_kept(any_library):
 
 def test_slow_work_holds_nobody_up_and_failed_work_is_tried_again(library):
     go, divisors = threading.Event(), iter([0, 1])
-    changes = Changes(library)
-    kept = Kept(lambda: go.wait() / next(divisors), changes)
+    changes = CommitWatcher(library)
+    kept = BackgroundCache(lambda: go.wait() / next(divisors), changes.marker)
     assert kept.get(0) == (None, False)
     threading.Timer(0.2, go.set).start()
     with pytest.raises(ZeroDivisionError):

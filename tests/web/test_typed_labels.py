@@ -34,7 +34,7 @@ def test_a_label_that_is_not_one_folder_says_why(tree_library):
     assert ambiguous.is_ambiguous
     assert [folder.label for folder in ambiguous.candidates] == ["Land > News", "Sport > News"]
     assert match_label(tree_library, "gone").is_removed
-    assert match_label(tree_library, "gone > Child").label == "Gone"
+    assert match_label(tree_library, "gone > Child").removed == "Gone"
     new = match_label(tree_library, "food›Cake")
     assert (new.label, new.folder, new.candidates[0].label) == ("Food > Cake", None, "Food > Cakes")
     assert match_label(tree_library, " > ").label == ""

@@ -29,7 +29,7 @@ def application(state: ServerState, admission: Admission) -> FastAPI:
     # FastAPI's own pages for the API load scripts from a CDN; /api stands in for them.
     app = FastAPI(title="themecrawl", version=version("themecrawl"), docs_url=None, redoc_url=None, lifespan=lifespan)
     app.state.server = state
-    for routes in (bookmarks_api, api, pages, bookmarks):
+    for routes in (api, bookmarks_api, pages, bookmarks):
         app.include_router(routes.router)
     app.mount("/static", StaticFiles(packages=[("themecrawl.web", "static"), ("themecrawl.report", "static")]))
     for kind in (ThemecrawlError, HTTPException, RequestValidationError):
@@ -45,11 +45,14 @@ async def _explained(request: Request, error: Exception) -> Response:
     """One sentence, as JSON for a program and as a page for a person."""
     match error:
         case HTTPException():
-            status, detail = error.status_code, error.detail
+            status = error.status_code
+            detail = error.detail
         case RequestValidationError():
-            status, detail = 422, " ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}." for e in error.errors()[:5])
+            status = 422
+            detail = " ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}." for e in error.errors()[:5])
         case _:
-            status, detail = 400, str(error)
+            status = 400
+            detail = str(error)
     if request.url.path.startswith("/api/"):
         return JSONResponse({"detail": storable(detail)}, status, getattr(error, "headers", None))
     return render("problem", status, status=status, detail=storable(detail))

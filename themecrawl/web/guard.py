@@ -18,7 +18,7 @@ LARGEST_BODY = 2**20
 SHORTEST_TOKEN = 16
 
 _POLICY = (
-    b"default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
+    b"default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; "
     b"form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
 )
 _PROTECTIONS = [
@@ -66,7 +66,8 @@ class Guard:
     """ASGI middleware that refuses strangers and adds the protective headers."""
 
     def __init__(self, app: ASGIApp, admission: Admission) -> None:
-        self.app, self.admission = app, admission
+        self.app = app
+        self.admission = admission
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def protected(message: Message) -> None:
@@ -115,7 +116,8 @@ def _hostname(host: str) -> str:
 
 def _is_foreign(method: str, headers: Headers) -> bool:
     """Another site may lead a person to one of our pages, as the bookmarklet does, and nothing else."""
-    if (origin := headers.get("origin")) and origin.partition("://")[2].lower() != headers["host"].lower():
+    origin = headers.get("origin")
+    if origin and origin.partition("://")[2].lower() != headers["host"].lower():
         return True
     is_visit = method == "GET" and headers.get("sec-fetch-dest") == "document"
     return headers.get("sec-fetch-site") in ("cross-site", "same-site") and not is_visit

@@ -58,7 +58,8 @@ def serve(
     callers need the token, which is made up if none is given.
     """
     admission = Admission.on(host, tuple(allow_hosts), token)
-    listener, ended = _listen(host, port), threading.Event()
+    listener = _listen(host, port)
+    ended = threading.Event()
     try:
         app = application(ServerState(library), admission)
     except BaseException:

@@ -10,26 +10,29 @@ from fastapi import Depends, Request
 from fastapi.concurrency import run_in_threadpool
 
 from themecrawl.api.bookmarks.suggester import Advice, Suggester
-from themecrawl.api.models.prediction import CurrentModel
-from themecrawl.classify.searching.search import search
+from themecrawl.api.models.files import CurrentModel
+from themecrawl.api.models.review import load_suspects, scores_state
+from themecrawl.classify.searching.index import update_search_index
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.library import Library
+from themecrawl.ingest.library.browsing.commits import CommitWatcher
+from themecrawl.ingest.library.browsing.lists import count_resources
 from themecrawl.report.document import report_body
-from themecrawl.web.browsing import count_articles
-from themecrawl.web.freshness import Changes, Kept
+from themecrawl.web.freshness import BackgroundCache
 from themecrawl.web.rendering import compile_templates
 
 
 class ServerState:
-    """One library with its model, its suggester, its counts and its report. Threads share it."""
+    """One library with its model, its suggester, its counts, report and review queue. Threads share it."""
 
     def __init__(self, library: Library) -> None:
         self.library = library
         self.model = CurrentModel(library)
         self.suggester = Suggester(library)
-        self._changes = Changes(library)
-        self.counts = Kept(partial(count_articles, library), self._changes)
-        self.report = Kept(partial(report_body, library), self._changes)
+        self._commits = CommitWatcher(library)
+        self.counts = BackgroundCache(partial(count_resources, library), self._commits.marker)
+        self.report = BackgroundCache(partial(report_body, library), self._commits.marker)
+        self.suspects = BackgroundCache(partial(load_suspects, library, self._go_on), partial(scores_state, library))
         self._suggesting = asyncio.Lock()
         self._is_closing = False
         self._warming = threading.Thread(target=self._warm_up, daemon=True)
@@ -51,18 +54,18 @@ class ServerState:
         with suppress(ThemecrawlError):
             self.model.get().classify(["news"])
         with suppress(ThemecrawlError):
-            search(self.library, "harvest", on_progress=self._go_on)
+            update_search_index(self.library, on_progress=self._go_on)
             self.report.get(patience=0)
 
     def _go_on(self, done: int, total: int | None) -> None:
-        """Indexing a large library must not hold up Ctrl-C. What it has done is kept."""
+        """Indexing or scoring a large library must not hold up Ctrl-C."""
         if self._is_closing:
             raise ThemecrawlError("The server is stopping.")
 
     def close(self) -> None:
         self._is_closing = True
         self._warming.join()
-        for part in (self.counts, self.report, self._changes, self.suggester):
+        for part in (self.counts, self.report, self.suspects, self._commits, self.suggester):
             part.close()
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 from themecrawl.ingest.labels import fold, join_label, split_label
@@ -25,8 +25,12 @@ class TypedLabel:
     candidates: Sequence[Folder] = ()
     """Without a folder: those that may be meant, or else those with a similar name."""
     is_ambiguous: bool = False
-    is_removed: bool = False
-    """The label was deleted, and must be restored before it is used again."""
+    removed: str | None = None
+    """The label, or that ancestor of it, which was deleted and must be restored before it is used again."""
+
+    @property
+    def is_removed(self) -> bool:
+        return self.removed is not None
 
 
 def match_label(library: Library, typed: str, collection: Collection | None = None) -> TypedLabel:
@@ -37,10 +41,14 @@ def match_label(library: Library, typed: str, collection: Collection | None = No
         return TypedLabel(folder.label, folder)
     with library.reading() as connection:
         former = former_labels(connection, tree)
-    path = [name for part in _ARROW.split(typed) for name in split_label(part)]
+    path = typed_path(typed)
     # An arrow can also be part of a name, as in "A->B".
     found = _meant(tree, former, [typed]) or _meant(tree, former, path)
     return found or _new_label(tree, former, path)
+
+
+def typed_path(typed: str) -> list[str]:
+    return [name for part in _ARROW.split(typed) for name in split_label(part)]
 
 
 def _meant(tree: Tree, former: Mapping[str, Folder | None], path: Sequence[str]) -> TypedLabel | None:
@@ -53,7 +61,7 @@ def _meant(tree: Tree, former: Mapping[str, Folder | None], path: Sequence[str])
         return TypedLabel(join_label(path), candidates=folders, is_ambiguous=True)
     if meant:
         removed = next(label for label in former if _ends_in(split_label(label), wanted))
-        return TypedLabel(removed, candidates=_similar(tree, path[-1]), is_removed=True)
+        return TypedLabel(removed, candidates=_similar(tree, path[-1]), removed=removed)
     return None
 
 
@@ -83,7 +91,7 @@ def _new_label(tree: Tree, former: Mapping[str, Folder | None], path: Sequence[s
     for depth in range(len(path) - 1, 0, -1):
         ancestor = _meant(tree, former, path[:depth])
         if ancestor and ancestor.is_removed:
-            return ancestor
+            return replace(ancestor, label=join_label((*split_label(ancestor.label), *path[depth:])))
         if ancestor and ancestor.folder:
             return _below(tree, ancestor.folder, path[depth:], similar)
     return TypedLabel(join_label(path), candidates=similar)

@@ -1,6 +1,6 @@
 """Decisions on doubted labels."""
 
-from sqlalchemy import JSON, Column, Integer, Table
+from sqlalchemy import JSON, Column, Integer, Table, Text
 
 from themecrawl.ingest.library.schema.base import Moment, metadata, part_of
 
@@ -13,5 +13,6 @@ reviews = Table(
     Column("decided", Moment, nullable=False),
     Column("added", JSON, nullable=False),  # labels, as they were called then
     Column("removed", JSON, nullable=False),
+    Column("background", Text),  # the origin of the article's mark, if a new label took that away
     sqlite_autoincrement=True,
 )

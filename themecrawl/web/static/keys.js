@@ -1,28 +1,52 @@
-// Shortcuts and small comforts. Every page works without this script.
+// Shortcuts, and the list of them that ? shows. An element names its key with data-key, and its use with data-does.
 
-const popup = document.querySelector("[data-popup]");
+const all = (selector) => [...document.querySelectorAll(selector)];
 
 function step(by) {
-  const entries = [...document.querySelectorAll("[data-entry]")];
+  const entries = all("[data-entry]");
   entries[Math.max(0, entries.indexOf(document.activeElement) + by)]?.focus();
 }
 
-document.addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) return event.target.form?.requestSubmit();
-  if (event.key === "Escape") return popup ? window.close() : event.target.blur();
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, textarea")) return;
-  if (event.key === "j" || event.key === "k") return step(event.key === "j" ? 1 : -1);
-  const target = [...document.querySelectorAll("[data-key]")].find((element) => element.dataset.key === event.key);
+function showKeys() {
+  const numbered = all("[data-numbered]");
+  const keys = [
+    ...all("[data-does]").map(({ dataset }) => [dataset.key, dataset.does]),
+    numbered.length && ["1 to 9", numbered[0].dataset.numbered],
+    all("[data-entry]").length && ["j, k, Enter", "the next or previous entry, and open it"],
+    all("textarea").length && ["Ctrl Enter", "send the form"],
+    ["Esc", "leave a field"],
+    ["?", "show these keys"],
+  ].filter(Boolean);
+  const element = (name, textContent) => Object.assign(document.createElement(name), { textContent });
+  const dialog = document.querySelector("#keys");
+  dialog?.querySelector("dl").replaceChildren(...keys.flatMap(([key, use]) => [element("dt", key), element("dd", use)]));
+  dialog?.showModal();
+}
+
+function press(event) {
+  const target = /^[1-9]$/.test(event.key)
+    ? all("[data-numbered]")[event.key - 1]
+    : all("[data-key]").find((element) => element.dataset.key === event.key);
   if (!target) return;
   event.preventDefault();
-  target.matches("a") ? target.click() : target.select();
+  if (event.repeat) return; // A key that is held down must not decide one article after another.
+  if (target.matches("a, button, [type=checkbox]")) return target.click();
   target.focus();
+  target.select();
+}
+
+document.addEventListener("keydown", (event) => {
+  if (document.querySelector("dialog[open]")) return;
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) return event.target.form?.requestSubmit();
+  if (event.key === "Escape") return event.target.blur();
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.target.matches("input:not([type=checkbox]), textarea, select")) return;
+  if (event.key === "?") return showKeys();
+  if (event.key === "j" || event.key === "k") return step(event.key === "j" ? 1 : -1);
+  press(event);
 });
 
-popup?.querySelector("[data-closes]").addEventListener("click", () => window.close());
-if (popup?.matches("[data-done]")) setTimeout(() => window.close(), 1500);
-
-const phone = matchMedia("(max-width: 48rem)");
-const fold = () => document.querySelector("[data-folds-on-phones]")?.toggleAttribute("open", !phone.matches);
-phone.addEventListener("change", fold);
-fold();
+for (const button of all("[data-shows-keys]")) {
+  button.hidden = false;
+  button.addEventListener("click", showKeys);
+}

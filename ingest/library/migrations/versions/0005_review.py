@@ -15,6 +15,7 @@ def upgrade() -> None:
         sa.Column("decided", sa.DateTime(), nullable=False),
         sa.Column("added", sa.JSON(), nullable=False),
         sa.Column("removed", sa.JSON(), nullable=False),
+        sa.Column("background", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(["resource_id"], ["resources.id"], name="fk_reviews_resource_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name="pk_reviews"),
         sa.UniqueConstraint("resource_id", name="uq_reviews_resource_id"),
