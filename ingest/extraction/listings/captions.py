@@ -5,10 +5,11 @@ from itertools import islice
 
 from lxml.html import HtmlElement
 
+from themecrawl.ingest.addresses import is_web
 from themecrawl.ingest.extraction.blocks import Block, legible
 from themecrawl.ingest.extraction.listings.link_names import link_name
 from themecrawl.ingest.extraction.listings.places import signature
-from themecrawl.ingest.extraction.listings.theme_addresses import slugs_of, theme_key
+from themecrawl.ingest.extraction.listings.theme_addresses import slugs_of, theme_key, with_folders
 from themecrawl.ingest.extraction.metadata.declared import Declared
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.extraction.pagination.pagers import address_parts
@@ -79,11 +80,14 @@ def _leads_away(page: Page, block: Block, box: HtmlElement, is_heading: bool) ->
     links = [*block.links, *islice(box.iterancestors("a"), 1)]
     if not is_heading:
         return block.linked == len(block.text) or len(links) > len(block.links)
-    own = address_parts(page.url) if page.absolute(page.url) else None
-    for link in links:
-        if url := page.absolute(link.get("href")):
-            there = address_parts(url)
-            is_above = own and there.path and own.path.startswith(there.path) and not there.query
-            if not is_above and theme_key(url) != theme_key(page.url if own else ""):
-                return True
-    return False
+    urls = filter(None, (page.absolute(link.get("href")) for link in links))
+    return not all(_is_here_or_above(url, page.url) for url in urls)
+
+
+def _is_here_or_above(url: str, own_url: str) -> bool:
+    """A heading may link to its own theme, or to the section that holds it. A logo links to the front page."""
+    if not is_web(own_url):
+        return False
+    there = address_parts(with_folders(url))
+    is_above = bool(there.path) and not there.query and address_parts(with_folders(own_url)).path.startswith(there.path)
+    return is_above or theme_key(url) == theme_key(own_url)

@@ -33,7 +33,8 @@ def bare_name(text: str) -> str:
     """ "Energy" from "Tag: Energy – Page 2"."""
     name = text
     for _ in range(3):
-        if before := _BEFORE.match(name):
+        before = _BEFORE.match(name)
+        if before:
             name = name[before.end() :]
         name = _AFTER.sub("", name).strip()
     quoted = _QUOTED.fullmatch(name) or _QUOTED_WITHIN.fullmatch(name)

@@ -16,7 +16,7 @@ _CONVENTIONS: tuple[dict[str, str], ...] = ({}, _UMLAUTS, {"&": "and"}, _UMLAUTS
 
 
 @dataclass(frozen=True, slots=True)
-class Mention:
+class NameInText:
     """A name as a text shows it."""
 
     name: str
@@ -29,10 +29,10 @@ def spelling(text: str) -> str:
     return "".join(map(_plain, text))
 
 
-def find_mention(name: str, text: str) -> Mention | None:
+def find_mention(name: str, text: str) -> NameInText | None:
     """The words of a text that spell a name: "Öl & Gas" in "Tag: Öl & Gas" for "oel-gas"."""
     wanted = spelling(name)
-    mentions: list[Mention | None] = []
+    mentions: list[NameInText | None] = []
     for convention in _CONVENTIONS:
         if convention and convention.keys().isdisjoint(text.lower()):
             continue
@@ -52,7 +52,7 @@ def is_word_boundary(text: str, place: int) -> bool:
     return place in (0, len(text)) or not all(map(_is_spaced_letter, pair))
 
 
-def _mention(text: str, start: int, end: int) -> Mention | None:
+def _mention(text: str, start: int, end: int) -> NameInText | None:
     while end < len(text) and unicodedata.category(text[end]).startswith("M"):
         end += 1
     if not is_word_boundary(text, start) or not is_word_boundary(text, end):
@@ -63,7 +63,7 @@ def _mention(text: str, start: int, end: int) -> Mention | None:
     while end < len(text) and _is_mark(text[end]) and text[end] not in "(（":
         end += 1
     stands_apart = _ENDS_APART.search(text, 0, start) and _STARTS_APART.match(text, end)
-    return Mention(text[start:end], bool(stands_apart))
+    return NameInText(text[start:end], bool(stands_apart))
 
 
 def _is_mark(character: str) -> bool:

@@ -59,6 +59,9 @@ def _headline(link: HtmlElement) -> HtmlElement:
     """A link around a whole card also holds a date and a summary."""
     if next(link.iterancestors(*HEADINGS), None) is not None:
         return link
+    if not short_text(link):
+        # It is stretched over its card.
+        return next(chain.from_iterable(card.iter(*HEADINGS) for card in islice(link.iterancestors(), 1)), link)
     named = (inner for inner in islice(link.iterdescendants(), 12) if NAMED_HEADLINE.search(naming(inner)))
     return next(chain(link.iter(*HEADINGS), named), link)
 

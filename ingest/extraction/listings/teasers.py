@@ -6,14 +6,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from itertools import islice
+from itertools import chain, islice
 from urllib.parse import unquote, urljoin
 
 from lxml.html import HtmlElement
 
 from themecrawl.ingest.addresses import address_key, is_web, without_tracking
 from themecrawl.ingest.extraction.blocks import HEADINGS
-from themecrawl.ingest.extraction.listings.theme_addresses import follows_theme_word
+from themecrawl.ingest.extraction.listings.theme_addresses import follows_theme_word, with_folders
 from themecrawl.ingest.extraction.metadata.ranking import naming
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.extraction.pagination import pagers
@@ -71,9 +71,9 @@ def find_teasers(page: Page) -> Iterator[Teaser]:
     if not links:
         return
     _, _, some_url = links[len(links) // 2]
-    here = pagers.address_parts(page.url if is_web(page.url) else urljoin(some_url, "/"))
+    here = pagers.address_parts(with_folders(page.url) if is_web(page.url) else urljoin(some_url, "/"))
     for link, strength, url in links:
-        there = pagers.address_parts(url)
+        there = pagers.address_parts(with_folders(url))
         query = unquote(url.partition("?")[2][:500])
         text = short_text(link)
         if (
@@ -105,8 +105,10 @@ def likely_stories(teasers: Sequence[Teaser]) -> list[Teaser]:
 
 def story_counts(teasers: Sequence[Teaser]) -> Counter[HtmlElement]:
     """How many different stories each element holds."""
-    held = {(box, teaser.url) for teaser in teasers for box in islice(teaser.link.iterancestors(), DEPTH)}
-    return Counter(box for box, _ in held)
+    holders: dict[str, set[HtmlElement]] = defaultdict(set)
+    for teaser in teasers:
+        holders[teaser.url].update(islice(teaser.link.iterancestors(), DEPTH))
+    return Counter(chain.from_iterable(holders.values()))
 
 
 def distinct(teasers: Sequence[Teaser]) -> list[Teaser]:
@@ -163,7 +165,7 @@ def _like_their_neighbours(strengths: Mapping[HtmlElement, Strength]) -> dict[Ht
     lists: dict[object, list[HtmlElement]] = defaultdict(list)
     for link in strengths:
         item = link.getparent()
-        if item is not None and len(item.findall("a")) == 1 and short_text(link):
+        if item is not None and not item[4:5] and _is_only_link(link) and short_text(link):
             lists[item.getparent(), item.tag, link.get("class")].append(link)
     promoted: dict[HtmlElement, Strength] = {}
     for links in lists.values():
@@ -205,6 +207,8 @@ def _strength(link: HtmlElement) -> Strength:
         # A link that is stretched over a card has no words of its own.
         card = around[0]
         is_covering = not card[8:9] and next(card.iter(*HEADINGS), None) is not None
+        if is_covering and not inside and card.tag == "article":
+            return Strength.HEADLINE
         is_labelled = len(link.get("aria-label") or link.get("title") or "") > 20
         return Strength.STANDS_ALONE if not inside and (is_covering or is_labelled) else Strength.NONE
     length = len(text.encode())
@@ -222,9 +226,14 @@ def _is_dated(link: HtmlElement) -> bool:
     if link.get("rel") == "bookmark":
         return True
     line = link.getparent()
-    if line is None or len(line) > 4 or next(line.iter("time"), None) is None:
+    if line is None or line[4:5] or next(line.iter("time"), None) is None:
         return False
-    return len(list(islice(line.iter("a"), 2))) == 1 and line.tag in ("li", "article", "dd", "p")
+    return _is_only_link(link) and line.tag in ("li", "article", "dd", "p")
+
+
+def _is_only_link(link: HtmlElement) -> bool:
+    others = chain(link.itersiblings(preceding=True), link.itersiblings())
+    return all(next(other.iter("a"), None) is None for other in others)
 
 
 def _stories_of(group: list[Teaser]) -> list[Teaser]:

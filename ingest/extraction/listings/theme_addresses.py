@@ -14,7 +14,8 @@ from themecrawl.ingest.records import Theme
 THEME_WORDS = (
     r"tags?|tagged|post[-_]tag|[ck]at[eé]gor[a-zí]{1,4}|cat|th?em[ae][ns]?|temi|topics?|dossiers?|schlagw[oö]rt(?:e|er)?"
     r"|stichw[oö]rt(?:e|er)?|schwerpunkte?|sujets?|subjects?|keywords?|argoment[io]|onderwerp(?:en)?|[eé]tiquet+[ae]s?"
-    r"|etiket(?:ler)?|rubri(?:ques?|k|ken|ka)|ressorts?|tematy?|labels?|mots?-cles?|term|タグ|カテゴリー?|标签|分类|وسم|تصنيف"
+    r"|etiket(?:ler)?|rubri(?:ques?|k|ken|ka)|ressorts?|tematy?|labels?|mots?(?:-cles?)?|term"
+    r"|タグ|カテゴリー?|标签|分类|وسم|تصنيف"
 )
 """What publishing systems call their themes in addresses. It is a first guess, until a site's themes are known."""
 
@@ -22,6 +23,7 @@ _THEME_WORD = re.compile(THEME_WORDS)
 _THEME_PARAMETER = re.compile(rf"(?:{THEME_WORDS})(?:_name|_id)?")
 _PAGE_OR_FEED_PARAMETER = re.compile(r"(?:paged?|pagina|seite|pg|start|offset)=\d+|(?:feed|format)=(?:rss2?|atom|feed)")
 _PAGE_OR_FEED = re.compile(r"/(?:(?:page|p[aá]gina|seite|index)[-/:]?\d+|(?:feed|rss2?|atom)(?:/(?:rss2?|atom))?)$")
+_WORD_AND_COLON = re.compile(r"(/(?:tag|category|page)):")
 _FILE_ENDING = re.compile(r"(?:/index|/default)?(?:\.(?:atom|rss))?\.(?:[sx]?html?|php|aspx?|xml|rss|atom)$")
 _OTHER_THING = re.compile(
     r"/(?:authors?|autor(?:en|es)?|auteurs?|profiles?|users?|login|signin|wp-admin|wp-content|type|search|suche)(?:/|$)"
@@ -165,13 +167,25 @@ def spells(url: str, name: str) -> bool:
     return any(mention and spelling(mention.name) == spelling(name) for mention in mentions)
 
 
+def with_folders(url: str) -> str:
+    """An address with its route written as folders: /spip.php/mot/3 for /spip.php?mot3, /tag/oil for /tag:oil."""
+    address, _, query = url.partition("?")
+    route, _, rest = query.partition("&")
+    if route and "=" not in route:
+        route = re.sub(r"^([a-z]+)(\d+)$", r"\1/\2", route)
+        address = f"{address.rstrip('/')}/{route.lstrip('/')}"
+        query = rest
+    address = _WORD_AND_COLON.sub(r"\1/", address) if address.count(":") > 1 else address
+    return f"{address}?{query}" if query else address
+
+
 def _follows_theme_word(address: _Address) -> bool:
     return len(address.folders) > 1 and _THEME_WORD.fullmatch(address.folders[-2].lower()) is not None
 
 
 @lru_cache(maxsize=4096)
 def _parsed(url: str) -> _Address:
-    address, _, query = without_tracking(url).partition("?")
+    address, _, query = with_folders(without_tracking(url)).partition("?")
     path = unquote("/" + "".join(address.split("/", 3)[3:])[:500]).rstrip("/")
     bare = _FILE_ENDING.sub("", path) if "." in path else path
     is_first_page = bare == path or not path.endswith((".xml", ".rss", ".atom"))

@@ -28,7 +28,7 @@ _MAX_WORDS = 6
 # So many links that nothing else vouches for are a list of all the site's themes.
 _MANY_CATEGORIES, _MANY_TAGS = 9, 20
 _HEADLINE_WORDS = 5
-_THEME_ADDRESS = re.compile(rf"[/?&](?:{THEME_WORDS})(?:_name|_id)?[/=].")
+_THEME_ADDRESS = re.compile(rf"[/?&](?:{THEME_WORDS})(?:(?:_name|_id)?[/=:].|\d+$)")
 # The folder of all stories, which breadcrumbs name as if it were a theme.
 _ALL_STORIES = re.compile(
     r"(?:^|/)(?:posts?|blogs?|articles?|artikel|stories|news|archives?|archiv|\w*home\w*|start\w*|all|(?:19|20)\d\d|[a-z]{2})"

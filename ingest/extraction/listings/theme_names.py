@@ -9,8 +9,8 @@ from lxml.html import HtmlElement
 from themecrawl.ingest.extraction.blocks import legible
 from themecrawl.ingest.extraction.listings.captions import Caption, names_in_links
 from themecrawl.ingest.extraction.listings.decoration import bare_name
-from themecrawl.ingest.extraction.listings.spelling import Mention, find_mention
-from themecrawl.ingest.extraction.listings.theme_addresses import has_theme_word, slugs_of
+from themecrawl.ingest.extraction.listings.spelling import NameInText, find_mention
+from themecrawl.ingest.extraction.listings.theme_addresses import has_theme_word, slugs_of, with_folders
 from themecrawl.ingest.extraction.metadata.ranking import letters
 from themecrawl.ingest.extraction.metadata.titles import SEPARATOR, names_site
 from themecrawl.ingest.extraction.page import Page
@@ -34,7 +34,7 @@ def find_theme(page: Page, captions: Sequence[Caption], sites: set[str]) -> Them
     """The words of a caption that a link to the page or its address confirms; else the likeliest caption's."""
     if not page.absolute(page.url):
         return _likeliest(captions, sites)
-    address = address_parts(page.url)
+    address = address_parts(with_folders(page.url))
     if not address.path and not address.query:
         return None
     if query := next(filter(None, map(address.query.get, ("q", "query", "s"))), None):
@@ -89,7 +89,7 @@ def _in_main(names: Sequence[str], captions: Sequence[Caption]) -> Iterator[Them
             yield _confirmed(mention, caption)
 
 
-def _confirmed(mention: Mention, caption: Caption) -> ThemeName:
+def _confirmed(mention: NameInText, caption: Caption) -> ThemeName:
     return ThemeName(mention.name, caption.source, True, caption.element if caption.is_heading else None)
 
 
@@ -126,7 +126,7 @@ def _shortened(name: ThemeName | None, slugs: Sequence[str]) -> ThemeName | None
     return replace(name, text=mention.name, source=ABRIDGED) if is_phrase else name
 
 
-def _adjoins_capital(mention: Mention, text: str) -> bool:
+def _adjoins_capital(mention: NameInText, text: str) -> bool:
     """Whether a neighbouring word may be part of the same name."""
     before, _, after = text.partition(mention.name)
     return any(word[0].isupper() for word in (*before.split()[-1:], *after.split()[:1]))

@@ -11,7 +11,7 @@ from themecrawl.ingest.extraction.listings.indexes import is_index, linked_theme
 from themecrawl.ingest.extraction.listings.theme_addresses import index_addresses, names_an_index, shape_of
 from themecrawl.ingest.extraction.page import Page, text_of
 from themecrawl.ingest.records import Theme
-from themecrawl.spiders.crawl.discovery.visit import Finding, Visit
+from themecrawl.spiders.crawl.discovery.visit import FoundThemes, Visit
 from themecrawl.spiders.download.failures import Failure
 
 MAX_INDEX_PAGES = 2000
@@ -26,7 +26,7 @@ _INDEX_LINK = re.compile(
 )
 
 
-async def from_index_pages(visit: Visit) -> Finding | None:
+async def from_index_pages(visit: Visit) -> FoundThemes | None:
     """The indexes that the front page links to; then, for other kinds of themes, where an index usually is."""
     links = index_links(visit.front_page)
     findings = [await _index_at(visit, url) for url in links[:_MAX_INDEXES]]
@@ -43,10 +43,10 @@ async def from_index_pages(visit: Visit) -> Finding | None:
         return None
     # A kind without an index, such as the categories in the menu, is known only as far as the front page shows it.
     others = [theme for theme in on_front_page if shape_of(theme.url) not in _shapes(found)]
-    return Finding(found[0].way, found[0].url, [theme for finding in found for theme in finding.themes] + others)
+    return FoundThemes(found[0].way, found[0].url, [theme for finding in found for theme in finding.themes] + others)
 
 
-async def walk_index(visit: Visit, first_page: Page, *, is_known: bool) -> Finding | None:
+async def walk_index(visit: Visit, first_page: Page, *, is_known: bool) -> FoundThemes | None:
     """The themes under all of an index's letters and pages. Unless it is known for one, the page must look like it."""
     first = read_index(first_page, visit.registry)
     if not is_known and not is_index(first_page, first):
@@ -72,17 +72,17 @@ async def walk_index(visit: Visit, first_page: Page, *, is_known: bool) -> Findi
         waiting += (more for more in index.more_urls if address_key(more) not in seen)
         seen.update(map(address_key, index.more_urls))
         visit.on_progress(done, done + len(waiting))
-    return Finding("index page", first_page.url, themes) if themes else None
+    return FoundThemes("index page", first_page.url, themes) if themes else None
 
 
-async def _first_index(visit: Visit, urls: Sequence[str]) -> Finding | None:
+async def _first_index(visit: Visit, urls: Sequence[str]) -> FoundThemes | None:
     for url in urls:
         if finding := await _index_at(visit, url):
             return finding
     return None
 
 
-async def _index_at(visit: Visit, url: str) -> Finding | None:
+async def _index_at(visit: Visit, url: str) -> FoundThemes | None:
     page = await visit.page_if_any(url)
     if page is None or is_front_page(page.url) or not is_same_site(page.url, visit.url):
         return None
@@ -101,5 +101,5 @@ def index_links(front: Page | None) -> list[str]:
     return list(urls.values())
 
 
-def _shapes(findings: Sequence[Finding | None]) -> set[str]:
+def _shapes(findings: Sequence[FoundThemes | None]) -> set[str]:
     return {shape_of(theme.url) for finding in findings if finding for theme in finding.themes}

@@ -13,7 +13,7 @@ from themecrawl.ingest.extraction.listings.reading import read_listing
 from themecrawl.ingest.extraction.listings.theme_links import read_theme_links
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.records import Theme
-from themecrawl.spiders.crawl.discovery.visit import Finding, Visit
+from themecrawl.spiders.crawl.discovery.visit import FoundThemes, Visit
 
 MAX_LISTING_PAGES = 20
 MAX_ARTICLES = 60
@@ -43,7 +43,7 @@ class _Sample:
         return len(self.themes) > before
 
 
-async def from_sample(visit: Visit) -> Finding | None:
+async def from_sample(visit: Visit) -> FoundThemes | None:
     """Listing pages come first, as one shows a menu, a tag cloud and often the tags of ten stories."""
     if visit.front_page is None:
         return None
@@ -51,7 +51,7 @@ async def from_sample(visit: Visit) -> Finding | None:
     stories = await _walk_listing(visit, visit.front_page, sample)
     await _read_articles(visit, Random(0).sample(stories, len(stories)), sample)
     themes = sorted(sample.themes.values(), key=lambda theme: (theme.parents, theme.name.casefold()))
-    return Finding("articles' links", visit.url, themes, is_complete=False)
+    return FoundThemes("articles' links", visit.url, themes, is_complete=False)
 
 
 async def _walk_listing(visit: Visit, front: Page, sample: _Sample) -> list[str]:

@@ -19,7 +19,7 @@ from themecrawl.ingest.extraction.listings.theme_addresses import (
 )
 from themecrawl.ingest.records import Listing
 from themecrawl.spiders.crawl.discovery.naming import named_themes
-from themecrawl.spiders.crawl.discovery.visit import Finding, Visit
+from themecrawl.spiders.crawl.discovery.visit import FoundThemes, Visit
 from themecrawl.spiders.download.failures import Declined, Failure, Missing
 
 MAX_THEME_SITEMAPS = 200
@@ -34,18 +34,18 @@ _OF_NEITHER = re.compile(
 _OF_ARTICLES = re.compile(r"(?<![a-z])(?:posts?|articles?|news|videos?)(?![a-z])|(?:19|20)\d\d")
 
 
-async def from_sitemaps(visit: Visit) -> Finding | None:
+async def from_sitemaps(visit: Visit) -> FoundThemes | None:
     named = [url for url in await _named_in_robots(visit) if is_same_site(url, visit.url)]
     return await read_sitemaps(visit, named or [urljoin(visit.url, "sitemap.xml")])
 
 
-async def read_sitemaps(visit: Visit, urls: Sequence[str]) -> Finding | None:
+async def read_sitemaps(visit: Visit, urls: Sequence[str]) -> FoundThemes | None:
     """Follows sitemap indexes to the sitemaps that may hold themes, and notes those of articles."""
     search = _Search(visit)
     search.add(urls)
     await search.run()
     themes = await named_themes(visit, search.theme_urls, search.index_urls) if search.theme_urls else []
-    return Finding("sitemaps", urls[0], themes) if themes else None
+    return FoundThemes("sitemaps", urls[0], themes) if themes else None
 
 
 class _Search:

@@ -14,7 +14,7 @@ from themecrawl.spiders.download.fetcher import Download, Fetcher
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class FoundThemes:
     """What one way found."""
 
     way: str
@@ -66,7 +66,7 @@ class Visit:
             return None
 
 
-Way = Callable[[Visit], Awaitable[Finding | None]]
+Way = Callable[[Visit], Awaitable[FoundThemes | None]]
 
 
 def page_of(download: Download) -> Page:

@@ -16,7 +16,7 @@ from themecrawl.spiders.crawl.discovery.results import SiteThemes
 from themecrawl.spiders.crawl.discovery.sample import from_sample
 from themecrawl.spiders.crawl.discovery.sitemaps import from_sitemaps, read_sitemaps
 from themecrawl.spiders.crawl.discovery.system import from_api, from_api_answer
-from themecrawl.spiders.crawl.discovery.visit import Finding, Visit, Way, page_of
+from themecrawl.spiders.crawl.discovery.visit import FoundThemes, Visit, Way, page_of
 from themecrawl.spiders.download.failures import Declined, Failure, Missing
 from themecrawl.spiders.download.fetcher import Fetcher
 
@@ -43,10 +43,10 @@ async def discover_themes(
     else:
         finding = None if is_front_page(url) else await _from_given_address(visit)
     finding = finding or await _from_front_page(visit)
-    return _result(visit, finding or Finding("", visit.url, (), is_complete=False))
+    return _result(visit, finding or FoundThemes("", visit.url, (), is_complete=False))
 
 
-async def _from_known_index(visit: Visit, url: str) -> Finding | None:
+async def _from_known_index(visit: Visit, url: str) -> FoundThemes | None:
     """A plugin's index may have moved. Then the site is read like any other."""
     try:
         await _enter(visit, url)
@@ -59,7 +59,7 @@ async def _from_known_index(visit: Visit, url: str) -> Finding | None:
     return finding
 
 
-async def _from_given_address(visit: Visit) -> Finding | None:
+async def _from_given_address(visit: Visit) -> FoundThemes | None:
     """An index, a sitemap or a list from the API. Any other page is taken for the front page of a site in a folder."""
     url = visit.url
     await _enter(visit, url)
@@ -75,7 +75,7 @@ async def _from_given_address(visit: Visit) -> Finding | None:
     return finding or await walk_index(visit, page_of(download), is_known=False)
 
 
-async def _from_front_page(visit: Visit) -> Finding | None:
+async def _from_front_page(visit: Visit) -> FoundThemes | None:
     refusal = await _open_front_page(visit)
     for way in WAYS:
         finding = await way(visit)
@@ -105,14 +105,14 @@ async def _enter(visit: Visit, url: str) -> None:
     visit.local = download.local
 
 
-def _below(url: str, finding: Finding) -> list[Theme]:
+def _below(url: str, finding: FoundThemes) -> list[Theme]:
     """A site in a folder may share its host, and so its sitemaps, with others."""
     folder = urlsplit(url).path.rpartition("/")[0] + "/"
     below = [theme for theme in finding.themes if urlsplit(theme.url).path.startswith(folder) and theme.url != url]
     return below or list(finding.themes)
 
 
-def _result(visit: Visit, finding: Finding) -> SiteThemes:
+def _result(visit: Visit, finding: FoundThemes) -> SiteThemes:
     themes: dict[str, Theme] = {}
     for theme in finding.themes:
         # Written into a study, a theme counts as typed by the user, so a site must not name another host.

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from tests.manual import blocks
 from themecrawl.ingest.extraction.listings.reading import read_listing
+from themecrawl.ingest.extraction.listings.theme_addresses import has_theme_word
 from themecrawl.ingest.extraction.metadata.reading import read_metadata
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.extraction.pagination.next_pages import continuation
@@ -219,3 +220,26 @@ def test_short_headlines(item, headlines):
     listing = read("<h1>Energy</h1>" + "".join(item.format(f"n{n}", text) for n, text in enumerate(headlines)))
     assert listing.article_urls == tuple(f"https://news.example/n{n}/" for n in range(len(headlines)))
     assert set(listing.titles.values()) <= set(headlines)
+
+
+@pytest.mark.parametrize(
+    ("theme", "story"),
+    [
+        ("/spip.php?mot3", "/spip.php?article{}"),
+        ("/index.php?tag/Energy", "/index.php?post/{}"),
+        ("/tag:energy", "/s{}"),
+    ],
+)
+def test_routes_that_are_not_written_as_folders(theme, story):
+    urls = tuple(f"https://news.example{story.format(n)}" for n in (1, 2))
+    cards = "".join(f"<article><h2><a href='{url}'>A story</a></h2></article>" for url in urls)
+    listing = read_listing(
+        Page(f"<a href='{theme}'>Energy</a><h1>Mot: Energy</h1>{cards}", f"https://news.example{theme}")
+    )
+    assert (listing.theme, listing.article_urls) == ("Energy", urls)
+    assert has_theme_word(listing.url)
+
+
+def test_a_link_that_is_stretched_over_its_card():
+    listing = read("<h1>Energy</h1><article><h2>円高</h2><p>In brief.</p><a href='/posts/n1/'></a></article>")
+    assert listing.titles == {"https://news.example/posts/n1/": "円高"}
