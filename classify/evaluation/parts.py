@@ -35,7 +35,8 @@ def split_parts(dataset: Dataset, validation: bool = False) -> Array:
     given = [facts.split for facts in dataset.facts()]
     parts = np.array([split or Split.TRAIN for split in given], object)
     wanted = [Split.TEST, Split.VALIDATION] if validation else [Split.TEST]
-    if missing := [part for part in wanted if part not in given]:
+    missing = [part for part in wanted if part not in given]
+    if missing:
         lasting = lasting_parts(dataset.library, dataset.numbers, dataset.collection)
         for part in missing:
             parts[(parts == Split.TRAIN) & (lasting == part)] = part

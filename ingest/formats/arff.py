@@ -61,7 +61,8 @@ def _data(features: csr_array, truth: csr_array, unknown: UnknownPairs | None) -
     offset = features.shape[1]
     cell = "{} {}" if features.dtype.kind in "iu" else "{} {:.6g}"
     for row in range(features.shape[0]):
-        own, given = slice(*features.indptr[row : row + 2]), slice(*truth.indptr[row : row + 2])
+        own = slice(*features.indptr[row : row + 2])
+        given = slice(*truth.indptr[row : row + 2])
         cells = list(map(cell.format, features.indices[own].tolist(), features.data[own].tolist()))
         labels = dict.fromkeys(np.flatnonzero(unknown.take([row]).toarray()).tolist(), "?") if unknown else {}
         labels |= dict.fromkeys(truth.indices[given][truth.data[given] != 0].tolist(), "1")

@@ -53,9 +53,10 @@ def address_of(value: object) -> str:
 def paragraphs_of(value: object) -> list[str]:
     """Empty or indented lines part paragraphs. In a text with neither, each line is one."""
     if isinstance(value, list):
-        return [text for item in value if (text := text_of(item))]
+        return list(filter(None, map(text_of, value)))
     text = text_of(value).replace("\r\n", "\n")
-    if text.startswith(('["', "['")) and (items := _written_list(text)) is not None:
+    items = _written_list(text) if text.startswith(('["', "['")) else None
+    if items is not None:
         return paragraphs_of(items)
     blocks = _PARAGRAPH_BREAK.split(text)
     if len(blocks) == 1:
@@ -108,12 +109,14 @@ def date_of(value: object, day_first: Callable[[], bool | None]) -> datetime | d
     """`day_first` is asked only about a date that can be read both ways."""
     if isinstance(value, date):
         return value
-    if (text := text_of(value)[:200]).lower() in _MISSING:
+    text = text_of(value)[:200]
+    if text.lower() in _MISSING:
         return None
     if len(text) == len("2026-03-01") and text[4] == "-":
         with suppress(ValueError):
             return date.fromisoformat(text)
-    if parsed := parse_date(text) or parse_date(text, day_first=day_first()):
+    parsed = parse_date(text) or parse_date(text, day_first=day_first())
+    if parsed:
         return parsed
     if is_ambiguous(text):
         raise BadCell(f"{text!r} can be read day first or month first. Say which with --date-order dmy or mdy.")

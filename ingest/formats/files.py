@@ -79,7 +79,8 @@ def remove_abandoned_drafts(folder: Path) -> None:
     """Delete what killed commands left in the folder. A running command holds the lock on its draft."""
     from filelock import FileLock
 
-    for prefix in {found[0] for path in folder.glob(".part-*") if (found := _DRAFT_NAME.match(path.name))}:
+    names = (_DRAFT_NAME.match(path.name) for path in folder.glob(".part-*"))
+    for prefix in {name[0] for name in names if name}:
         lock = folder / f"{prefix}.lock"
         with suppress(OSError):  # The lock's timeout is one.
             with FileLock(lock, timeout=0):

@@ -92,7 +92,7 @@ def assign_columns(columns: Iterable[str], layout: Layout) -> dict[str, list[str
     by_key = {column_key(column): column for column in columns}
     fields = {}
     for field, names in layout.named.items():
-        fields[field] = [by_key[key] for name in names if (key := column_key(name)) in by_key]
+        fields[field] = [by_key[key] for key in map(column_key, names) if key in by_key]
     taken = {column for named in fields.values() for column in named}
     for field, names in (USUAL_NAMES | {name: (name,) for name in OWN_FIELDS}).items():
         if field not in fields:

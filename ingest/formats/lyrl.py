@@ -15,15 +15,19 @@ SOURCE = "lyrl2004"
 def read_tokens(path: Path) -> Iterator[Entry]:
     """The stories, already stemmed and without labels. The file's name tells their split."""
     split = next((split for split in (Split.TRAIN, Split.TEST) if f"tokens_{split}" in path.name.lower()), None)
-    story, size = "", 0
+    story = ""
+    size = 0
     lines: list[str] = []
     for number, line in enumerate(map(str.strip, read_lines(path)), 1):
         if line.startswith(".I"):
             if story:
                 yield _entry(story, lines, split)
-            story, lines, size = line[2:].strip(), [], 0
+            story = line[2:].strip()
+            lines = []
+            size = 0
         elif line and line != ".W":
-            if not story or (size := size + len(line)) > LONGEST_RECORD:
+            size += len(line)
+            if not story or size > LONGEST_RECORD:
                 raise fault(path, number, "a story must begin with its number, as in '.I 2286'.")
             lines.append(line)
     if story:

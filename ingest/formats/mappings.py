@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from themecrawl.ingest.errors import ThemecrawlError
+from themecrawl.ingest.formats.corpus import Format, file_format
 from themecrawl.ingest.formats.files import extension, fault, read_lines, replacing
 from themecrawl.ingest.formats.hierarchy import read_pairs
 from themecrawl.ingest.formats.jsonl import JsonLines, write_json_lines
@@ -25,10 +26,9 @@ def write_mapping(path: Path, rows: Iterable[tuple[str, str, float]]) -> None:
 
 def read_mapping(path: Path, encoding: str | None = None) -> dict[str, str | None]:
     """Each label with the one that it goes into, or None if it is to be removed. An empty cell changes nothing."""
-    opening = next(filter(str.strip, read_lines(path, encoding)), "")
-    if not opening:
+    if not any(map(str.strip, read_lines(path, encoding))):
         return {}
-    if "".join(opening.split()).startswith(('{"', '[{"')) or opening.strip() == "[":
+    if file_format(path) is Format.JSON_LINES:
         pairs = list(_json_pairs(path, encoding))
     else:
         cells = read_pairs(path, ("label", "from", "old"), ("into", "to", "new"), encoding)

@@ -22,10 +22,13 @@ def read_reuters(path: Path, encoding: str | None = None) -> Iterator[Entry]:
         if "<REUTERS " in line:
             if start:
                 break
-            story, start, size = [], number, 0
+            story = []
+            start = number
+            size = 0
         if start:
             story.append(line)
-            if (size := size + len(line)) > LONGEST_RECORD:
+            size += len(line)
+            if size > LONGEST_RECORD:
                 break
             if "</REUTERS>" in line:
                 yield _entry("".join(story))
@@ -40,9 +43,10 @@ def _entry(story: str) -> Entry:
     # A story that the collectors could not take apart has all of its text in the one element.
     body = _inside(story, "TEXT", ' TYPE="UNPROC"') or _inside(story, "BODY")
     author = _plain(_inside(story, "AUTHOR")).removeprefix("By ").removeprefix("by ")
+    moment = parse_date(_inside(story, "DATE")[:200])
     article = Article(
         title=" ".join(_plain(_inside(story, "TITLE")).split()),
-        published=day_of(moment) if (moment := parse_date(_inside(story, "DATE")[:200])) else None,
+        published=day_of(moment) if moment else None,
         authors=(author,) if author else (),
         language="en",
         content=tuple(map(Paragraph, paragraphs_of(_plain(body)))),

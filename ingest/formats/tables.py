@@ -31,7 +31,7 @@ def as_written(cell: str) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Grid:
+class CellGrid:
     """A file, and how it is cut into cells."""
 
     path: Path
@@ -72,7 +72,7 @@ class Grid:
             rows.extend(islice(self if self.separator != "\t" else replace(self, quote=None), _OPENING_ROWS))
         return rows
 
-    def settled(self) -> "Grid":
+    def settled(self) -> "CellGrid":
         """TSV comes both with quoted cells and with quotes as plain text. Only the whole file tells which."""
         if self.separator == "\t":
             try:
@@ -94,7 +94,7 @@ class BadQuotes(ThemecrawlError):
 class Table:
     """Iterates over the line number and the named cells of each row, as often as asked."""
 
-    grid: Grid
+    grid: CellGrid
     columns: tuple[str, ...]
     header_line: int = 0
 
@@ -119,11 +119,11 @@ class Table:
         )
 
 
-def grids(path: Path, layout: Layout = USUAL_LAYOUT) -> list[Grid]:
+def grids(path: Path, layout: Layout = USUAL_LAYOUT) -> list[CellGrid]:
     """The file under each separator that it may have."""
     if len(layout.quote) > 1 or layout.quote in (*SEPARATORS, "\n", "\r", " "):
         raise ThemecrawlError(f"{layout.quote!r} cannot be the quote character. Give one such as \" or ', or none.")
-    return [Grid(path, separator, layout.quote or None, layout.encoding) for separator in SEPARATORS]
+    return [CellGrid(path, separator, layout.quote or None, layout.encoding) for separator in SEPARATORS]
 
 
 def read_table(path: Path, known_names: Collection[str], layout: Layout = USUAL_LAYOUT) -> Table:
@@ -133,7 +133,8 @@ def read_table(path: Path, known_names: Collection[str], layout: Layout = USUAL_
         grid = max(grids(path, layout), key=lambda grid: sum(len(cells) == width for _, cells in grid.opening()))
         return Table(grid.settled(), _column_names(path, layout.header))
     known = set(map(column_key, known_names))
-    if not (candidates := [found for grid in grids(path, layout) for found in _headers(grid, known)]):
+    candidates = [found for grid in grids(path, layout) for found in _headers(grid, known)]
+    if not candidates:
         raise ThemecrawlError(f"{path} has no rows that can be read. Check that it is the right file.")
     _, line, cells, grid = max(candidates, key=lambda found: found[0])
     if len(cells) == 1:
@@ -142,7 +143,7 @@ def read_table(path: Path, known_names: Collection[str], layout: Layout = USUAL_
     return Table(grid.settled(), _column_names(path, [cell.strip('"') for cell in cells]), line)
 
 
-def _headers(grid: Grid, known: set[str]) -> Iterator[tuple[tuple[int, ...], int, list[str], Grid]]:
+def _headers(grid: CellGrid, known: set[str]) -> Iterator[tuple[tuple[int, ...], int, list[str], CellGrid]]:
     """Each opening row, with how much it looks like the header."""
     widest = 0
     for line, cells in grid.opening():

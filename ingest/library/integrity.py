@@ -46,8 +46,9 @@ def check(library: Library, *, repair: bool = False, on_progress: OnProgress = u
     with library.reading() as connection:
         filed = select(resources.c.id, resources.c.xml_path).where(resources.c.xml_path.is_not(None))
         paths: dict[int, str] = dict(connection.execute(filed).all())
-        if damage := [*_database_faults(connection)]:
-            return Checkup(len(paths), tuple(damage))
+        damage = tuple(_database_faults(connection))
+    if damage:
+        return Checkup(len(paths), damage)
     missing = []
     differing = []
     for done, resource in enumerate(library.load(paths, Collection.ARTICLES), 1):

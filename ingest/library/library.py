@@ -183,7 +183,8 @@ class Library:
             for label in remove:
                 correct(connection, number, tree.lookup(label).id, belongs=False)
             for label in add:
-                if not (folder := tree.ensure(connection, split_label(label))):
+                folder = tree.ensure(connection, split_label(label))
+                if not folder:
                     raise ThemecrawlError(f"The label {label!r} is empty or was removed. Choose another.")
                 correct(connection, number, folder.id, belongs=True)
 

@@ -32,7 +32,8 @@ class Selection:
 
     def __post_init__(self) -> None:
         for name in ("labels", "sites", "languages", "kinds", "tags"):
-            if isinstance(value := getattr(self, name), str):  # It would be taken letter by letter.
+            value = getattr(self, name)
+            if isinstance(value, str):  # It would be taken letter by letter.
                 object.__setattr__(self, name, (value,) if value else ())
         for kind in self.kinds:
             if kind not in tuple(ArticleKind):

@@ -71,7 +71,8 @@ def assign(connection: Connection, pairs: Iterable[tuple[int, int]], origin: Ori
     for batch in batches(pairs):
         numbers = {number for number, _ in batch}
         settled = _pairs(connection, assignments, numbers) | _pairs(connection, rejections, numbers)
-        if new := sorted(set(batch) - settled):
+        new = sorted(set(batch) - settled)
+        if new:
             rows = [{"resource_id": n, "folder_id": f, "origin": origin, "assigned": now} for n, f in new]
             connection.execute(assignments.insert(), rows)
             gained.update(number for number, _ in new)
@@ -92,7 +93,8 @@ def unassign(connection: Connection, pairs: Iterable[tuple[int, int]], origins: 
     for batch in batches(pairs):
         numbers = {number for number, _ in batch}
         removable = _pairs(connection, assignments, numbers, assignments.c.origin.in_(origins))
-        if doomed := removable.intersection(batch):
+        doomed = removable.intersection(batch)
+        if doomed:
             connection.execute(deletion, [{"number": number, "folder": folder} for number, folder in doomed])
             lost.update(number for number, _ in doomed)
     mark_stale(connection, lost)
@@ -194,7 +196,8 @@ def _update(connection: Connection, changed: dict[int, Packed]) -> None:
 def _write_contents(connection: Connection, written: dict[int, Packed]) -> None:
     if written:
         connection.execute(contents.insert(), [item.content | {"resource_id": n} for n, item in written.items()])
-    if raw := [page | {"resource_id": n} for n, item in written.items() for page in item.pages]:
+    raw = [page | {"resource_id": n} for n, item in written.items() for page in item.pages]
+    if raw:
         connection.execute(pages.insert(), raw)
     mark_stale(connection, written)
 

@@ -79,9 +79,10 @@ class Tree:
         return sorted(self, key=lambda folder: [name.casefold() for name in folder.path])
 
     def find(self, path: Sequence[str]) -> Folder | None:
-        folder = None
+        folder: Folder | None = None
         for key in self._keys(path):
-            if not (folder := self._children[folder.id if folder else None].get(key)):
+            folder = self._children[folder.id if folder else None].get(key)
+            if not folder:
                 break
         return folder
 
@@ -103,7 +104,7 @@ class Tree:
 
     def ensure(self, connection: Connection, path: Sequence[str]) -> Folder | None:
         """The folder for a path, made if need be. An edited label leads to its successor, a removed one to None."""
-        path = [name for typed in path if (name := storable(typed).strip())]
+        path = list(filter(None, (storable(name).strip() for name in path)))
         start = self._redirected(path)
         if start is None:
             return None

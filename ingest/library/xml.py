@@ -93,7 +93,8 @@ def _strike_off(database: Database, count: int, rewrite: Callable[[Stale], objec
     oldest = select(stale_files).order_by(stale_files.c.resource_id).limit(count)
     # Under the write lock, so that no change slips in between writing a file and striking it off.
     with database.writing() as connection:
-        if stale := [(number, path) for number, path in connection.execute(oldest).all()]:
+        stale = [(number, path) for number, path in connection.execute(oldest).all()]
+        if stale:
             rewrite(stale)
             connection.execute(stale_files.delete().where(stale_files.c.resource_id <= stale[-1][0]))
     return len(stale) == count

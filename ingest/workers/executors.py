@@ -16,7 +16,8 @@ R = TypeVar("R")
 
 def cores() -> int:
     """How many cores this process may use; $THEMECRAWL_WORKERS overrides it."""
-    if (wanted := os.environ.get("THEMECRAWL_WORKERS", "")).isdecimal():
+    wanted = os.environ.get("THEMECRAWL_WORKERS", "")
+    if wanted.isdecimal():
         return int(wanted)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 

@@ -197,6 +197,7 @@ def _send(pipe: IO[bytes], message: bytes) -> None:
 
 def _receive(pipe: IO[bytes]) -> bytes:
     size = int.from_bytes(pipe.read(8))
-    if not size or len(message := pipe.read(size)) < size:
+    message = pipe.read(size)
+    if not size or len(message) < size:
         raise EOFError
     return message

@@ -49,7 +49,8 @@ def _show_counts(found: "Status") -> None:
     filed = f"filed {counted(found.assignments, 'time')} under {counted(found.labels, 'label')}"
     show(f"{counted(found.articles, 'article')}, {filed}{days}")
     others = {"background": found.background} | found.kinds
-    if listed := [f"{count:,} {kind}" for kind, count in others.items() if count and kind != "article"]:
+    listed = [f"{count:,} {kind}" for kind, count in others.items() if count and kind != "article"]
+    if listed:
         show(f"Among them: {', '.join(listed)}")
     if found.bookmarks:
         show(f"{counted(found.bookmarks, 'bookmark')} in {counted(found.bookmark_folders, 'folder')}")

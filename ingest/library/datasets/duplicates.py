@@ -19,7 +19,8 @@ RESEMBLANCE = 0.5
 """The share of their shingles that two texts must have in common."""
 
 # Texts are compared if they agree on a whole band: 99 in 100 pairs at the threshold do, and 3 in 100 at a fifth of it.
-_BANDS, _BAND_WIDTH = 32, 3
+_BANDS = 32
+_BAND_WIDTH = 3
 _HASHES = _BANDS * _BAND_WIDTH
 _SHINGLE_BYTES = 16
 _SCHEME = f"rensa {RMinHash.ALGORITHM_VERSION}, {_HASHES} hashes of {_SHINGLE_BYTES} bytes"
@@ -85,7 +86,8 @@ def _neighbours(rows: NDArray[np.intp], band: Signatures, count: int) -> NDArray
     """
     keys = (band.astype(np.int64) << 16 * np.arange(_BAND_WIDTH)).sum(axis=1)
     order = np.argsort(keys, kind="stable")
-    keys, rows = keys[order], rows[order].astype(np.int64)
+    keys = keys[order]
+    rows = rows[order].astype(np.int64)
     return np.concatenate([(rows[:-gap] * count + rows[gap:])[keys[:-gap] == keys[gap:]] for gap in (1, 2)])
 
 

@@ -18,7 +18,7 @@ LONGEST_NAME = 500
 FolderPath = tuple[str, ...]
 
 
-class Filing:
+class FolderFinder:
     """A path means itself. A bare name means the folder of that name in the hierarchy, or else in the library."""
 
     def __init__(self, connection: Connection, hierarchy: Sequence[FolderPath] = ()) -> None:
@@ -36,13 +36,14 @@ class Filing:
     def folders(self, labels: Sequence[str]) -> list[Folder]:
         """The folders for one resource's labels, made if need be. Removed labels give none."""
         paths = (self._path(label, labels) for label in labels)
-        return [folder for path in paths if (folder := self._folder(path))]
+        return list(filter(None, map(self._folder, paths)))
 
     def name_codes(self, titles: Mapping[str, str]) -> int:
         """Give folders the names that their codes stand for. Returns how many of the codes have a folder."""
         found = 0
         for code, title in titles.items():
-            named = [folder] if (folder := self.tree.find(split_label(code))) else self.tree.named(code)
+            at_path = self.tree.find(split_label(code))
+            named = [at_path] if at_path else self.tree.named(code)
             found += bool(named)
             for folder in named:
                 self._connection.execute(folders.update().filter_by(id=folder.id).values(title=storable(title)))
@@ -63,7 +64,8 @@ class Filing:
             path = split_label(label)
             places = self._places.get(fold(path[0]), [path]) if len(path) == 1 else [path]
             self._meanings[label] = [place for place in places if len(place) == 1] or places
-        if len(places := self._meanings[label]) == 1:
+        places = self._meanings[label]
+        if len(places) == 1:
             return places[0]
         names = {fold(name) for companion in companions for name in split_label(companion)}
         fitting = [place for place in places if fold(place[-2]) in names] or places

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from sqlalchemy import Connection, select
 
 from themecrawl.ingest.formats.entries import Entry
-from themecrawl.ingest.library.datasets.filing import Filing, check_names
+from themecrawl.ingest.library.datasets.filing import FolderFinder, check_names
 from themecrawl.ingest.library.datasets.stated_masks import StatedMasks
 from themecrawl.ingest.library.rows import Packed, pack, text_digest
 from themecrawl.ingest.library.schema.resources import assignments, resources
@@ -43,10 +43,12 @@ class _Held:
 class Intake:
     """One import. With `overwrite`, an entry's text and labels replace those that an earlier import gave it."""
 
-    def __init__(self, connection: Connection, filing: Filing, overwrite: bool = False) -> None:
+    def __init__(self, connection: Connection, finder: FolderFinder, overwrite: bool = False) -> None:
         self.counts = ImportCounts()
-        self._connection, self._filing, self._overwrite = connection, filing, overwrite
-        self._masks = StatedMasks(connection, filing)
+        self._connection = connection
+        self._finder = finder
+        self._overwrite = overwrite
+        self._masks = StatedMasks(connection, finder)
         self._met: set[str] = set()
 
     def begin(self) -> ImportCounts:
@@ -60,7 +62,8 @@ class Intake:
         held = self._held(packed)
         packed = self._part_namesakes(entries, packed, held)
         self._revise([item for item in packed if item.identity in held and item.identity not in self._met], held)
-        written, labelled = [], []
+        written = []
+        labelled = []
         for entry, item in zip(entries, packed, strict=True):
             known = held.get(item.identity)
             if not known and item.text_digest == _BLANK:
@@ -78,7 +81,7 @@ class Intake:
 
     def _pack(self, resource: Resource) -> Packed:
         check_names(resource.tags)
-        labels = tuple(folder.label for folder in self._filing.folders(resource.labels))
+        labels = tuple(folder.label for folder in self._finder.folders(resource.labels))
         return replace(pack(resource), labels=labels)
 
     def _held(self, packed: Iterable[Packed]) -> dict[str, _Held]:
@@ -90,9 +93,12 @@ class Intake:
     def _part_namesakes(self, entries: Sequence[Entry], packed: list[Packed], held: dict[str, _Held]) -> list[Packed]:
         """Give another identity to each entry whose id is taken by another text. It gets the same one every time."""
         texts = {identity: known.text_digest for identity, known in held.items()}
-        parted, obsolete, met = {}, [], set()
+        parted = {}
+        obsolete = []
+        met = set()
         for place, (entry, item) in enumerate(zip(entries, packed, strict=True)):
-            resource, identity = entry.resource, item.identity
+            resource = entry.resource
+            identity = item.identity
             if resource.article.url or item.text_digest == _BLANK:
                 continue
             if texts.setdefault(identity, item.text_digest) != item.text_digest:
@@ -132,11 +138,11 @@ class Intake:
         labels = {known.number: item.labels for known, item in first.items()}
         query = select(*assignments.c["resource_id", "folder_id"]).where(assignments.c.resource_id.in_(labels))
         filed = self._connection.execute(query)
-        left = [(number, folder) for number, folder in filed if self._filing.tree[folder].label not in labels[number]]
+        left = [(number, folder) for number, folder in filed if self._finder.tree[folder].label not in labels[number]]
         self.counts.changed.update(unassign(self._connection, left, [Origin.IMPORT]))
 
     def _store(self, pairs: Sequence[tuple[Entry, Packed]], with_text: bool) -> None:
-        stored = store(self._connection, self._filing.tree, (item for _, item in pairs), Origin.IMPORT, with_text)
+        stored = store(self._connection, self._finder.tree, (item for _, item in pairs), Origin.IMPORT, with_text)
         self.counts.new |= stored.new
         self.counts.changed |= stored.changed
         self._masks.state(zip(stored.numbers, (entry.unknown_labels for entry, _ in pairs), strict=True))

@@ -99,17 +99,17 @@ def _pour(connection: Connection, old: Folder, new: Folder) -> None:
 
 
 def _pour_masks(connection: Connection, old: Folder, new: Folder) -> None:
-    """As with crawled themes, the merged label is known wherever one of its halves was."""
-    if not _is_used(connection, new):
+    """Two labels with gaps are one theme on two sites. As in a crawl, it is known wherever one of them was."""
+    if not _has_gaps(connection, new):
         _copy_rows(connection, mask_labels, old, new)
-    elif _is_used(connection, old):
+    elif _has_gaps(connection, old):
         still_unknown = select(mask_labels.c.mask_id).filter_by(folder_id=old.id)
         known = mask_labels.delete().filter_by(folder_id=new.id).where(mask_labels.c.mask_id.not_in(still_unknown))
         connection.execute(known)
 
 
-def _is_used(connection: Connection, folder: Folder) -> bool:
-    return connection.execute(select(assignments).filter_by(folder_id=folder.id).limit(1)).first() is not None
+def _has_gaps(connection: Connection, folder: Folder) -> bool:
+    return connection.execute(select(mask_labels).filter_by(folder_id=folder.id).limit(1)).first() is not None
 
 
 def _copy_rows(connection: Connection, table: Table, old: Folder, new: Folder) -> None:

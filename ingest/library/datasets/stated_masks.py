@@ -7,7 +7,7 @@ from functools import cached_property
 from sqlalchemy import Connection, select
 
 from themecrawl.ingest.library.database import upsert
-from themecrawl.ingest.library.datasets.filing import Filing
+from themecrawl.ingest.library.datasets.filing import FolderFinder
 from themecrawl.ingest.library.schema.crawls import listings
 from themecrawl.ingest.library.schema.datasets import mask_labels, masked, masks
 
@@ -26,8 +26,9 @@ def load_masks(connection: Connection) -> dict[int, set[int]]:
 
 
 class StatedMasks:
-    def __init__(self, connection: Connection, filing: Filing) -> None:
-        self._connection, self._filing = connection, filing
+    def __init__(self, connection: Connection, finder: FolderFinder) -> None:
+        self._connection = connection
+        self._finder = finder
 
     def state(self, statements: Iterable[tuple[int, tuple[str, ...]]]) -> None:
         """Note the unknown labels of each resource that has some."""
@@ -47,7 +48,7 @@ class StatedMasks:
         return {tuple(sorted(folders)): mask for mask, folders in load_masks(self._connection).items()}
 
     def _mask(self, labels: tuple[str, ...]) -> int:
-        folders = tuple(sorted({folder.id for folder in self._filing.folders(labels)}))
+        folders = tuple(sorted({folder.id for folder in self._finder.folders(labels)}))
         if folders not in self._known:
             mask = self._known[folders] = self._connection.execute(masks.insert().returning(masks.c.id)).scalar_one()
             if folders:

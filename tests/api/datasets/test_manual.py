@@ -8,7 +8,7 @@ import pytest
 from lxml import etree
 
 from tests import manual
-from themecrawl import import_files
+from themecrawl import Article, Resource, apply_labels, import_files
 from themecrawl.ingest.formats.exports import FIELDS
 from themecrawl.ingest.formats.layout import USUAL_NAMES
 from themecrawl.ingest.library.xml import XSD
@@ -30,6 +30,7 @@ def files(tmp_path, monkeypatch):
     ]
     (tmp_path / "train.jsonl.gz").write_bytes(gzip.compress("\n".join(map(json.dumps, records)).encode()))
     (tmp_path / "test.csv").write_text("url,story,rubric\nhttps://a.example/test,A gale,Wind\n")
+    (tmp_path / "others.csv").write_text("text\nA recipe for bread\n")
     (tmp_path / "hierarchy.tsv").write_text("Root\tEnergy\nEnergy\tWind\nEnergy\tTurbines\n")
     (tmp_path / "names.tsv").write_text("Wind\tWind power\n")
     return tmp_path
@@ -55,6 +56,13 @@ def test_the_sample_files(library, tmp_path):
     import_files(library, tmp_path / "a.jsonl", hierarchy=tmp_path / "tree.tsv")
     assert next(library.resources()).labels == ("Politics > Energy",)
     etree.XMLSchema(etree.fromstring(XSD.read_bytes())).assertValid(etree.fromstring(article))
+
+
+def test_the_sample_mapping(library, tmp_path):
+    library.add([Resource(Article(title="One"), ("Crude oil", "Oil", "Soccer", "Advertorial"))])
+    (tmp_path / "map.csv").write_text(manual.blocks("docs/formats.md", "csv")[0])
+    apply_labels(library, tmp_path / "map.csv")
+    assert next(library.resources()).labels == ("Oil", "Sport > Football")
 
 
 def test_every_field_and_column_name_is_in_the_reference():

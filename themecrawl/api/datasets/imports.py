@@ -11,13 +11,13 @@ from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.formats.corpus import Format, file_format, open_corpus
 from themecrawl.ingest.formats.entries import Entry
 from themecrawl.ingest.formats.files import extension
-from themecrawl.ingest.formats.hierarchy import Hierarchy, read_hierarchy, read_label_names
+from themecrawl.ingest.formats.hierarchy import HierarchyFile, read_hierarchy, read_label_names
 from themecrawl.ingest.formats.layout import USUAL_LAYOUT, Layout
 from themecrawl.ingest.formats.lyrl import read_qrels
 from themecrawl.ingest.formats.releases import is_release, open_release
 from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.database import batches
-from themecrawl.ingest.library.datasets.filing import Filing
+from themecrawl.ingest.library.datasets.filing import FolderFinder
 from themecrawl.ingest.library.datasets.intake import NO_TEXT, Intake
 from themecrawl.ingest.records import Collection, Split
 from themecrawl.ingest.workers.progress import OnProgress, unwatched
@@ -100,14 +100,15 @@ def import_files(
     part = Split(split) if split else None
     job = _Job(library, part, label, background, limit, layout, files.story_labels(), on_progress)
     with library.writing() as connection:
-        intake = Intake(connection, Filing(connection, tree.paths), overwrite)
+        intake = Intake(connection, FolderFinder(connection, tree.paths), overwrite)
         results = [job.corpus(path, kind, intake) for path, kind in files.formats if kind not in _NOT_CORPORA]
         results += [job.archive(path, cluster, plugins, rules, purpose) for path in files.of(Format.WARC)]
         results += [job.bookmarks(path) for path in files.of(Format.BOOKMARKS)]
-        if titles := tree.titles | files.titles:
-            Filing(connection).name_codes(titles)
+        titles = tree.titles | files.titles
+        if titles:
+            FolderFinder(connection).name_codes(titles)
         if label_names:
-            _name_codes(Filing(connection), Path(label_names), layout)
+            _name_codes(FolderFinder(connection), Path(label_names), layout)
     if any(result.collection is Collection.BOOKMARKS for result in results):
         from themecrawl.api.bookmarks.collection import update_suggestions
 
@@ -165,14 +166,14 @@ def _format(path: Path, layout: Layout) -> Format | None:
     return kind
 
 
-def _joined(trees: list[Hierarchy]) -> Hierarchy:
+def _joined(trees: list[HierarchyFile]) -> HierarchyFile:
     paths = dict.fromkeys(path for tree in trees for path in tree.paths)
-    return Hierarchy(list(paths), {code: title for tree in trees for code, title in tree.titles.items()})
+    return HierarchyFile(list(paths), {code: title for tree in trees for code, title in tree.titles.items()})
 
 
-def _name_codes(filing: Filing, path: Path, layout: Layout) -> None:
+def _name_codes(finder: FolderFinder, path: Path, layout: Layout) -> None:
     titles = read_label_names(path, layout.encoding)
-    if titles and not filing.name_codes(titles):
+    if titles and not finder.name_codes(titles):
         raise ThemecrawlError(
             f"None of the codes in {path}, such as {next(iter(titles))!r}, is a label. "
             "Put the code first and its name second, and give the file with the corpus or after it."
@@ -193,34 +194,35 @@ class _Job:
 
     def corpus(self, path: Path, kind: Format | None, intake: Intake) -> ImportedFile:
         corpus = open_corpus(path, kind, self.layout)
-        tally = intake.begin()
+        counted = intake.begin()
         before = self.taken
         collection = Collection.ARTICLES
         unlabelled = True
-        for batch in batches(self._amended(corpus.entries, kind, tally.left_out)):
+        for batch in batches(self._amended(corpus.entries, kind, counted.left_out)):
             intake.take([entry for entry in batch if not entry.is_bookmark])
             # An export of bookmarks stays private when it comes back.
-            if private := [entry.resource for entry in batch if entry.is_bookmark]:
+            private = [entry.resource for entry in batch if entry.is_bookmark]
+            if private:
                 from themecrawl.ingest.library.bookmarks.storing import store_bookmark_records
 
                 collection = Collection.BOOKMARKS
                 stored = store_bookmark_records(self.library, private)
-                tally.new |= stored.new
-                tally.changed |= stored.changed
+                counted.new |= stored.new
+                counted.changed |= stored.changed
             unlabelled = unlabelled and not any(entry.resource.labels or entry.resource.background for entry in batch)
             self.on_progress(self.taken, self.limit)
-        read = self.taken - before + sum(n for reason, n in tally.left_out.items() if reason != NO_TEXT)
-        if read and tally.left_out[NO_TEXT] == read:
+        read = self.taken - before + sum(n for reason, n in counted.left_out.items() if reason != NO_TEXT)
+        if read and counted.left_out[NO_TEXT] == read:
             raise ThemecrawlError(f"No entry of {path} has any text. Name the right column with --text-column.")
         notes = {
             f"Columns that were not read: {', '.join(corpus.unread_columns)}.": corpus.unread_columns,
             _NO_QRELS if kind is Format.TOKENS else _NO_LABELS: read and unlabelled,
-            _BESIDE.format(tally.beside): tally.beside,
-            _DIFFERING.format(tally.differing): tally.differing,
+            _BESIDE.format(counted.beside): counted.beside,
+            _DIFFERING.format(counted.differing): counted.differing,
         }
         told = tuple(note for note, applies in notes.items() if applies)
-        counts = read, len(tally.new), len(tally.changed - tally.new)
-        return ImportedFile(path, str(kind), collection, *counts, dict(+tally.left_out), told)
+        counts = read, len(counted.new), len(counted.changed - counted.new)
+        return ImportedFile(path, str(kind), collection, *counts, dict(+counted.left_out), told)
 
     def _amended(self, entries: Iterator[Entry], kind: Format | None, left_out: Counter[str]) -> Iterator[Entry]:
         """The entries that belong to the corpus, up to the limit, with what the options and label files add."""

@@ -49,7 +49,7 @@ class ConfusedLabel:
 
 
 @dataclass(frozen=True, slots=True)
-class Labels:
+class LabelList:
     labels: tuple[LabelCount, ...]
     overlaps: tuple[Overlap, ...]
     confusions: tuple[ConfusedLabel, ...]
@@ -66,14 +66,14 @@ class LabelEdit:
     """How many resources' labels changed."""
 
 
-def list_labels(library: Library, collection: Collection | None = None) -> Labels:
+def list_labels(library: Library, collection: Collection | None = None) -> LabelList:
     """The tree with its counts, and the pairs of labels that may be worth merging."""
     with library.reading() as connection:
         tree = Tree(connection, library.collection(collection))
         counts = folder_sizes(connection)
         overlaps = _overlaps(tree, counts, shared_members(connection, _FEWEST_SHARED))
         former = label_edits.former_labels(connection, tree)
-    return Labels(
+    return LabelList(
         labels=tuple(LabelCount(folder.label, folder.title, counts[folder.id]) for folder in tree.by_name()),
         overlaps=overlaps,
         confusions=_confusions(library, tree) if tree.collection is Collection.ARTICLES else (),
@@ -119,7 +119,8 @@ def remove_label(
     with library.writing() as connection:
         tree = Tree(connection, library.collection(collection))
         folder = tree.lookup(label)
-        if not subfolders and (children := tree.children(folder)):
+        children = tree.children(folder)
+        if children and not subfolders:
             raise ThemecrawlError(
                 f"{folder.label} has subfolders, such as {children[0].name}. "
                 "Move them out first, or remove them too with --subfolders."
@@ -148,7 +149,8 @@ def restore_label(library: Library, label: str, collection: Collection | None = 
 
 
 def label_path(label: str) -> tuple[str, ...]:
-    if not (path := split_label(label)):
+    path = split_label(label)
+    if not path:
         raise ThemecrawlError("A label cannot be empty. Give it a name.")
     check_names(path)
     return path
@@ -193,7 +195,8 @@ def _confusions(library: Library, tree: Tree) -> tuple[ConfusedLabel, ...]:
         return ()
     from themecrawl.api.models.evaluation import stored_evaluation
 
-    if not (evaluation := stored_evaluation(library)):
+    evaluation = stored_evaluation(library)
+    if not evaluation:
         return ()
     support = {scores.label: scores.support for scores in evaluation.labels}
     return tuple(

@@ -13,7 +13,7 @@ from themecrawl.ingest.formats.releases import ReleaseFolder, open_release, text
 from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.database import batches
 from themecrawl.ingest.library.datasets.fetched import articles_at
-from themecrawl.ingest.library.datasets.filing import Filing
+from themecrawl.ingest.library.datasets.filing import FolderFinder
 from themecrawl.ingest.library.datasets.intake import Intake
 from themecrawl.ingest.records import Article, Resource
 from themecrawl.ingest.workers.progress import OnProgress, unwatched
@@ -44,7 +44,7 @@ def rebuild(
     changed = []
     vanished = {}
     with library.writing() as connection:
-        intake = Intake(connection, Filing(connection))
+        intake = Intake(connection, FolderFinder(connection))
         for batch in batches(_addressed(release)):
             labelled = []
             urls = [entry.resource.article.url for entry, _ in batch]
@@ -58,7 +58,7 @@ def rebuild(
                 else:
                     changed.append(url)
             intake.take(labelled)
-        Filing(connection).name_codes(release.titles())
+        FolderFinder(connection).name_codes(release.titles())
     return Rebuilt(identical, tuple(changed), vanished)
 
 

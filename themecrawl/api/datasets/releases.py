@@ -33,7 +33,7 @@ _UNSTATED = Citation()
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class _Contents:
+class _Released:
     """A dataset, and what a release says about each of its articles."""
 
     dataset: Dataset
@@ -85,7 +85,7 @@ def release(
     selection = replace(selection, collection=Collection.ARTICLES)
     selected = Dataset.of(library, Collection.ARTICLES, library.numbers(selection), mask)
     dataset = _releasable(selected, text).restricted(selection.labels, min_count)
-    contents = _Contents.of(dataset, validation)
+    contents = _Released.of(dataset, validation)
     origins = provenance(library, dataset.numbers, all_sites=not selection.sites)
     made = Release(
         folder=folder,
@@ -123,11 +123,13 @@ def _releasable(dataset: Dataset, text: bool) -> Dataset:
     return dataset.take(rows)
 
 
-def _notes(contents: _Contents, selected: int, origins: Provenance, text: bool) -> Iterator[str]:
-    if missing := selected - len(contents.parts):
+def _notes(contents: _Released, selected: int, origins: Provenance, text: bool) -> Iterator[str]:
+    missing = selected - len(contents.parts)
+    if missing:
         yield f"{missing:,} articles are left out, as they have no address to be fetched from."
     is_bare = np.diff(contents.truth.indptr) == 0
-    if unlabelled := int((is_bare & ~contents.is_background).sum()):
+    unlabelled = int((is_bare & ~contents.is_background).sum())
+    if unlabelled:
         yield f"{unlabelled:,} articles have not been labelled. They lack the flag background, and are no negatives."
     if contents.overlap:
         yield f"The split leaves {contents.overlap:,} test articles with a near-duplicate in another part."
@@ -136,7 +138,7 @@ def _notes(contents: _Contents, selected: int, origins: Provenance, text: bool) 
         yield f"The publishers of {reserved:,} articles reserve text and data mining. Share only with --no-text."
 
 
-def _write_parts(draft: Path, contents: _Contents, text: bool, on_progress: OnProgress) -> None:
+def _write_parts(draft: Path, contents: _Released, text: bool, on_progress: OnProgress) -> None:
     fields = releases.release_fields(text)
     row_of = {number: row for row, number in enumerate(contents.dataset.numbers)}
     written = count(1)
@@ -159,7 +161,7 @@ def _write_parts(draft: Path, contents: _Contents, text: bool, on_progress: OnPr
         write_records(draft / releases.part_name(split, text), records(split), fields)
 
 
-def _write_labels(path: Path, contents: _Contents) -> None:
+def _write_labels(path: Path, contents: _Released) -> None:
     counts = {split.value: contents.truth[contents.rows(split)].sum(axis=0) for split in contents.splits}
     rows = [
         {"label": folder.label, "title": folder.title} | {split: sizes[column] for split, sizes in counts.items()}
