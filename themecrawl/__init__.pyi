@@ -32,12 +32,20 @@ from .api.datasets.matching import match_labels as match_labels
 from .api.datasets.rebuilds import Rebuilt as Rebuilt
 from .api.datasets.rebuilds import rebuild as rebuild
 from .api.datasets.releases import release as release
+from .api.library.checkup import check as check
 from .api.library.reextraction import reextract as reextract
 from .api.library.removal import remove as remove
 from .api.models.evaluation import compare as compare
 from .api.models.evaluation import evaluate as evaluate
-from .api.models.prediction import load_model as load_model
+from .api.models.evaluation import evaluate_predictions as evaluate_predictions
+from .api.models.files import load_model as load_model
+from .api.models.indexing import update_index as update_index
+from .api.models.output import write_predictions as write_predictions
+from .api.models.piles import unlabelled as unlabelled
 from .api.models.prediction import predict as predict
+from .api.models.review import decide_review as decide_review
+from .api.models.review import review_labels as review_labels
+from .api.models.review import undo_review as undo_review
 from .api.models.training import export_tasks as export_tasks
 from .api.models.training import train as train
 from .api.plugins.catalogue import list_plugins as list_plugins
@@ -48,7 +56,6 @@ from .api.plugins.extraction import extract_article as extract_article
 from .api.plugins.extraction import extract_listing as extract_listing
 from .api.plugins.registry import load_registry as load_registry
 from .api.plugins.scaffolding import new_plugin as new_plugin
-from .classify.indexing.update import update_index as update_index
 from .classify.learning.settings import Settings as Settings
 from .classify.searching.search import search as search
 from .demo.job import run_demo as run_demo
@@ -60,7 +67,6 @@ from .ingest.extraction.page import Page as Page
 from .ingest.formats.exports import to_record as to_record
 from .ingest.formats.layout import Layout as Layout
 from .ingest.library import Library as Library
-from .ingest.library.integrity import check as check
 from .ingest.library.selection import Selection as Selection
 from .ingest.library.status import status as status
 from .ingest.records import Article as Article

@@ -35,7 +35,7 @@ class Checkup:
         return files_agree and not self.damage and not self.models
 
 
-def check(library: Library, *, repair: bool = False, on_progress: OnProgress = unwatched) -> Checkup:
+def check_articles(library: Library, *, repair: bool = False, on_progress: OnProgress = unwatched) -> Checkup:
     """Verify the database and compare every XML file with it.
 
     `repair` rewrites missing and differing files, and moves surplus ones to `lost+found`. A damaged database is

@@ -17,6 +17,7 @@ from themecrawl.cli.options import (
     OverwriteOption,
 )
 from themecrawl.cli.output import hint, progress, say, show, show_json, show_table
+from themecrawl.cli.review import review
 
 app = typer.Typer(help="Show and edit the labels. Later crawls and imports follow the edits.", no_args_is_help=True)
 
@@ -60,6 +61,9 @@ def list_labels(
     if found.overlaps or found.confusions:
         hint("labels match")
     return None
+
+
+app.command()(review)
 
 
 @app.command()

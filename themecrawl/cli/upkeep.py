@@ -85,7 +85,7 @@ def check(
     database: DatabaseOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Verify the database, and compare every XML file with it."""
+    """Verify the database and the models, and compare every XML file with the database."""
     with themecrawl.Library(library, database, create=False) as opened, progress("Checking") as advance:
         checkup = themecrawl.check(opened, repair=repair, on_progress=advance)
     if as_json:
@@ -95,12 +95,13 @@ def check(
         _show_findings("Missing files, now written" if repair else "Missing files", checkup.missing)
         _show_findings("Differing files, now rewritten" if repair else "Differing files", checkup.differing)
         _show_findings("Surplus files, now in lost+found" if repair else "Surplus files", checkup.surplus)
+        _show_findings("Damaged models", checkup.models)
     if checkup.is_sound:
         say(f"The library is sound: {checkup.articles:,} articles, each with its XML file.")
         return
     if checkup.damage:
         say("The database is damaged. Restore it from a backup; the XML files were left as they are.")
-    else:
+    elif not repair and (checkup.missing or checkup.differing or checkup.surplus):
         hint("check --repair")
     raise typer.Exit(1)
 

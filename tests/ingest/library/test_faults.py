@@ -83,6 +83,7 @@ def test_a_read_only_library_can_be_read(tmp_path, fixtures, made_by):
     count = json.loads(run("status", "--json").stdout)["articles"]
     assert json.loads(run("export", "all.jsonl", "--json").stdout)["written"] == count > 0
     assert json.loads(run("export", "--release", "v1", "--json").stdout)["test"] > 0
+    assert json.loads(run("search", "water", "--json").stdout.splitlines()[0])
     assert "is read-only" in run("labels", "rename", "Land", "Earth").stderr
     assert before == {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 

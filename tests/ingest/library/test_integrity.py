@@ -1,6 +1,6 @@
 import json
 
-from themecrawl import Article, Resource, check
+from themecrawl import Article, Resource, check, train
 from themecrawl.ingest.library.schema.resources import contents
 
 
@@ -38,3 +38,14 @@ def test_the_command_fails_until_the_library_is_repaired(library, cli):
     assert "check --repair" in cli("check", exit_code=1).stderr
     assert len(json.loads(cli("check", "--repair", "--json").stdout)["missing"]) == 1
     assert "3 articles" in cli("check").stderr
+
+
+def test_a_model_with_its_second_half_zeroed_is_found(library, cli):
+    library.add(Resource(Article(title=f"{word} story {n}"), (word,)) for n in range(9) for word in ("Wind", "Goal"))
+    model = train(library).path
+    whole = model.read_bytes()
+    model.write_bytes(whole[: len(whole) // 2].ljust(len(whole), b"\0"))
+    draft = model.with_name(".part-0123abcd-model")
+    draft.touch()
+    assert model.name in cli("check", "--repair", exit_code=1).stdout
+    assert not draft.exists()

@@ -11,8 +11,9 @@ from scipy.sparse import csr_array
 
 from themecrawl.classify.arrays import Array, Sparse
 from themecrawl.classify.indexing.counts import indexed_documents
-from themecrawl.classify.indexing.embeddings import library_vectors, model_name
+from themecrawl.classify.indexing.embeddings import model_name
 from themecrawl.classify.indexing.update import update_index
+from themecrawl.classify.indexing.vectors import library_vectors
 from themecrawl.classify.matching.grouping import FEWEST_ARTICLES, LabelProfile, group_labels
 from themecrawl.classify.matching.names import LabelName
 from themecrawl.classify.matching.similarity import embedding_similarity, stem_similarity
