@@ -1,4 +1,8 @@
-"""Each language's stop words, and the language that a text's stop words point to."""
+"""Each language's stop words, and the language that a text's stop words point to.
+
+py3langid was weighed for this. On 2,753 English and German texts it took 38 times as long for each, and 0.6 s to
+load. It named a wrong language for 80. Stop words did so for 2, and left 169 to the library's usual language.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence

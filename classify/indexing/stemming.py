@@ -10,7 +10,7 @@ STEMMED = ""
 """Stands for the language of a text that came as stems."""
 LONGEST_WORD = 48
 
-_SNOWBALL = {
+SNOWBALL_LANGUAGES = {
     "ar": "arabic",
     "da": "danish",
     "de": "german",
@@ -29,6 +29,9 @@ _SNOWBALL = {
 }
 
 
+_SNOWBALL = SNOWBALL_LANGUAGES
+
+
 @cache
 def stemmer(language: str) -> Callable[[str], str]:
     """Gives a word's stem, or "" for a word that is not indexed. A language that Snowball lacks keeps its words."""
@@ -37,7 +40,7 @@ def stemmer(language: str) -> Callable[[str], str]:
     from nltk.stem.snowball import SnowballStemmer  # Importing nltk takes about a second.
 
     stopped = stop_words(language)
-    snowball = SnowballStemmer(_SNOWBALL[language]) if language in _SNOWBALL else None
+    snowball = SnowballStemmer(SNOWBALL_LANGUAGES[language]) if language in SNOWBALL_LANGUAGES else None
 
     @lru_cache(2**18)
     def stem(word: str) -> str:

@@ -34,11 +34,13 @@ class Pruning:
         """A block of features by targets, as it is stored."""
         if self.kept is None:
             return coefficients.astype(np.float16)
-        by_target = np.ascontiguousarray(coefficients.T)
-        effect = np.abs(by_target) * self.feature_sizes
-        features = np.argpartition(effect, -self.kept, axis=1)[:, -self.kept :].astype(np.int32)
-        values = np.take_along_axis(by_target, features, axis=1)
-        starts = np.arange(len(by_target) + 1, dtype=np.int32) * self.kept
+        width = coefficients.shape[1]
+        features = np.empty((width, self.kept), np.int32)
+        for target in range(width):
+            effect = np.abs(coefficients[:, target]) * self.feature_sizes
+            features[target] = np.argpartition(effect, -self.kept)[-self.kept :]
+        values = np.take_along_axis(coefficients.T, features, axis=1)
+        starts = np.arange(width + 1, dtype=np.int32) * self.kept
         return csc_array((values.ravel(), features.ravel(), starts), coefficients.shape)
 
     def joined(self, blocks: list[Array | Sparse], targets: Array) -> Array | Sparse:
