@@ -86,7 +86,7 @@ def _folder(library: Library, collection: Collection) -> Path:
     cache_folder = library.path / "cache"
     with suppress(OSError):
         cache_folder.mkdir(exist_ok=True)
-    if not os.access(cache_folder, os.W_OK):
+    if library.read_only or not os.access(cache_folder, os.W_OK):
         cache_folder = Path(_scratch(library.path).name)
     return cache_folder / f"{collection}.search{FORMAT}"
 
@@ -104,7 +104,7 @@ def _updated(library: Library, collection: Collection, folder: Path, on_progress
     contents = _read_contents(folder)
     if not contents:
         shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir()
+        folder.mkdir(exist_ok=True)
         contents = _Contents("", Counter())
     index = tantivy.Index(SCHEMA, str(folder))
     index.config_reader("manual")

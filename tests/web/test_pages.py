@@ -1,4 +1,5 @@
 import threading
+import time
 
 import httpx
 import pytest
@@ -107,7 +108,8 @@ def test_slow_work_holds_nobody_up_and_failed_work_is_tried_again(library):
     changes = CommitWatcher(library)
     kept = BackgroundCache(lambda: go.wait() / next(divisors), changes.marker)
     assert kept.get(0) == (None, False)
-    threading.Timer(0.2, go.set).start()
+    go.set()
+    time.sleep(0.2)  # It fails while nobody waits.
     with pytest.raises(ZeroDivisionError):
         kept.get(None)
     assert kept.get(None) == (1, True)

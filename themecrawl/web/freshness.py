@@ -32,16 +32,13 @@ class BackgroundCache(Generic[T]):
             work = self._work
             is_current = marker == self._marker
         is_done = bool(wait([work], patience).done)
-        if is_done:
+        if is_done and work.exception():
+            self._work = None  # The failure is told once, and the next caller tries again.
             work.result()
         return self._value, is_done and is_current
 
     def _renew(self) -> None:
-        try:
-            self._value = self._compute()
-        except Exception:
-            self._marker = None  # The next caller tries again.
-            raise
+        self._value = self._compute()
 
     def close(self) -> None:
         self._worker.shutdown()
