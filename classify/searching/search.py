@@ -114,7 +114,7 @@ def _phrase_query(phrase: Phrase, languages: Sequence[str]) -> Query:
     """A query is too short to show its language, so it is read in all of the library's."""
     readings: set[tuple[str, ...]] = set()
     for language in languages:
-        each_words = [terms for word in phrase.words if (terms := word_terms(word, language))]
+        each_words = [*filter(None, (word_terms(word, language) for word in phrase.words))]
         readings.add(tuple(terms[0] for terms in each_words))
         readings.add(tuple(terms[-1] for terms in each_words))
     return Query.disjunction_max_query([_terms_query(terms) for terms in sorted(readings) if terms])

@@ -8,6 +8,7 @@ import themecrawl
 from themecrawl import Article, Page, Paragraph, Resource, Selection
 from themecrawl.ingest.library.browsing.commits import CommitWatcher
 from themecrawl.ingest.library.browsing.lists import count_resources
+from themecrawl.ingest.library.storing import Origin
 from themecrawl.web.freshness import BackgroundCache
 from themecrawl.web.side_tree import MOST_SIBLINGS
 
@@ -34,6 +35,13 @@ def test_a_mistyped_label_is_made_only_on_request(client, demo):
     assert not demo.tree().named("Wether")
     client.post("/resources/1/labels", data={"create": "Land > Weather"})
     assert "Land > Weather" in next(demo.load([1])).labels
+
+
+@pytest.mark.parametrize(("origin", "wording"), [(Origin.ARTICLE, "the article itself"), (Origin.API, "site's API")])
+def test_a_label_says_how_the_crawl_learned_of_it(client, demo, origin, wording):
+    [number] = demo.add([Resource(Article(title="A story"), labels=("Land > Water",))], origin=origin).numbers
+    assert wording in texts(client.get(f"/resources/{number}"), "#labels li small")[0]
+    assert client.get("/api/labels", params={"number": number}).json()["labels"][0]["origin"] == origin
 
 
 def test_mistakes_get_a_page_that_explains(client):
