@@ -25,6 +25,12 @@ class PagingRequest:
     def method(self) -> str:
         return "GET" if self.body is None else "POST"
 
+    def mentions(self, theme_url: str) -> bool:
+        """Whether it has the last word of a theme's address in it."""
+        slug = theme_values(theme_url, None).get("slug")
+        text = unquote(f"{self.url} {(self.body or b'').decode(errors='replace')}")
+        return slug is not None and bool(re.search(rf"(?<![\w-]){re.escape(slug)}(?![\w-])", text, re.IGNORECASE))
+
 
 @dataclass(frozen=True)
 class Paging:

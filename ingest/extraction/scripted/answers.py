@@ -90,6 +90,7 @@ class Answer:
         listing = read_listing(self.page, registry)
         if self.is_whole_page:
             return listing if listing.article_urls else embedded_members(self, ()) or listing
+        listing = replace(listing, theme=None)
         # A fragment may be too short to be known for a list, but its links look like those of the first page.
         alike = [link for link in self.page.tree.iter("a") if link_style(link) in link_styles]
         urls = [without_tracking(self.page.absolute(link.get("href")) or "") for link in alike]

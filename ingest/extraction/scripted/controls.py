@@ -63,13 +63,15 @@ _APART_ROLES = frozenset(
     {"dialog", "alertdialog", "banner", "contentinfo", "complementary", "menu", "search", "tablist"}
 )
 _INPUTS = ".//input[not(@type='hidden' or @type='submit' or @type='button')] | .//textarea"
+_PROSE = ".//text()[not(ancestor::button or ancestor::*[@role='button'] or parent::script or parent::style)]"
+_COUNT = re.compile(r"\D{0,20}\d+(?:\D{1,20}\d+){1,3}\D{0,20}")
 _REACH = 400
 """How many elements after the list are looked at."""
 
 
 class Certainty(IntEnum):
     PLACE = 1
-    """It stands alone right after the list, and that is all that is known."""
+    """It stands right after the list, and that is all that is known."""
     NUMBER = 2
     WORDS = 3
 
@@ -116,14 +118,17 @@ def find_controls(page: Page, links: list[HtmlElement], page_number: int = 1) ->
     """What may load more after these links, the likeliest first."""
     is_snapshot = page.tree.get(NUMBER) is not None
     pressable = [element for element in after_list(page, links) if _is_pressable(page, element, is_snapshot)]
-    harmless = [element for element in pressable if _is_harmless(element)]
+    theme = " ".join(str(page.select("(normalize-space(//h1))")[0]).lower().split())
+    harmless = [element for element in pressable if _is_harmless(element, theme)]
     controls = [Control(element, Certainty.WORDS) for element in harmless if _says_more(element)]
     numbered = [element for element in harmless if pagers.shown_number(element) is not None]
     following = [element for element in numbered if pagers.shown_number(element) == page_number + 1]
     controls += [Control(element, Certainty.NUMBER) for element in following]
     if not controls and links and not numbered:
-        alone = [element for element in pressable[:1] if element in harmless and _stands_alone(element, links[-1])]
-        controls += [Control(element, Certainty.PLACE) for element in alone]
+        beside = [element for element in harmless[:3] if _is_beside_list(element, links[-1])]
+        # Of several with words that we do not know, any might be a purchase. Of two arrows, the later leads on.
+        unknown = beside if len(beside) == 1 else [element for element in reversed(beside) if not _labels(element)]
+        controls += [Control(element, Certainty.PLACE) for element in unknown]
     return controls
 
 
@@ -194,8 +199,9 @@ def _names(element: HtmlElement) -> str:
     return " ".join(box.get(name, "")[:300] for box in around for name in naming)
 
 
-def _is_harmless(element: HtmlElement) -> bool:
-    labels = _labels(element)
+def _is_harmless(element: HtmlElement, theme: str) -> bool:
+    """The theme's name does not count, so that "More on cookies" loads more."""
+    labels = [label if label == theme else label.replace(theme, "") for label in _labels(element)]
     names = _names(element)
     if any(map(is_commitment, labels)) or _NOTICE.search(names) or element.get("aria-haspopup") not in (None, "false"):
         return False
@@ -215,15 +221,20 @@ def _says_more(element: HtmlElement) -> bool:
     return bool(_NAMED_MORE.search(_names(element))) or pagers.is_named_next(element)
 
 
-def _stands_alone(element: HtmlElement, last_link: HtmlElement) -> bool:
-    """Whether it is next to the list with no words around it. Who asks for consent or money says so first."""
+def _is_beside_list(element: HtmlElement, last_link: HtmlElement) -> bool:
+    """Whether it follows the list with no words around it. Who asks for consent or money says so first."""
     holders = list(islice(last_link.iterancestors(), 8))
     outer = (box for box in (element, *islice(element.iterancestors(), 3)) if box.getparent() in holders)
     box = next(outer, None)
-    if box is None or box.text_content().strip() != element.text_content().strip():
+    if box is None or (box.text_content().strip() != element.text_content().strip() and _has_prose(box)):
         return False
     if any(_PAGING_ATTRIBUTE.match(name) for name in element.attrib):
         return True
-    earlier = (sibling for sibling in box.itersiblings(preceding=True) if sibling.tag not in ("script", "style"))
-    worded = next((sibling for sibling in earlier if sibling.text_content().strip()), None)
-    return worded in holders
+    earlier = (sibling for sibling in box.itersiblings(preceding=True) if sibling in holders or _has_prose(sibling))
+    return next(earlier, None) in holders
+
+
+def _has_prose(box: HtmlElement) -> bool:
+    """Whether it has words outside controls, other than a count such as "6 of 25 stories"."""
+    text = " ".join(box.xpath(_PROSE)).strip()
+    return bool(text) and not _COUNT.fullmatch(text)

@@ -69,7 +69,7 @@ def read_reply(
     else:
         listing = answer.members(registry, link_styles)
     if not listing.article_urls:
-        return Reply(problem=_problem(answer, paging))
+        return Reply(listing, raw, problem=_problem(answer, paging))
     if paging:
         return Reply(listing, raw, answer.value(paging.cursor) if paging.cursor else "")
     address = find_more_address(answer, listing.article_urls)

@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from urllib.parse import quote, quote_plus, unquote_plus, urljoin, urlsplit
 
 from themecrawl.ingest.extraction.scripted.answers import Answer, keys_of, link_styles
@@ -26,6 +26,7 @@ _OF_THE_PAGE = re.compile(
     r"(?<![a-z])(?:id|Id|ID|cat|key)s?$|[a-z]Ids?$|(?i:tag|term|categor|topic|theme|section|collection|slug|nonce|token)"
 )
 _KEPT_HEADERS = re.compile(r"x-.*|hx-request|apollo.*")
+_INDEX = re.compile(r"\[\d+\]")
 _MOST_SOURCES = 50
 
 
@@ -35,23 +36,34 @@ class Watched:
     answer: RawPage
 
 
+@dataclass(frozen=True, slots=True)
+class _Change:
+    """A request's text with a placeholder for what changes, and where a cursor is in an answer and in the page."""
+
+    template: str
+    cursor: str = ""
+    first_cursor: str = ""
+
+
 def induce_paging(
     first: RawPage, theme: str | None, watched: Sequence[Watched], members: Sequence[str]
 ) -> Paging | None:
     """A declaration that would have made the same requests, given the members that the page came to show."""
     page = Answer(first, first.url)
     styles = link_styles(page.page, members)
-    places = [_place_of_members(Answer(each.answer, first.url), members, styles) for each in watched]
-    fruitful = [index for index, place in enumerate(places) if place]
-    for index in fruitful[:3]:
-        later = (each for each in watched[index + 1 :] if _is_next_request(watched[index].request, each.request))
-        for following in later:
-            paging = _generalised(page, theme, watched[index], following.request)
-            place = places[index]
-            if paging and isinstance(place, StoryList):
-                paging = replace(paging, items=place.items, link=place.link, title=place.title, date=place.date)
+    for index, earlier in enumerate(watched):
+        later = [each.request for each in watched[index + 1 :] if _is_next_request(earlier.request, each.request)]
+        if not later:
+            continue
+        answer = Answer(earlier.answer, first.url)
+        stories = _list_of_members(answer, members)
+        listing = answer.read(stories) if stories else answer.members(None, styles)
+        if keys_of(listing.article_urls).isdisjoint(keys_of(members)):
+            continue
+        for request in later:
+            paging = _generalised(page, theme, (earlier.request, request), answer, len(listing.article_urls))
             if paging:
-                return paging
+                return replace(paging, **asdict(stories)) if stories else paging
     return None
 
 
@@ -79,21 +91,21 @@ def _text(request: PagingRequest, origin: str) -> str:
     return url if request.body is None else f"{url}\n{request.body.decode(errors='replace')}"
 
 
-def _place_of_members(answer: Answer, members: Sequence[str], styles: Collection[str]) -> StoryList | bool:
-    """The JSON list that has members; else whether the answer's markup has some."""
+def _list_of_members(answer: Answer, members: Sequence[str]) -> StoryList | None:
+    """The list in a JSON answer with the most members, and the fewest other stories."""
     known = keys_of(members)
 
-    def hits(urls: Sequence[str]) -> int:
-        return len(keys_of(urls) & known)
+    def fit(stories: StoryList) -> tuple[int, int]:
+        keys = keys_of(answer.read(stories).article_urls)
+        return len(keys & known), -len(keys)
 
-    if answer.json is not None:
-        found = list(answer.story_lists(members, with_all=True))
-        # A list may be dealt over sections, of which another answer has more.
-        found += [replace(stories, items=re.sub(r"\[\d+\]", "[]", stories.items)) for stories in found]
-        best = max(reversed(found), key=lambda stories: hits(answer.read(stories).article_urls), default=None)
-        if best and hits(answer.read(best).article_urls):
-            return best
-    return bool(hits(answer.members(None, styles).article_urls))
+    found = [] if answer.json is None else list(answer.story_lists(members, with_all=True))
+    # A list may be dealt over sections, of which another answer has more.
+    joined = [
+        replace(stories, items=_INDEX.sub("[]", stories.items) + "[]") for stories in found if "[" in stories.items
+    ]
+    best = max(joined + found, key=fit, default=None)
+    return best if best and fit(best)[0] else None
 
 
 def _is_next_request(request: PagingRequest, later: PagingRequest) -> bool:
@@ -102,20 +114,24 @@ def _is_next_request(request: PagingRequest, later: PagingRequest) -> bool:
     return is_same_place and request.method == later.method and _text(request, "") != _text(later, "")
 
 
-def _generalised(page: Answer, theme: str | None, earlier: Watched, later: PagingRequest) -> Paging | None:
+def _generalised(
+    page: Answer, theme: str | None, requests: tuple[PagingRequest, PagingRequest], answer: Answer, size: int
+) -> Paging | None:
+    """From two requests, and the answer to the first with its number of members."""
     origin = urljoin(page.theme_url, "/").removesuffix("/")
-    before = _text(earlier.request, origin)
+    earlier, later = requests
+    before = _text(earlier, origin)
     text = _text(later, origin)
     if PLACEHOLDER.search(text):
         return None
-    values: dict[str, str] = {}
-    cursor = ""
-    template = _with_counters(before, text)
-    if not template:
-        found = _with_cursor(page, Answer(earlier.answer, page.theme_url), before, text)
-        if not found:
-            return None
-        template, cursor, values = found
+    # An article's number may rise too, but not by one or by the size of a page.
+    change = _with_counters(before, text, lambda _, step: step in (1, size))
+    change = change or _with_cursor(page, answer, before, text)
+    change = change or _with_counters(before, text, lambda first, step: first % step == 0 and step <= 2 * size)
+    if not change:
+        return None
+    template = change.template
+    values = {CURSOR: change.first_cursor} if change.first_cursor else {}
     for name, value in sorted(theme_values(page.theme_url, theme).items(), key=lambda pair: -len(pair[1])):
         template = _with_placeholder(template, value, name)
     template = _with_page_values(template, page, values)
@@ -127,33 +143,30 @@ def _generalised(page: Answer, theme: str | None, earlier: Watched, later: Pagin
     if later.body is not None and "multipart" in later.headers.get("content-type", ""):
         headers["Content-Type"] = later.headers["content-type"]
     url, _, body = template.partition("\n")
-    return Paging(url, None if later.body is None else body, headers, values, cursor)
+    return Paging(url, None if later.body is None else body, headers, values, change.cursor)
 
 
-def _with_counters(before: str, text: str) -> str:
+def _with_counters(before: str, text: str, is_step: Callable[[int, int], bool]) -> _Change | None:
     """The text with a counter for each number that has changed, if nothing else has."""
     pieces = _NUMBER.split(text)
     earlier_pieces = _NUMBER.split(before)
     if len(pieces) != len(earlier_pieces):
-        return ""
+        return None
     counted = []
     for earlier, piece in zip(earlier_pieces, pieces, strict=True):
+        are_small = all(number.isdecimal() and len(number) < 4 for number in (earlier, piece))
+        step = int(piece) - int(earlier) if are_small else 0
         if earlier == piece or _TIMESTAMP.fullmatch(piece):
             counted.append(piece)
-        elif earlier.isdecimal() and piece.isdecimal() and _is_step(int(earlier), int(piece)):
+        elif step > 0 and is_step(int(earlier), step):
             counted.append(f"<{earlier}, {piece}, ...>")
         else:
-            return ""
-    return "".join(counted) if counted != pieces else ""
+            return None
+    return _Change("".join(counted)) if counted != pieces else None
 
 
-def _is_step(earlier: int, later: int) -> bool:
-    """Page numbers and offsets start small and rise. An article's number does neither."""
-    return earlier < later <= 500
-
-
-def _with_cursor(page: Answer, answer: Answer, before: str, text: str) -> tuple[str, str, dict[str, str]] | None:
-    """The text with <cursor> for a value from the answer before, its place there, and that of the first cursor."""
+def _with_cursor(page: Answer, answer: Answer, before: str, text: str) -> _Change | None:
+    """The text with <cursor> for a value from the answer before."""
     address = text.partition("\n")[0]
     earlier_values = {name: value for name, value, _ in _fields(before)}
     candidates = [(address, address, before.partition("\n")[0])]
@@ -164,10 +177,10 @@ def _with_cursor(page: Answer, answer: Answer, before: str, text: str) -> tuple[
             continue
         template = _with_placeholder(text, spelling, CURSOR)
         if first_value in ("", "null", "undefined"):
-            return template, source, {}
+            return _Change(template, source)
         first_source = source if page.value(source) == first_value else next(_sources(page, first_value), None)
         if first_source:
-            return template, source, {CURSOR: first_source}
+            return _Change(template, source, first_source)
     return None
 
 

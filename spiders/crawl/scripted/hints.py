@@ -11,6 +11,8 @@ from themecrawl.ingest.wrappers.paging import Paging
 BROWSER = "browser"
 """Only the browser found more."""
 
+_SINGLE_PAGE = "single page"
+
 
 def for_paging(paging: Paging) -> str:
     return json.dumps(paging.arguments)
@@ -27,10 +29,14 @@ def for_single_page(members: Sequence[str], likelihood: Likelihood) -> str:
     return _single_page(members[len(members) // 2], likelihood) if members else ""
 
 
+def is_single_page(hint: str) -> bool:
+    return hint.startswith(_SINGLE_PAGE)
+
+
 def rules_out_more(hint: str, members: Sequence[str], likelihood: Likelihood) -> bool:
     """Whether the theme had a single page, and still shows a member of then: no newer one can have left the page."""
     return any(hint == _single_page(url, likelihood) for url in members)
 
 
 def _single_page(member: str, likelihood: Likelihood) -> str:
-    return f"single page, {likelihood.name.lower()}: {address_key(member)}"
+    return f"{_SINGLE_PAGE}, {likelihood.name.lower()}: {address_key(member)}"

@@ -51,14 +51,15 @@ class ScriptedPaging:
         if clues.embedded and not listing.article_urls:
             theme.family.embedded_lists[clues.embedded.article_urls] += 1
         seen = keys_of(listing.article_urls)
-        hint = ""
+        # That the theme has a single page must be found anew before it is handed on.
+        hint = "" if hints.is_single_page(theme.hint) else theme.hint
         async with aclosing(_batches(theme)) as batches:
             async for batch in batches:
                 fresh = _without(batch.listing, seen)
+                hint = batch.hint or hint
                 if fresh.article_urls:
                     seen |= keys_of(fresh.article_urls)
-                    hint = batch.hint
-                    yield replace(batch, listing=fresh)
+                    yield Batch(fresh, batch.page, hint)
         if seen <= keys_of(theme.members):
             hint = hints.for_single_page(theme.members, clues.likelihood)
         yield Batch(Listing(url), None, hint, is_last=True)
@@ -80,7 +81,7 @@ async def _batches(theme: ScriptedTheme) -> AsyncGenerator[Batch]:
     """The members in the page's JSON, and then those of the ways. They may repeat."""
 
     def embedded() -> Batch:
-        return Batch(theme.embedded or Listing(), theme.first.page, theme.hint)
+        return Batch(theme.embedded or Listing(), theme.first.page)
 
     # A list that no shown member vouches for waits until the ways have had the chance to disprove it.
     if theme.listing.article_urls:

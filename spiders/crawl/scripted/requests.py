@@ -4,6 +4,7 @@ from collections.abc import AsyncGenerator, Mapping
 from itertools import count
 
 from themecrawl.ingest.extraction.scripted.answers import keys_of
+from themecrawl.ingest.extraction.scripted.controls import is_same_theme
 from themecrawl.ingest.extraction.scripted.replies import Reply, first_values, read_reply
 from themecrawl.ingest.wrappers.paging import CURSOR, Paging, PagingRequest
 from themecrawl.spiders.crawl.scripted import hints
@@ -23,6 +24,7 @@ async def follow(theme: ScriptedTheme, paging: Paging, start: int = 0) -> AsyncG
             return
         raise Unsuited
     seen: set[str] = set()
+    was_full = False
     for index in count(start):
         try:
             reply = await ask(theme, paging.request(theme.url, values, index), paging)
@@ -31,11 +33,14 @@ async def follow(theme: ScriptedTheme, paging: Paging, start: int = 0) -> AsyncG
                 raise Unsuited from None
             raise
         keys = keys_of(reply.listing.article_urls)
+        if not keys and was_full and is_another_page(theme, reply):
+            raise Failure(theme.url, f"in place of its next page came one headed {reply.listing.theme!r}")
         if keys <= seen:
             # An empty first answer may also mean that the request names this theme wrongly.
             if index == 0 and not theme.is_short and not await leads_back(theme, paging, values):
                 raise Unsuited
             return
+        was_full = len(keys) >= len(theme.members)
         seen |= keys
         yield Batch(reply.listing, reply.page, hints.for_paging(paging))
         if paging.cursor and not reply.cursor:
@@ -45,12 +50,20 @@ async def follow(theme: ScriptedTheme, paging: Paging, start: int = 0) -> AsyncG
 
 async def ask(theme: ScriptedTheme, request: PagingRequest, paging: Paging | None = None) -> Reply:
     answer = await theme.ask(request)
-    if answer is None:
+    # Past its last page, a site may send us to its front page.
+    if answer is None or (is_same_theme(theme.url, request.url) and not is_same_theme(theme.url, answer.url)):
         return Reply()
     reply = await theme.run(read_reply, answer, theme.url, paging, theme.parts.registry, theme.clues.link_styles)
     if reply.problem:
         raise Failure(request.url, reply.problem)
     return reply
+
+
+def is_another_page(theme: ScriptedTheme, reply: Reply) -> bool:
+    """Whether the answer is headed with another name than the theme's, as a site's "Just a moment" is."""
+    name = (theme.listing.theme or "").casefold()
+    is_page = reply.page is not None and is_same_theme(theme.url, reply.page.url)
+    return is_page and name not in (reply.listing.theme or name).casefold()
 
 
 async def leads_back(theme: ScriptedTheme, paging: Paging, values: Mapping[str, str]) -> bool:

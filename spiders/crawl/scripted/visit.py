@@ -33,8 +33,8 @@ class BrowserVisit:
         self._keys: set[str] = set()
         self._page_number = 1
         self._prefers_scrolling = False
-        self._endpoints: set[str] = set()
-        """Where the page asked during steps that brought members."""
+        self._latest: dict[str, Exchange] = {}
+        """The last exchange with each endpoint that has answered in a step that brought members."""
         self.first_members: tuple[str, ...] = ()
         self.members: dict[str, None] = {}
         self.watched: list[Watched] = []
@@ -44,18 +44,17 @@ class BrowserVisit:
         """What the page shows at first, and after each step. Raises if a failed request may have hidden the rest."""
         batch = await self._look()
         self.first_members = tuple(self.members)
-        while_loading = self._take_exchanges()
+        while_loading = self._take_exchanges(were_fruitful=bool(batch) and not self._theme.members)
         if batch or any(exchange.is_data for exchange in while_loading):
             self._theme.compare_embedded(self.first_members)
         if batch:
             yield batch
         while batch := await self._step():
             self.steps += 1
-            exchanges = self._take_exchanges()
-            self._endpoints |= {_endpoint(exchange) for exchange in exchanges if exchange.is_data and exchange.answer}
+            self._take_exchanges(were_fruitful=True)
             self._theme.family.page_size = self._theme.family.page_size or len(self.first_members)
             yield batch
-        self._check_end(while_loading, self._take_exchanges())
+        self._check_end(while_loading, self._take_exchanges(were_fruitful=False))
 
     async def _step(self) -> Batch | None:
         """New members, from the first action that brings any. What worked last time is tried first."""
@@ -125,38 +124,51 @@ class BrowserVisit:
         self.members |= dict.fromkeys(shown)
         return Batch(self._view.listing, snapshot, hints.BROWSER)
 
-    def _take_exchanges(self) -> list[Exchange]:
+    def _take_exchanges(self, were_fruitful: bool) -> list[Exchange]:
         exchanges = list(self._tab.traffic.exchanges)
         self._tab.traffic.exchanges.clear()
+        for exchange in exchanges:
+            if _endpoint(exchange) in self._latest or (were_fruitful and exchange.answer):
+                self._latest[_endpoint(exchange)] = exchange
         if self.steps <= WATCHED_STEPS:
             self.watched += [Watched(each.request, each.answer) for each in exchanges if each.is_data and each.answer]
         return exchanges
 
     def _check_end(self, while_loading: Sequence[Exchange], at_last: Sequence[Exchange]) -> None:
+        """Raise unless the lack of further members is the theme's end."""
         theme = self._theme
-        asked = [exchange for exchange in (at_last if self.members else [*while_loading, *at_last]) if exchange.is_data]
-        own = [exchange for exchange in asked if is_same_publisher(exchange.request.url, theme.url)]
-        if self._endpoints:
-            decisive = [exchange for exchange in asked if _endpoint(exchange) in self._endpoints]
-        else:
-            decisive = own or (asked if theme.likelihood is Likelihood.CLEAR else [])
-        if not decisive and not self.steps and theme.is_suspect:
-            decisive = [exchange for exchange in while_loading if self._is_needed_script(exchange)]
+        decisive = list(self._latest.values())
+        if not self.steps:
+            decisive += self._attempts(while_loading, at_last)
         for failure in (exchange.failure for exchange in decisive):
             if isinstance(failure, Declined):
                 self._give_up(f"its request for {failure.url.partition('?')[0]} is refused: {failure.reason}")
             if failure and not isinstance(failure, Missing):
                 raise Failure(failure.url, failure.reason)
-        if not own and not self.steps:
-            if self._tab.has_tried_socket and theme.likelihood is Likelihood.CLEAR:
-                self._give_up("it opens a WebSocket, which the browser is not allowed")
-            theme.family.vain_visits += 1
+        if self.steps or any(exchange.is_data for exchange in decisive):
+            return
+        if theme.likelihood is Likelihood.CLEAR and self._tab.has_tried_socket:
+            self._give_up("it opens a WebSocket, which the browser is not allowed")
+        if theme.likelihood is Likelihood.CLEAR and self.members and not self._view.last_links:
+            self._give_up("it hides its list, perhaps until consent is given")
+        theme.family.vain_visits += 1
 
-    def _is_needed_script(self, exchange: Exchange) -> bool:
-        """A site's own script that was refused or failed. Others' are mostly those of advertisers."""
-        url = exchange.request.url
-        is_own = is_same_publisher(url, self._theme.url) or not self.members
-        return is_own and not exchange.is_data and not urlsplit(url).path.endswith(".css")
+    def _attempts(self, while_loading: Sequence[Exchange], at_last: Sequence[Exchange]) -> list[Exchange]:
+        """The exchanges on which more members would have depended, told from those of adverts and accounts."""
+        theme = self._theme
+
+        def is_own(exchange: Exchange) -> bool:
+            return is_same_publisher(exchange.request.url, theme.url)
+
+        early = [
+            each for each in while_loading if not self.members or (is_own(each) and each.request.mentions(theme.url))
+        ]
+        asked = [exchange for exchange in (*early, *at_last) if exchange.is_data]
+        attempts = list(filter(is_own, asked)) or (asked if theme.likelihood is Likelihood.CLEAR else [])
+        if attempts or not theme.is_suspect:
+            return attempts
+        scripts = (each for each in while_loading if not each.is_data and ".css" not in each.request.url)
+        return [script for script in scripts if is_own(script) or not self.members]
 
     def _give_up(self, obstacle: str) -> None:
         self._theme.family.obstacle = obstacle

@@ -2,16 +2,18 @@
 
 import asyncio
 import os
+import re
 import shutil
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from themecrawl.ingest.extraction.scripted.story_lists import is_same_publisher
 from themecrawl.ingest.records import RawPage
 from themecrawl.spiders.download.browser.tab import Tab
 from themecrawl.spiders.download.browser.traffic import Assets, Traffic
-from themecrawl.spiders.download.failures import Failure
+from themecrawl.spiders.download.failures import Declined, Failure
 from themecrawl.spiders.download.fetcher import Download, Fetcher
 
 if TYPE_CHECKING:
@@ -34,6 +36,7 @@ _NO_NETWORK = (
 )
 _INSTALL_CHROMIUM = "playwright install chromium"
 _INSTALL = f'pip install ".[browser]" in themecrawl\'s folder, then {_INSTALL_CHROMIUM}'
+_LASTING = re.compile(r"HTTP 4(?!08|29)")
 _MOST_RENDERED_AT_ONCE = 2
 
 
@@ -66,8 +69,13 @@ class Browser:
         await self._running.aclose()
 
     async def render(self, download: Download) -> RawPage:
-        """A page as it is after its scripts have run."""
+        """A page as it is after its scripts have run. Raises if a request of theirs has failed for the moment."""
         async with self._rendering, self.open(download) as tab:
+            for exchange in tab.traffic.exchanges:
+                failure = exchange.failure
+                is_passing = failure and not isinstance(failure, Declined) and not _LASTING.match(failure.reason)
+                if failure and is_passing and is_same_publisher(failure.url, download.page.url):
+                    raise Failure(download.page.url, f"{failure.reason} ({failure.url})")
             return await tab.snapshot(is_marked=False)
 
     @asynccontextmanager

@@ -1,14 +1,17 @@
 // Runs in each page before the page's own scripts. It watches and acts for a Tab, and decides nothing.
 (() => {
   const LONGEST_TIMER = 3000;
+  const LONGEST_INTERVAL = 1000;
   const PRESSABLE = "a, button, input, summary, [role=button], [role=link], [onclick]";
   const VOID = new Set("area base br col embed hr img input link meta source track wbr".split(" "));
   const startTimer = window.setTimeout.bind(window);
+  const startInterval = window.setInterval.bind(window);
   const stopTimer = window.clearTimeout.bind(window);
   const timers = new Set();
   const addresses = new Set();
   const reported = new Set();
   let departed = new Map();
+  let interval = 0;
   let numbered = [];
   let starts = new Map();
 
@@ -17,13 +20,18 @@
   delete window.webkitRTCPeerConnection;
 
   // A page that has set a timer may be about to load something.
-  window.setTimeout = (callback, delay, ...rest) => {
-    const timer = startTimer(callback, delay, ...rest);
+  function waitFor(timer, delay) {
     if (delay > 0 && delay <= LONGEST_TIMER) {
       timers.add(timer);
       startTimer(() => timers.delete(timer), delay);
     }
     return timer;
+  }
+  window.setTimeout = (callback, delay, ...rest) => waitFor(startTimer(callback, delay, ...rest), delay);
+  // Some pages look at an interval whether their end is in view.
+  window.setInterval = (callback, delay, ...rest) => {
+    if (delay <= LONGEST_INTERVAL) interval = Math.max(interval, delay);
+    return startInterval(callback, delay, ...rest);
   };
   window.clearTimeout = (timer) => {
     timers.delete(timer);
@@ -68,11 +76,6 @@
     return [...gone, ...parent.childNodes];
   }
 
-  function floats(element, style) {
-    // A page that pins its whole content, to scroll it in a box or to lock it under a notice, does not float.
-    return style.position === "fixed" && element.querySelectorAll("a[href]").length * 2 <= document.links.length;
-  }
-
   function markup(node, isMarked, isInControl) {
     if (node.nodeType === Node.TEXT_NODE) return escaped(node.data);
     if (node.nodeType !== Node.ELEMENT_NODE) return "";
@@ -87,7 +90,7 @@
       const looksPressable = (style.cursor === "pointer" && (!isInControl || isNumber)) || node.onclick;
       isControl = (node.matches(PRESSABLE) || looksPressable) && node.checkVisibility({ visibilityProperty: true });
       if (isControl || tag === "html") attributes += ` data-themecrawl="${numbered.push(node) - 1}"`;
-      if (floats(node, style)) attributes += " data-themecrawl-floats";
+      if (style.position === "fixed") attributes += " data-themecrawl-floats";
       if (tag === "a") reported.add(node.href);
     }
     if (VOID.has(tag)) return `<${tag}${attributes}>`;
@@ -102,6 +105,13 @@
     for (let box = link; box; box = box.parentElement ?? box.getRootNode().host) boxes.push(box);
     const scrolls = (box) => box.clientHeight > 100 && /auto|scroll/.test(getComputedStyle(box).overflowY);
     return [...(link ? boxes : [...document.querySelectorAll("body *")]).filter(scrolls), document.scrollingElement];
+  }
+
+  // A notice may have locked the page in place.
+  function unlock(box) {
+    const style = getComputedStyle(box);
+    if (style.position === "fixed") box.style.setProperty("position", "static", "important");
+    if (/hidden|clip/.test(style.overflowY)) box.style.setProperty("overflow", "visible", "important");
   }
 
   async function moveBy(box, distance) {
@@ -138,10 +148,7 @@
       const top = (element) => element.getBoundingClientRect().top;
       const links = numbers.map((number) => numbered[number]).filter((link) => link?.isConnected);
       const last = links.sort((one, other) => top(other) - top(one))[0];
-      // A notice may have locked the page in place.
-      if (document.body && getComputedStyle(document.body).position === "fixed") {
-        document.body.style.setProperty("position", "static", "important");
-      }
+      [document.documentElement, document.body].filter(Boolean).forEach(unlock);
       const boxes = scrollersOf(last);
       last?.scrollIntoView({ block: "start", behavior: "instant" });
       starts = new Map(boxes.map((box) => [box, box.scrollTop]));
@@ -165,6 +172,7 @@
         target.dispatchEvent(new Event("scroll", { bubbles: target === document }));
         box.dispatchEvent(new WheelEvent("wheel", { bubbles: true, deltaY: innerHeight }));
       }
+      waitFor(Symbol(), interval);
       return true;
     },
 

@@ -62,7 +62,7 @@ class Traffic:
         self._documents = [first]
         """What the tab is to load next, if that is at hand."""
         self._requested: Counter[tuple[str, bytes | None]] = Counter()
-        self._kinds: Counter[bool] = Counter()
+        self._kinds: Counter[tuple[bool, bool]] = Counter()
         self.exchanges: list[Exchange] = []
         self.pending: set[asyncio.Task[Download]] = set()
 
@@ -96,16 +96,17 @@ class Traffic:
             return False
         is_asset = request.resource_type in _ASSETS
         repeat = _TIMESTAMP.sub("", url), request.post_data_buffer
-        self._kinds[is_asset] += 1
+        kind = is_asset, is_same_publisher(url, self._first.page.url)
+        self._kinds[kind] += 1
         self._requested[repeat] += 1
         most = _MOST_ASSET_REQUESTS if is_asset else _MOST_DATA_REQUESTS
-        return self._kinds[is_asset] <= most and self._requested[repeat] <= _MOST_REPEATS
+        return self._kinds[kind] <= most and self._requested[repeat] <= _MOST_REPEATS
 
     def _is_unwanted(self, request: "Request") -> bool:
         page = self._first.page
         address = urlsplit(request.url)
         if request.is_navigation_request():
-            return request.frame is not self._frame or not is_same_theme(page.url, request.url)
+            return request.frame is not self._frame or not self._stays_with_theme(request.url)
         if request.resource_type in _ASSETS:
             # Those that the page does not name are what its advertisers' scripts load in turn.
             return not is_same_publisher(page.url, request.url) and address.netloc.encode() not in page.body
@@ -114,6 +115,11 @@ class Traffic:
         words = {*_COMMITMENT.findall(address.path), *_TELEMETRY.findall(address.path)}
         # A theme may well be called "Consent" or "Tracking".
         return any(word.lower() not in page.url.lower() for word in words)
+
+    def _stays_with_theme(self, url: str) -> bool:
+        here = self._first.page.url
+        may_be_later_page = site_of(url) == site_of(here) and "?" in url and PagingRequest(url).mentions(here)
+        return may_be_later_page or is_same_theme(here, url)
 
     async def _forward(self, route: "Route") -> None:
         is_data = route.request.resource_type not in _ASSETS
@@ -134,7 +140,7 @@ class Traffic:
 
     async def _redirect(self, route: "Route", download: Download) -> None:
         """Chromium would follow a real redirect without asking us, so it is sent on by a page."""
-        if not is_same_theme(self._first.page.url, download.page.url):
+        if not self._stays_with_theme(download.page.url):
             await route.fulfill(status=204)
             return
         self._documents.append(download)

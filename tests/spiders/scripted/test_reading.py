@@ -96,6 +96,7 @@ def controls_in(after):
         "<p>Hm.</p><button class='c-loadMore' data-is=it><svg/></button>",
         "<button disabled>1</button><button data-is=it>2</button><button>3</button>",
         "<div><button data-is=it>Gehiago ikusi</button></div>",
+        "<p>Showing 6 of 25</p><div><button>Subscribe</button><button data-is=it><svg/></button></div>",
     ],
 )
 def test_the_control_that_loads_more(after):
@@ -108,6 +109,7 @@ def test_the_control_that_loads_more(after):
         *(f"<button>{label}</button>" for label in ("OK", "Tout accepter", "Log in", "Lisää 5 €", "More comments")),
         "<div><p>Chúng tôi cần sự cho phép của bạn.</p><button>Được</button></div>",
         "<p>Gure cookieak onartzen dituzu?</p><button>Bai</button>",
+        "<div><button>Harpidetu</button><button>Gehiago</button></div>",
         "<div class='cookie-bar'><button>Continue</button></div>",
         "<form><input type=email><button>Next</button></form>",
         "<button onclick='acceptAll()'>Weiter</button>",
@@ -116,6 +118,11 @@ def test_the_control_that_loads_more(after):
 )
 def test_controls_that_are_left_alone(after):
     assert controls_in(after) == []
+
+
+def test_a_themes_name_makes_no_control_a_consent():
+    page = Page(theme_page("<button>More on cookies</button>").replace("Harbour", "Cookies"), THEME)
+    assert len(find_controls(page, member_links(page, URLS))) == 1
 
 
 def test_a_shell_has_scripts_an_empty_element_and_little_text():
@@ -138,6 +145,7 @@ def variables(**values):
             "/m?from=<6, 12, ...>&to=<12, 18, ...>&p=<path>",
         ),
         (("/m?before=9005&cat=7&size=7", "/m?before=9011&cat=7&size=7"), "/m?before=<cursor>&cat=<cat>&size=7"),
+        (("/m?after=23", "/m?after=121"), "/m?after=<cursor>"),
         (
             (f"/g?v={variables(t='harbour', skip=6)}", f"/g?v={variables(t='harbour', skip=12)}"),
             "/g?v=%7B%22t%22%3A%22<slug>%22%2C%22skip%22%3A<6, 12, ...>%7D",
@@ -145,15 +153,18 @@ def variables(**values):
     ],
 )
 def test_a_request_is_inferred_from_two(hrefs, declared):
-    first = raw(theme_page("<i data-last='9005'></i><script>var catId = 7;</script>"))
-    parts = [[story.item | {"id": 9000 + story.number} for story in STORIES[start : start + 6]] for start in (6, 12)]
+    first = raw(theme_page("<i data-last='9005' data-rank='23'></i><script>var catId = 7;</script>"))
+    parts = [
+        [story.item | {"id": 9000 + story.number, "rank": story.number**2} for story in STORIES[start : start + 6]]
+        for start in (6, 12)
+    ]
     watched = [
         Watched(PagingRequest(SITE + href), raw(json.dumps(part))) for href, part in zip(hrefs, parts, strict=True)
     ]
     noise = Watched(PagingRequest(f"{SITE}/user"), raw("{}"))
     paging = induce_paging(first, "Harbour", [noise, *watched], URLS)
     assert (paging.url, paging.items, paging.link) == (declared, "@", "url")
-    assert paging.cursor in ("", "json:[-1].id")
+    assert paging.cursor in ("", "json:[-1].id", "json:[-1].rank")
 
 
 @given(st.text(st.characters(codec="utf-8"), min_size=1))

@@ -216,3 +216,28 @@ def test_a_declaration_that_has_stopped_working_leaves_the_theme_to_the_other_wa
     with Portal(styles.parameter, THREE) as portal:
         outcome = read_themes(portal, allowed=False, plugins=[plugin(portal, Paging("/gone/<slug>/<2, 3, ...>"))])
     assert (outcome.members, outcome.failures) == (whole(portal), {})
+
+
+@pytest.mark.parametrize(
+    ("past_the_end", "fails"),
+    [((302, {"Location": "/topics/railway/"}, ""), False), (markup("<html><h1>Just a moment</h1></html>"), True)],
+)
+def test_another_page_in_the_place_of_the_next(past_the_end, fails):
+    with Portal(styles.parameter, {"harbour": 18, "railway": 6}) as portal:
+        portal.fixed["/topics/harbour/?page=4"] = past_the_end
+        outcome = read_themes(portal, ["harbour"], allowed=False)
+    assert (outcome.members, bool(outcome.failures)) == (whole(portal, ["harbour"]), fails)
+
+
+@needs_chromium
+def test_a_page_that_is_locked_under_a_notice_and_looks_at_an_interval():
+    def locked(asked):
+        if asked.is_api:
+            return data(items(asked.part(asked.values["n"])))
+        script = """let n = 0, busy; setInterval(async () => {
+            if (busy || scrollY < list.offsetHeight - innerHeight) return;
+            busy = true; const found = await get(`n=${n += 6}`); add(found); busy = !found.length }, 900)"""
+        return page(asked, cards(asked.part()), "<style>html,body{height:100%;overflow:hidden}</style>", script)
+
+    with Portal(locked, ONE) as portal:
+        assert read_themes(portal).members == whole(portal)

@@ -4,6 +4,8 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
 from themecrawl.ingest.extraction.scripted.clues import Likelihood
+from themecrawl.ingest.records import Listing
+from themecrawl.spiders.crawl.scripted import hints
 from themecrawl.spiders.crawl.scripted.learning import RequestLearner
 from themecrawl.spiders.crawl.scripted.requests import follow
 from themecrawl.spiders.crawl.scripted.theme import Batch, LoadsByScript, ScriptedTheme, Unsuited
@@ -50,7 +52,8 @@ async def _browse(theme: ScriptedTheme) -> AsyncGenerator[Batch]:
                     break
         if not paging:
             # The request that showed the end may be the second that it takes to learn, for the other themes.
-            await learner.learn()
+            if paging := await learner.learn():
+                yield Batch(Listing(), None, hints.for_paging(paging))
             return
     theme.end_turn()
     try:

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import AsyncGenerator
-from urllib.parse import unquote
 
 from themecrawl.ingest.extraction.scripted.answers import keys_of
 from themecrawl.ingest.extraction.scripted.more_addresses import MoreAddress
-from themecrawl.ingest.wrappers.paging import Paging, PagingRequest, theme_values
+from themecrawl.ingest.wrappers.paging import Paging, PagingRequest
 from themecrawl.spiders.crawl.scripted import hints
 from themecrawl.spiders.crawl.scripted.requests import ask, follow, is_first_page, leads_back
 from themecrawl.spiders.crawl.scripted.theme import Batch, ScriptedTheme, Unsuited
@@ -65,8 +64,6 @@ def _counted(url: str) -> Paging | None:
 
 async def _is_for_theme(theme: ScriptedTheme, address: MoreAddress, counted: Paging | None) -> bool:
     """An address to which a script would add the theme gives the whole site's stories without it."""
-    slug = theme_values(theme.url, None).get("slug", "")
-    has_slug = slug and re.search(rf"[/=]{re.escape(slug)}(?![\w-])", unquote(address.url), re.IGNORECASE)
-    if address.is_complete or has_slug:
+    if address.is_complete or PagingRequest(address.url).mentions(theme.url):
         return True
     return counted is not None and await leads_back(theme, counted, {})

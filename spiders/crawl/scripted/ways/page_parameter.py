@@ -5,11 +5,10 @@ from dataclasses import replace
 from urllib.parse import quote
 
 from themecrawl.ingest.extraction.scripted.answers import keys_of
-from themecrawl.ingest.extraction.scripted.controls import is_same_theme
 from themecrawl.ingest.extraction.scripted.replies import Reply
 from themecrawl.ingest.wrappers.paging import Paging, theme_values
 from themecrawl.spiders.crawl.scripted import hints
-from themecrawl.spiders.crawl.scripted.requests import ask, follow, is_first_page
+from themecrawl.spiders.crawl.scripted.requests import ask, follow, is_another_page, is_first_page
 from themecrawl.spiders.crawl.scripted.theme import Batch, ScriptedTheme, Unsuited
 from themecrawl.spiders.download.failures import Failure
 
@@ -65,7 +64,4 @@ async def _page(theme: ScriptedTheme, paging: Paging, index: int) -> Reply:
 
 def _goes_on(theme: ScriptedTheme, reply: Reply) -> bool:
     """Whether it is a page of the same theme, with members that are largely new."""
-    if not reply.page or not reply.listing.article_urls or not is_same_theme(theme.url, reply.page.url):
-        return False
-    name = theme.listing.theme or ""
-    return name.casefold() in (reply.listing.theme or name).casefold() and not is_first_page(theme, reply)
+    return bool(reply.listing.article_urls) and not is_another_page(theme, reply) and not is_first_page(theme, reply)
