@@ -13,7 +13,7 @@ from benchmarks.measuring import print_table
 from themecrawl.classify import FolderRecommender, Post
 from themecrawl.classify.recommending.measures import folder_scores
 from themecrawl.classify.recommending.replay import Task, outcomes_of, replay
-from training.suggestions import read_history
+from training.trees import read_history
 
 
 def page_text_gain(stories: Path) -> Iterator[tuple[str, float, float]]:

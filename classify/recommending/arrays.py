@@ -10,6 +10,8 @@ from themecrawl.classify.arrays import Array as Array
 
 State = dict[str, Any]
 """What a recommender has learned, by name: arrays and JSON values, for `write_arrays`."""
+Features = dict[str, Any]
+"""By name: an array with a value for each candidate, or one number for all of them."""
 
 
 def within(prefix: str, state: Mapping[str, Any]) -> State:
@@ -26,9 +28,23 @@ def best(scores: Array, count: int) -> Array:
     return (-scores).argpartition(count)[:count] if len(scores) > count else np.arange(len(scores))
 
 
-def stacked(*groups: Array | Sequence[Array]) -> Array:
-    """Groups of features, with a column for each candidate, as one table with a row for each."""
-    return np.concatenate(groups, dtype=np.float32).T
+def of_rows(features: Features, rows: Array) -> Features:
+    return {name: values[rows] for name, values in features.items()}
+
+
+def below_best(features: Features) -> Features:
+    """How far each candidate lies behind the best one, in each of these features."""
+    table = np.array(list(features.values()))
+    gaps = table - table.max(axis=1, keepdims=True, initial=0)
+    return {f"{name}, below the best": gap for name, gap in zip(features, gaps, strict=True)}
+
+
+def as_table(features: Features, candidates: int) -> Array:
+    """A row for each candidate, and a column for each feature."""
+    table = np.empty((len(features), candidates), np.float32)
+    for row, values in enumerate(features.values()):
+        table[row] = values
+    return table.T
 
 
 def maxima(groups: Array, values: Array, size: int) -> Array:
@@ -47,7 +63,8 @@ class Column:
         return len(self.values)
 
     def extend(self, values: Sequence[float] | Array) -> None:
-        start, end = len(self.values), len(self.values) + len(values)
+        start = len(self.values)
+        end = start + len(values)
         if end > len(self._room):
             self._room = np.empty(2 * end, self.values.dtype)
             self._room[:start] = self.values
@@ -77,6 +94,10 @@ class Rows:
     def lengths(self, rows: Array) -> Array:
         lengths: Array = self.starts.values[rows + 1] - self.starts.values[rows]
         return lengths
+
+    def spread(self, values: Array) -> Array:
+        """A value for each row, as one for each item."""
+        return values if self._are_single else values.repeat(np.diff(self.starts.values))
 
     def gather(self, rows: Array) -> tuple[Array, Array]:
         """The items of these rows, and for each the position of its row among them."""

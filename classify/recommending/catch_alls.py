@@ -18,7 +18,8 @@ pozostałe zakładki, pasek zakładek, другие закладки, панел
 _AT_THE_TOP = "unsorted, unfiled, unread, inbox, favorites, favourites, reading list, imported, bookmarks"
 """Further down, these names are somebody's own choice."""
 
-_NAMES, _TOP_NAMES = (frozenset(map(fold, names.split(","))) for names in (_ANYWHERE, _AT_THE_TOP))
+_NAMES = frozenset(map(fold, _ANYWHERE.split(",")))
+_TOP_NAMES = frozenset(map(fold, _AT_THE_TOP.split(",")))
 
 
 def is_catch_all(label: str) -> bool:

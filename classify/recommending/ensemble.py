@@ -1,7 +1,6 @@
 """Chojnacki and Kłopotek's ensemble of incremental multilabel classifiers for tag recommending."""
 
 import heapq
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from themecrawl.classify.indexing.words import words
 from themecrawl.classify.recommending.measures import TOP, f1, plain
 from themecrawl.classify.recommending.posts import Post, Suggestion
 from themecrawl.ingest.addresses import address_key, is_web
@@ -21,7 +21,6 @@ THRESHOLD = 0.05
 VALIDATION_PERIOD = timedelta(days=91)
 _BULK = 5
 """This many posts of one user in one second were imported, not typed."""
-_WORD = re.compile(r"[^\W_]+")
 _REASONS = ("in the title", "in the address", "given to this page before", "one of your tags")
 
 
@@ -85,12 +84,14 @@ class EnsembleRecommender:
     """
 
     def __init__(self, mode: Mode | str = Mode.INCREMENTAL, weights: Sequence[float] | str = Weights()) -> None:
-        self.mode, self._searches = Mode(mode), weights == "search"
+        self.mode = Mode(mode)
+        self._searches = weights == "search"
         self.weights = Weights() if self._searches else Weights(*map(float, weights))
         self._forget()
 
     def _forget(self) -> None:
-        self._title, self._url = _WordStatistics(), _WordStatistics()
+        self._title = _WordStatistics()
+        self._url = _WordStatistics()
         self._resources: dict[str, _Profile] = defaultdict(_Profile)
         self._users: dict[str, _Profile] = defaultdict(_Profile)
         self._spellings: dict[str, str] = {}
@@ -101,7 +102,8 @@ class EnsembleRecommender:
             self.weights = search_weights(posts, self.mode)
         self._forget()
         for post in posts:
-            if tags := self._tags(post):
+            tags = self._tags(post)
+            if tags:
                 self._title.count(_title_words(post), tags)
                 self._url.count(_url_words(post), tags)
                 self._resources[address_key(post.url)].count(tags)
@@ -109,7 +111,8 @@ class EnsembleRecommender:
         return self
 
     def learn(self, post: Post) -> None:
-        if self.mode is not Mode.STATIC and (tags := self._tags(post)):
+        tags = [] if self.mode is Mode.STATIC else self._tags(post)
+        if tags:
             for profiles, key in ((self._resources, address_key(post.url)), (self._users, post.user)):
                 if self.mode is Mode.INCREMENTAL or key not in profiles:
                     profiles[key].count(tags)
@@ -126,7 +129,8 @@ class EnsembleRecommender:
 
     def probabilities(self, post: Post) -> tuple[list[str], np.ndarray]:
         """The candidates, and for each a row with the four sources' probabilities."""
-        title, url = self._title.shares(_title_words(post)), self._url.shares(_url_words(post))
+        title = self._title.shares(_title_words(post))
+        url = self._url.shares(_url_words(post))
         posted = self._resources.get(address_key(post.url), _Profile()) if post.url else _Profile()
         resource = posted.shares(posted.tags)
         own = self._users.get(post.user, _Profile())
@@ -137,7 +141,7 @@ class EnsembleRecommender:
         return tags, np.array(rows, float).reshape(-1, len(Weights._fields))
 
     def _tags(self, post: Post) -> list[str]:
-        spelled = {key: tag for tag in post.labels if (key := plain(tag))}
+        spelled = {plain(tag): tag for tag in post.labels if plain(tag)}
         self._spellings |= spelled
         return list(spelled)
 
@@ -152,8 +156,8 @@ def _url_words(post: Post) -> list[str]:
 
 
 def _candidates(text: str) -> list[str]:
-    words = _WORD.findall(text.lower())
-    return words + [one + other for one, other in pairwise(words)]
+    found = words(text)
+    return found + [one + other for one, other in pairwise(found)]
 
 
 def search_weights(
@@ -166,14 +170,16 @@ def search_weights(
     times = [post.time for post in posts if post.time]
     if not times:
         return Weights()
-    start, bursts = max(times) - period, Counter(map(_burst, posts))
+    start = max(times) - period
+    bursts = Counter(map(_burst, posts))
     ensemble = EnsembleRecommender(mode).fit(post for post in posts if not post.time or post.time <= start)
     grid = np.array([Weights(), *product(GRID, repeat=len(Weights._fields))])
     precision, recall = np.zeros((2, len(grid)))
     for post in posts:
         if not post.time or post.time <= start:
             continue
-        if bursts[_burst(post)] < _BULK and (truth := set(map(plain, post.labels)) - {""}):
+        truth = set(map(plain, post.labels)) - {""}
+        if truth and bursts[_burst(post)] < _BULK:
             tags, probabilities = ensemble.probabilities(post)
             scores = grid @ probabilities.T
             top = np.argsort(-scores, axis=1, kind="stable")[:, :TOP]

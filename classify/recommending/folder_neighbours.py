@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from themecrawl.classify.recommending.arrays import Array, best, maxima
+from themecrawl.classify.recommending.arrays import Array, Features, best, maxima
 from themecrawl.classify.recommending.folder_history import FolderHistory
 from themecrawl.classify.recommending.history import NOBODY, kinds_of
 from themecrawl.classify.recommending.posts import Post
@@ -12,7 +12,7 @@ from themecrawl.classify.recommending.posts import Post
 _NEIGHBOURS = 40
 _POSTINGS = 200
 """Only a term's newest posts count, which bounds the work and lets old habits fade."""
-_RIDGE = 1.0
+_RIDGE = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,13 +31,15 @@ class Matches:
 
 
 def match(tree: FolderHistory, post: Post, overlooked: Array) -> Matches:
-    history, all_names = tree.history, tree.terms(post)
+    history = tree.history
+    all_names = tree.terms(post)
     names, numbers = history.known(all_names)
     terms = np.array(numbers, np.intp)
     posts, positions = history.postings(numbers, _POSTINGS)
     if len(overlooked):
         kept = ~np.isin(posts, overlooked)
-        posts, positions = posts[kept], positions[kept]
+        posts = posts[kept]
+        positions = positions[kept]
     emphasis = np.fromiter(map(all_names.get, names), float, len(names))
     squares = tree.weights.values[terms] ** 2 * emphasis
     length = np.sqrt(squares @ emphasis + 0.2 * (len(all_names) - len(names)) * history.rarity(1) ** 2 + 1)
@@ -45,22 +47,26 @@ def match(tree: FolderHistory, post: Post, overlooked: Array) -> Matches:
     return Matches(names, kinds_of(names), terms, posts, positions, length, np.minimum(similarity, 1))
 
 
-def from_neighbours(tree: FolderHistory, similarity: Array) -> tuple[Array, Array, Array, Array]:
-    """A ridge regression on the nearest posts alone: it shares out what near-duplicates say only once."""
-    history, size = tree.history, len(tree.labels)
+def neighbour_features(tree: FolderHistory, similarity: Array, sizes: Array) -> Features:
+    """For every folder. The ridge regression sees the nearest posts alone, and counts near-duplicates only once."""
+    history = tree.history
+    size = len(tree.labels)
     near = best(similarity, _NEIGHBOURS)
     near = near[similarity[near] > 0]
     closeness = similarity[near]
-    shares = np.linalg.solve(_kernel(tree, near), closeness)
+    coefficients = np.linalg.solve(_kernel(tree, near), closeness)
     folders, positions = history.labels.gather(near)
     filed = (closeness * (history.users.values[near] != NOBODY))[positions]
     freshness = (len(history) - near[positions]) ** -0.5
-    return (
-        np.bincount(folders, shares[positions], size),
-        maxima(folders, filed, size),
-        np.bincount(folders, filed**2, size),
-        np.bincount(folders, filed**2 * freshness, size),
-    )
+    totals = np.bincount(history.labels.items.values, history.labels.spread(similarity), size)
+    return {
+        "ridge": np.bincount(folders, coefficients[positions], size),
+        "closest bookmark": maxima(folders, filed, size),
+        "votes": np.bincount(folders, filed**2, size) ** 0.5,
+        "recent votes": np.bincount(folders, filed**2 * freshness, size) ** 0.5,
+        "centroid": totals / (sizes + 3) ** 0.7,
+        "mean similarity": totals / (sizes + 2),
+    }
 
 
 def _kernel(tree: FolderHistory, posts: Array) -> Array:

@@ -2,27 +2,23 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from itertools import compress
 
 import numpy as np
 
 from themecrawl.classify.blas import one_core
 from themecrawl.classify.recommending.arrays import Array, Column, State
 from themecrawl.classify.recommending.catch_alls import is_catch_all
-from themecrawl.classify.recommending.folder_evidence import Evidence, weigh_up
+from themecrawl.classify.recommending.folder_features import FolderCandidates, folder_candidates
 from themecrawl.classify.recommending.folder_history import FolderHistory
-from themecrawl.classify.recommending.history import NOBODY, History
-from themecrawl.classify.recommending.network import Example
-from themecrawl.classify.recommending.posts import Post, Suggestion
-from themecrawl.classify.recommending.reranking import Reranker
+from themecrawl.classify.recommending.folder_parents import children_first, with_parent_of_tie
+from themecrawl.classify.recommending.history import History
+from themecrawl.classify.recommending.posts import LIKELY, Post, Suggestion
+from themecrawl.classify.recommending.reranking import JudgedCandidates, Reranker
+from themecrawl.classify.recommending.scoring import Pretrained
 from themecrawl.classify.recommending.wording import address_words, name_parts, root
 from themecrawl.ingest.addresses import site_of
-from themecrawl.ingest.labels import split_label
 
-LIKELY = 0.5
-"""The probability from which a folder is preselected."""
-_TIE = 0.6
-"""Siblings tie when the second is at least this likely, measured against the first."""
+_SHORTEST_TELLING_WORD = 3
 
 
 class FolderRecommender(Reranker):
@@ -31,17 +27,22 @@ class FolderRecommender(Reranker):
     With nothing preselected it is unsure. `catch_all` tells the labels that are never suggested.
     """
 
-    kind, exclusive, rate = "folders", True, 0.001
+    task = "folders"
+    exclusive = True
+    learning_rate = 0.002
 
-    def __init__(self, top: int = 10, catch_all: Callable[[str], bool] = is_catch_all) -> None:
-        self.top, self.catch_all = top, catch_all
-        super().__init__()
+    def __init__(
+        self, top: int = 10, catch_all: Callable[[str], bool] = is_catch_all, *, pretrained: Pretrained | None = None
+    ) -> None:
+        self.top = top
+        self.catch_all = catch_all
+        super().__init__(pretrained)
 
-    def _restore_evidence(self, state: State) -> None:
+    def _restore_history(self, state: State) -> None:
         self._tree = FolderHistory(state)
         self._allowed = Column((), bool)
 
-    def _evidence_state(self) -> State:
+    def _history_state(self) -> State:
         return self._tree.state()
 
     @property
@@ -54,75 +55,79 @@ class FolderRecommender(Reranker):
             self._tree.folder(label)
 
     def remember(self, post: Post) -> None:
-        if labels := tuple(label for label in post.labels if not self.catch_all(label)):
+        labels = tuple(label for label in post.labels if not self.catch_all(label))
+        if labels:
             self._tree.add(replace(post, labels=labels))
 
     def forget(self, url: str) -> None:
         """Overlook from now on where this address was filed."""
         self._tree.forget(url)
 
-    def example(self, post: Post) -> Example | None:
-        if all(map(self.catch_all, post.labels)) or not (evidence := self._evidence(post)):
+    def judge(self, post: Post) -> JudgedCandidates | None:
+        candidates = None if all(map(self.catch_all, post.labels)) else self._candidates(post)
+        if not candidates:
             return None
-        chosen = [self._tree.labels[folder] in post.labels for folder in evidence.folders]
-        return Example(evidence.features, np.array(chosen))
+        chosen = [self._tree.labels[folder] in post.labels for folder in candidates.folders]
+        return JudgedCandidates(candidates.features, np.array(chosen))
 
-    def _evidence(self, post: Post, as_if_new: bool = False) -> Evidence | None:
+    def _candidates(self, post: Post, as_if_new: bool = False) -> FolderCandidates | None:
         self._allowed.extend([not self.catch_all(label) for label in self._tree.labels[len(self._allowed) :]])
-        return weigh_up(self._tree, post, self._allowed.values, as_if_new) if self._allowed.values.any() else None
+        allowed = self._allowed.values
+        return folder_candidates(self._tree, post, allowed, as_if_new) if allowed.any() else None
 
     @one_core()
     def recommend(self, post: Post, *, as_if_new: bool = False) -> list[Suggestion]:
         """The best folders, best first. With `as_if_new`, where this address is filed already plays no part."""
-        if not (evidence := self._evidence(post, as_if_new)):
+        candidates = self._candidates(post, as_if_new)
+        if not candidates:
             return []
-        chances = self.network.probabilities(evidence.features)
-        if evidence.holds_address.any():  # Few histories repeat an address, so the network cannot learn this.
-            chances = 0.4 * chances + 0.6 * evidence.holds_address / evidence.holds_address.sum()
-        order = np.argsort(-chances, kind="stable")[: max(self.top, 2)]
-        spelled = {root(word): word for word in (*address_words(post.url), *name_parts(post.title))}
-        site = site_of(post.url)
-        ranking = [
-            Suggestion(self._tree.labels[folder], chance, _reason(evidence, row, site, spelled), chance >= LIKELY)
-            for row, folder, chance in zip(
-                order.tolist(), evidence.folders[order], chances[order].tolist(), strict=True
-            )
-        ]
-        if not evidence.holds_address[order[0]]:
-            ranking = self._with_parent(ranking, evidence.folders[order], evidence.wording[order])
-        return ranking[: self.top]
-
-    def _with_parent(self, ranking: list[Suggestion], folders: Array, wording: Array) -> list[Suggestion]:
-        """Where the best two are siblings that tie, their parent is offered too: first, if nothing tells them apart."""
-        parents = self._tree.parents.values[folders]
-        if len(ranking) < 2 or parents[0] != parents[1] or parents[0] == NOBODY or not self._allowed.values[parents[0]]:
-            return ranking
-        first, second = ranking[:2]
-        worded_alike = wording[:2].min() > max(0.25, 0.9 * wording[:2].max())
-        if not (worded_alike or (second.score >= _TIE * first.score and first.score + second.score >= 0.3)):
-            return ranking
-        label, is_inside = self._tree.labels[parents[0]], (parents == parents[0]) | (folders == parents[0])
-        inside = min(1.0, sum(one.score for one in compress(ranking, is_inside)))
-        is_level = worded_alike or second.score >= 0.9 * first.score
-        leads = is_level and inside >= 0.75 * sum(one.score for one in ranking)
-        reason = f"{split_label(first.label)[-1]} and {split_label(second.label)[-1]} fit alike"
-        others = [replace(one, preselected=False) if leads else one for one in ranking if one.label != label]
-        place = 0 if leads else 2 + any(one.score > 0.03 for one in others[2:3])
-        earlier = next((position for position, one in enumerate(ranking) if one.label == label), place)
-        others.insert(min(place, earlier), Suggestion(label, inside, reason, bool(leads) and inside >= LIKELY))
-        return others
+        scores = self._probabilities(candidates.features, len(candidates.folders))
+        holds_address = candidates.features["holds address"]
+        if holds_address.any():  # Few histories repeat an address, so the network cannot learn this.
+            scores = 0.4 * scores + 0.6 * holds_address / holds_address.sum()
+        order = np.argsort(-scores, kind="stable")[: max(self.top, 10)]
+        words = _telling_words(candidates, post)
+        ranking = []
+        for row, score in zip(order.tolist(), scores[order].tolist(), strict=True):
+            reason = _reason(candidates, row, words[row], site_of(post.url))
+            ranking.append(Suggestion(self._tree.labels[candidates.folders[row]], score, reason, score >= LIKELY))
+        if len(ranking) > 1 and not holds_address.any():
+            ranking = children_first(self._tree, ranking)
+            ranking = with_parent_of_tie(self._tree, ranking, _are_worded_alike(candidates, order[:2]))
+        return [suggestion for suggestion in ranking if not self.catch_all(suggestion.label)][: self.top]
 
 
-def _reason(evidence: Evidence, row: int, site: str, spelled: dict[str, str]) -> str:
-    if evidence.holds_address[row]:
+def _are_worded_alike(candidates: FolderCandidates, rows: Array) -> bool:
+    """Whether the post's words point strongly, and about equally, to these candidates."""
+    strengths = candidates.features["all words' shares"][rows]
+    return bool(strengths.min() > max(0.25, 0.9 * strengths.max()))
+
+
+def _telling_words(candidates: FolderCandidates, post: Post) -> list[str]:
+    """For each candidate the post's word that points to it most, if any points to it clearly."""
+    spellings = {root(word): word for word in (*address_words(post.url), *name_parts(post.title))}
+    ending = site_of(post.url).rpartition(".")[2]
+    words = [spellings.get(word, word) for word in candidates.words]
+    can_tell = [word != ending and (len(word) >= _SHORTEST_TELLING_WORD or not word.isascii()) for word in words]
+    strengths = candidates.word_strengths * np.array(can_tell)[:, None]
+    least = np.full((1, len(candidates.folders)), 0.12)
+    words.append("")
+    return [words[row] for row in np.concatenate([strengths, least]).argmax(axis=0).tolist()]
+
+
+def _reason(candidates: FolderCandidates, row: int, word: str, site: str) -> str:
+    features = candidates.features
+    if features["holds address"][row]:
         return "this address is filed here"
     reasons = []
-    if evidence.named[row] > 0.45:
+    if features["share of site"][row] >= 0.2:
+        reasons.append(f"holds {np.expm1(features['log count from site'][row]):.0f} from {site}")
+    if features["share of name in post"][row] > 0.45:
         reasons.append("its name matches")
-    elif evidence.word_strength[row] >= 0.12 and not site.endswith(f".{(word := evidence.words[row])}"):
-        reasons.append(f"holds others with “{spelled.get(word, word)}”")
-    if evidence.site_share[row] >= 0.2:
-        reasons.insert(0, f"holds {evidence.from_site[row]:.0f} from {site}")
-    if evidence.posts_ago[row] < 5.5:
-        reasons.append("used last" if evidence.posts_ago[row] < 1.5 else "used recently")
-    return "; ".join(reasons[:2]) or ("holds similar bookmarks" if evidence.likeness[row] > 0.1 else "a guess")
+    elif word:
+        reasons.append(f"holds others with “{word}”")
+    if features["recency"][row] >= 1 / 5:
+        reasons.append("used last" if features["used last"][row] else "used recently")
+    if not reasons:
+        return "holds similar bookmarks" if features["closest bookmark"][row] > 0.1 else "a guess"
+    return "; ".join(reasons[:2])

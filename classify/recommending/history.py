@@ -12,13 +12,21 @@ import numpy as np
 
 from themecrawl.classify.recommending.arrays import Array, Column, Rows, State, part, within
 from themecrawl.classify.recommending.posts import Post
-from themecrawl.classify.recommending.wording import MAX_TEXT, places, root, words
+from themecrawl.classify.recommending.wording import MAX_TEXT, folded_words, places, root
 from themecrawl.ingest.addresses import address_key
 
-NOBODY, _FORGOTTEN = -1, -2
+NOBODY = -1
+_FORGOTTEN = -2
 
-WORD, GRAM, PAIR, DOMAIN, SITE, SECTION, ADDRESS = _KINDS = " ~&*@/="
-"""The kinds of term. All but a word begin with their sign."""
+# The kinds of term. All but a word begin with their kind's character.
+WORD = " "
+GRAM = "~"
+PAIR = "&"
+DOMAIN = "*"
+SITE = "@"
+SECTION = "/"
+ADDRESS = "="
+_KINDS = GRAM + PAIR + DOMAIN + SITE + SECTION + ADDRESS
 
 
 def kinds_of(terms: Iterable[str]) -> Array:
@@ -26,7 +34,7 @@ def kinds_of(terms: Iterable[str]) -> Array:
 
 
 def pair_terms(found: list[str]) -> list[str]:
-    return [f"{PAIR}{one} {other}" for one, other in pairwise(map(root, found[:24]))]
+    return [f"{PAIR}{one} {other}" for one, other in pairwise(map(root, found[:32]))]
 
 
 @lru_cache(maxsize=16)
@@ -72,8 +80,10 @@ class History:
 
     def add(self, post: Post | None, terms: Iterable[str], labels: Sequence[int]) -> Array:
         """Append a post, or terms that nobody posted. Returns the terms' numbers."""
-        number, user = len(self), self.user_numbers.enter(post.user) if post else NOBODY
-        vocabulary, postings = self.vocabulary, self._postings
+        number = len(self)
+        user = self.user_numbers.enter(post.user) if post else NOBODY
+        vocabulary = self.vocabulary
+        postings = self._postings
         numbers = [vocabulary.setdefault(term, len(vocabulary)) for term in terms]
         for term in numbers:
             (postings.get(term) or self._posting_list(term)).append(number)
@@ -116,7 +126,8 @@ class History:
         posts = self.posts_of(url)
         for post in posts[~np.isnan(self.times.values[posts])]:
             self._timelines[self.users.values[post]].remove(post)
-        self.users.values[posts], self.times.values[posts] = _FORGOTTEN, math.nan
+        self.users.values[posts] = _FORGOTTEN
+        self.times.values[posts] = math.nan
         self._has_forgotten |= len(posts) > 0
         return posts
 
@@ -138,7 +149,7 @@ class History:
 
     def keywords(self, text: str, count: int) -> list[str]:
         """The words that set a long text apart from the posts so far."""
-        counts = Counter(word for word in words(text, MAX_TEXT) if len(word) > 1 and not word.isdigit())
+        counts = Counter(word for word in folded_words(text, MAX_TEXT) if len(word) > 1 and not word.isdigit())
         if len(counts) <= count:
             return list(counts)
         frequencies = [self.frequency(root(word)) for word in counts]

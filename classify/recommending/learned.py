@@ -25,7 +25,8 @@ from themecrawl.ingest.records import Collection
 from themecrawl.ingest.workers.progress import OnProgress, unwatched
 
 FILE = "suggestions.npz"
-FORMAT = 3
+FORMAT = 4
+"""Raise it with each training, as the file holds weights that were adapted from the shipped ones."""
 _MOST_REVISED = 200
 """When more known bookmarks than this have changed, starting afresh is the cleaner way."""
 

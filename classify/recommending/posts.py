@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol, Self
 
+LIKELY = 0.5
+"""The probability from which a suggestion is preselected."""
+
 
 @dataclass(frozen=True, slots=True)
 class Post:

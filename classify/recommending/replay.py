@@ -52,11 +52,14 @@ class Replay:
 def replay(task: Task, posts: Sequence[Post], share: float = 0.2, on_progress: OnProgress = unwatched) -> Replay:
     """Fit every method on the beginning of the history, and score it on the last `share`."""
     cut = min(int(len(posts) * (1 - share)), len(posts) - 1)
-    fitted, replayed = posts[:cut], posts[cut:]
+    fitted = posts[:cut]
+    replayed = posts[cut:]
     weights = search_weights(fitted)
     bounds = list(pairwise(sorted({len(replayed) * step // PERIODS for step in range(PERIODS + 1)})))
     measure = folder_scores if task is Task.FOLDERS else tag_scores
-    makers, steps, methods = _methods(task, weights), count(1), []
+    makers = _methods(task, weights)
+    steps = count(1)
+    methods = []
     for name, make in makers.items():
         outcomes = []
         for outcome in outcomes_of(make().fit(fitted), replayed):

@@ -8,17 +8,17 @@ from itertools import pairwise
 
 import numpy as np
 
+from themecrawl.classify.indexing.words import is_unspaced
 from themecrawl.classify.recommending.arrays import Column, State, part, within
 from themecrawl.classify.recommending.history import History, Numbering, address_terms, pair_terms
 from themecrawl.classify.recommending.posts import Post
 from themecrawl.classify.recommending.wording import (
     address_words,
-    is_unspaced,
     name_parts,
     root,
     run_together,
-    spelled_words,
     tag_key,
+    title_words,
 )
 
 _KEYWORDS = 15
@@ -51,14 +51,17 @@ class Habits:
     """Counts that fade with each post."""
 
     def note(self, tags: dict[str, str], title: list[str]) -> None:
-        seen, in_title = Counter(posts=1, tags=len(tags)), run_together(title)
+        seen = Counter(posts=1, tags=len(tags))
+        in_title = run_together(title)
         for key, tag in tags.items():
-            is_new, is_copied = key not in self.uses, key in in_title
+            is_new = key not in self.uses
+            is_copied = key in in_title
             parts = len(name_parts(tag))
             seen.update(new=is_new, copied=is_copied, coined=is_new and is_copied, phrases=parts > 1)
             if is_new and is_copied:
                 seen.update({"capitals": not tag.islower(), "coined phrases": parts > 1})
-            if joint := _JOINT.search(tag):
+            joint = _JOINT.search(tag)
+            if joint:
                 seen[f"joint{joint[0]}"] += 1
             elif parts > 1 or any(key == one + other for one, other in pairwise(title)):
                 seen["joint"] += 1
@@ -68,7 +71,8 @@ class Habits:
 
     def _use(self, key: str, tag: str) -> None:
         use = self.uses.setdefault(key, [0, self.posts, 0])
-        use[0], use[2] = use[0] + 1, self.posts
+        use[0] += 1
+        use[2] = self.posts
         if tag == key:
             self.spellings.pop(key, None)
         else:
@@ -148,7 +152,8 @@ class TagHistory:
         return self.numbers.enter(key)
 
     def read(self, post: Post) -> Wording:
-        spelled, address = spelled_words(post.title), address_words(post.url)
+        spelled = title_words(post.title)
+        address = address_words(post.url)
         title = [word.casefold() for word in spelled]
         keywords = self.history.keywords(f"{post.description} {post.text}", _KEYWORDS)
         terms = [*map(root, (*title, *address[:20], *keywords)), *pair_terms(title), *address_terms(post.url)]

@@ -1,8 +1,10 @@
 """A post's own words as candidates for its tags."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from themecrawl.classify.recommending.arrays import Array
+from themecrawl.classify.recommending.arrays import Array, Features
 from themecrawl.classify.recommending.history import PAIR
 from themecrawl.classify.recommending.tag_history import TagHistory, Wording
 from themecrawl.classify.recommending.wording import MAX_CHARACTERS, filler_words, root, run_together, tag_key
@@ -28,7 +30,8 @@ def phrases_of(known: TagHistory, wording: Wording) -> Phrases:
         join = "".join if "".join(folded).isascii() else run_together
         for length in (1, 2, 3):
             for start in range(len(source) - length + 1):
-                key = join(run := folded[start : start + length])
+                run = folded[start : start + length]
+                key = join(run)
                 if known.is_in_use(key):
                     used.setdefault(key, source[start : start + length])
                 elif length <= longest_new and len(key) > 1 and not key.isdigit() and fillers.isdisjoint(run):
@@ -44,31 +47,75 @@ def named_shares(known: TagHistory, wording: Wording) -> Array:
     return np.bincount(tags, 1 / names.terms.lengths(tags), len(known.keys) + 1).astype(float, copy=False)
 
 
-def from_wording(known: TagHistory, wording: Wording, keys: list[str], phrases: Phrases) -> Array:
+def wording_features(known: TagHistory, wording: Wording, keys: list[str], phrases: Phrases) -> Features:
     """Where and how each candidate stands in the post, and how often standing there made it a tag."""
     title = wording.post.title[:MAX_CHARACTERS]
-    texts = (in_title := tag_key(title), "".join(wording.address), site_of(wording.post.url), wording.keywords)
-    whereabouts = np.array([[key in text for key in keys] for text in texts])
-    looks, counts = np.zeros((len(keys), 8)), np.zeros((len(keys), 6))
-    if rows := [row for row, key in enumerate(keys) if key in phrases]:
-        looks[rows] = [_looks(keys[row], phrases[keys[row]], title, in_title) for row in rows]
-        posts = len(known.history)
-        counts[rows] = [_counts(known, posts, keys[row], phrases[keys[row]]) for row in rows]
-    return np.concatenate([[np.log1p(list(map(len, keys)))], whereabouts, looks.T, np.log1p(counts.T)])
+    title_key = tag_key(title)
+    address = "".join(wording.address)
+    site = site_of(wording.post.url)
+    features: Features = {
+        "log length": np.log1p([len(key) for key in keys]),
+        "in title": [key in title_key for key in keys],
+        "in address": [key in address for key in keys],
+        "in site": [key in site for key in keys],
+        "among keywords": [key in wording.keywords for key in keys],
+    }
+    forms = np.zeros((len(keys), len(_Form._fields)))
+    counts = np.zeros((len(keys), len(_Counts._fields)))
+    rows = [row for row, key in enumerate(keys) if key in phrases]
+    if rows:
+        forms[rows] = [_form(keys[row], phrases[keys[row]], title, title_key) for row in rows]
+        counts[rows] = [_counts(known, keys[row], phrases[keys[row]]) for row in rows]
+    features |= zip(_Form._fields, forms.T, strict=True)
+    features |= zip(_Counts._fields, np.log1p(counts.T), strict=True)
+    return features
 
 
-def _looks(key: str, phrase: list[str], title: str, in_title: str) -> tuple[float, ...]:
-    position = in_title.find(key)
-    is_name, has_inner_capital = all(word[0].isupper() for word in phrase), not phrase[0][1:].islower()
-    place = (position == 0, position / (len(in_title) + 1), in_title.count(key) > 1)
-    return 1, len(phrase) > 1, *place, is_name, has_inner_capital, " ".join(phrase) in title
+class _Form(NamedTuple):
+    is_phrase: bool
+    has_several_words: bool
+    begins_title: bool
+    place_in_title: float
+    recurs_in_title: bool
+    is_capitalised: bool
+    has_inner_capital: bool
+    is_verbatim: bool
 
 
-def _counts(known: TagHistory, posts: int, key: str, phrase: list[str]) -> tuple[float, ...]:
-    history, roots = known.history, [*map(root, map(str.casefold, phrase))]
-    each = [*map(history.frequency, roots)]
-    whole = each[0] if len(roots) == 1 else history.frequency(PAIR + " ".join(roots[:2]))
+def _form(key: str, phrase: list[str], title: str, title_key: str) -> _Form:
+    position = title_key.find(key)
+    return _Form(
+        is_phrase=True,
+        has_several_words=len(phrase) > 1,
+        begins_title=position == 0,
+        place_in_title=position / (len(title_key) + 1),
+        recurs_in_title=title_key.count(key) > 1,
+        is_capitalised=all(word[0].isupper() for word in phrase),
+        has_inner_capital=not phrase[0][1:].islower(),
+        is_verbatim=" ".join(phrase) in title,
+    )
+
+
+class _Counts(NamedTuple):
+    shortest_word: int
+    phrase_frequency: int
+    word_frequency: int
+    commonness: float
+    uses_by_occurrence: float
+    cohesion: float
+
+
+def _counts(known: TagHistory, key: str, phrase: list[str]) -> _Counts:
+    history = known.history
+    roots = [root(word.casefold()) for word in phrase]
+    frequencies = [history.frequency(word) for word in roots]
+    whole = frequencies[0] if len(roots) == 1 else history.frequency(PAIR + " ".join(roots[:2]))
     uses = known.uses.values.item(known.numbers[key]) if key in known.numbers else 0
-    most = max(each)
-    commonness, cohesion = 1000 * most / (posts + 20), 10 * (whole + 0.5) / (min(each) + 1)
-    return min(map(len, phrase)), whole, most, commonness, 10 * uses / (whole + 1), cohesion
+    return _Counts(
+        shortest_word=min(map(len, phrase)),
+        phrase_frequency=whole,
+        word_frequency=max(frequencies),
+        commonness=1000 * max(frequencies) / (len(history) + 20),
+        uses_by_occurrence=10 * uses / (whole + 1),
+        cohesion=10 * (whole + 0.5) / (min(frequencies) + 1),
+    )

@@ -4,45 +4,38 @@ import re
 import unicodedata
 from functools import cache, lru_cache
 from itertools import pairwise
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
+from themecrawl.classify.indexing.words import UNSPACED, VOWEL_SIGNS, is_unspaced, spelled_words
 from themecrawl.ingest.addresses import site_of
+
+if TYPE_CHECKING:
+    from tldextract import TLDExtract
 
 MAX_CHARACTERS = 400
 """Of a title or an address; notes and page texts are read up to `MAX_TEXT`."""
 MAX_TEXT = 4000
 
-_UNSPACED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff"
-_VOWEL_SIGNS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0dff"
-_WORD = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_VOWEL_SIGNS}])+(?:\+\+|#(?!\w))?)")
-_NOT_IN_KEY = re.compile(rf"[^\w+#{_VOWEL_SIGNS}{_UNSPACED}]|_|(?<![\w+])[+#]+|[+#]+(?=[^\W\d])")
-_ALL_UNSPACED = re.compile(f"[{_UNSPACED}]+")
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
+_NOT_IN_KEY = re.compile(rf"[^\w+#{VOWEL_SIGNS}{UNSPACED}]|_|(?<![\w+])[+#]+|[+#]+(?=[^\W\d])")
+_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
 _ADDRESS_NOISE = frozenset({"www", "com", "org", "net", "html", "htm", "php", "aspx", "index"})
 
 
-def spelled_words(text: str, limit: int = MAX_CHARACTERS) -> list[str]:
-    """The words as written. A script without spaces gives its overlapping pairs of characters."""
-    found = []
-    for run, word in _WORD.findall(unicodedata.normalize("NFKC", text[:limit])):
-        found += [word] if word else [run[start : start + 2] for start in range(max(1, len(run) - 1))]
-    return found
+def title_words(title: str) -> list[str]:
+    """As written."""
+    return spelled_words(title[:MAX_CHARACTERS], with_symbols=True)
 
 
-def words(text: str, limit: int = MAX_CHARACTERS) -> list[str]:
-    return spelled_words(text[:limit].casefold(), limit)
+def folded_words(text: str, limit: int = MAX_CHARACTERS) -> list[str]:
+    return spelled_words(text[:limit].casefold(), with_symbols=True)
 
 
 def run_together(phrase: list[str]) -> str:
     """Neighbouring words as one. Overlapping pairs of characters give the text that they were cut from."""
-    whole = "".join(phrase)
-    if not is_unspaced(whole):
-        return whole
+    if not all(map(is_unspaced, phrase)) or not phrase:
+        return "".join(phrase)
     return phrase[0] + "".join(word.removeprefix(before[-1]) for before, word in pairwise(phrase))
-
-
-def is_unspaced(text: str) -> bool:
-    return not text.isascii() and bool(_ALL_UNSPACED.fullmatch(text))
 
 
 @cache
@@ -55,27 +48,43 @@ def filler_words() -> frozenset[str]:
 
 def name_parts(name: str) -> list[str]:
     """The words of a tag or a folder's name, which may be run together as in "machineLearning"."""
-    return words(_HUMP.sub(" ", name))
+    return folded_words(_CAMEL_CASE.sub(" ", name[:MAX_CHARACTERS]))
 
 
 @lru_cache(maxsize=16)
 def address_words(url: str) -> list[str]:
     """Those of the host and the path; none of a bookmarklet's code."""
-    if not (site := site_of(url)):
+    site = site_of(url)
+    if not site:
         return []
     path = url.partition("://")[2].partition("/")[2]
-    found = words(f"{site} {unquote(path[:MAX_CHARACTERS])}")
+    found = folded_words(f"{site} {unquote(path[:MAX_CHARACTERS])}")
     return [word for word in found if word not in _ADDRESS_NOISE and not word.isdigit() and len(word) < 30]
 
 
 def places(url: str) -> list[str]:
     """Ever narrower parts of the web that an address lies in: its domain, its site, and the site's section."""
-    if not (site := site_of(url)):
+    site = site_of(url)
+    if not site:
         return []
     section = re.split("[/?#]", url.partition("://")[2].partition("/")[2], maxsplit=1)[0]
-    names = site.split(".")
-    is_below_suffix = len(names) > 2 and len(names[-1]) == 2 and len(names[-2]) <= 3  # as in bbc.co.uk
-    return [".".join(names[-3 if is_below_suffix else -2 :]), site, f"{site}/{section[:60].lower()}"]
+    return [domain_of(site), site, f"{site}/{section[:60].lower()}"]
+
+
+@lru_cache(maxsize=2**12)
+def domain_of(site: str) -> str:
+    """The registered domain, such as taz.de for blog.taz.de. A site below no public suffix is its own."""
+    if site.count(".") < 2:  # Most are, and loading the list takes longer than a suggestion.
+        return site
+    return _public_suffixes()(site).top_domain_under_public_suffix or site
+
+
+@cache
+def _public_suffixes() -> "TLDExtract":
+    """The list that comes with tldextract. Nothing is downloaded, and no cache is written."""
+    from tldextract import TLDExtract
+
+    return TLDExtract(cache_dir=None, suffix_list_urls=())
 
 
 @lru_cache(maxsize=2**14)

@@ -4,7 +4,7 @@ import json
 from typing import Annotated
 from urllib.parse import quote
 
-from fastapi import APIRouter, Form, HTTPException, Path, Query, Request, Response
+from fastapi import APIRouter, Form, HTTPException, Query, Request, Response
 
 from themecrawl.api.bookmarks.editing import get_bookmark, load_bookmarks
 from themecrawl.api.bookmarks.tags import delete_tag, list_tags, rename_tag
@@ -22,7 +22,7 @@ from themecrawl.web.bookmarks_form import (
     open_question,
     submit,
 )
-from themecrawl.web.limits import LAST_PAGE, LONGEST_NOTE, LONGEST_TITLE, LONGEST_URL
+from themecrawl.web.limits import LONGEST_NOTE, LONGEST_TITLE, LONGEST_URL, Number, PageNumber
 from themecrawl.web.rendering import link, render, see
 from themecrawl.web.state import ServerState, State
 
@@ -34,8 +34,6 @@ _BOOKMARKLET = (
     "note:String(getSelection()).slice(0,500),popup:1}),'_blank','popup,noopener,width=520,height=760'))"
 )
 
-Number = Annotated[int, Path(ge=1, lt=2**31)]
-PageNumber = Annotated[int, Query(ge=1, le=LAST_PAGE)]
 Filled = Annotated[BookmarkForm, Form()]
 
 router = APIRouter(include_in_schema=False)

@@ -10,11 +10,9 @@ from themecrawl.api.bookmarks.editing import edit_bookmark, require_bookmark
 from themecrawl.api.bookmarks.suggester import Added, Advice
 from themecrawl.api.bookmarks.tags import list_tags
 from themecrawl.ingest.library.bookmarks.views import SavedBookmark
-from themecrawl.web.api import Name, Problem
-from themecrawl.web.limits import LONGEST_LABEL, LONGEST_NOTE, LONGEST_TITLE, LONGEST_URL, MOST_LABELS
+from themecrawl.web.api import ErrorBody
+from themecrawl.web.limits import LONGEST_LABEL, LONGEST_NOTE, LONGEST_TITLE, LONGEST_URL, LabelName, Labels
 from themecrawl.web.state import State, server_state
-
-Names = Annotated[list[Name], Field(max_length=MOST_LABELS)]
 
 
 class BookmarkAddress(BaseModel):
@@ -22,7 +20,7 @@ class BookmarkAddress(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     url: str = Field(max_length=LONGEST_URL, description="It is not fetched.", examples=["https://cooking.example/rye"])
-    user: Name = Field("", description="Whose bookmark it is, in a library that several people share.")
+    user: LabelName = Field("", description="Whose bookmark it is, in a library that several people share.")
 
 
 class DescribedPage(BookmarkAddress):
@@ -37,8 +35,10 @@ class BookmarkMarks(BaseModel):
 
 
 class NewBookmark(BookmarkMarks, DescribedPage):
-    folders: Names = Field(default_factory=list, description="Paths, made if need be.", examples=[["Cooking > Baking"]])
-    tags: Names = Field(default_factory=list, description="Added to any that it has.")
+    folders: Labels = Field(
+        default_factory=list, description="Paths, made if need be.", examples=[["Cooking > Baking"]]
+    )
+    tags: Labels = Field(default_factory=list, description="Added to any that it has.")
     move: bool = Field(False, description="Take a known bookmark out of its other folders.")
 
 
@@ -47,15 +47,15 @@ class BookmarkChanges(BookmarkMarks, BookmarkAddress):
 
     title: str | None = Field(None, max_length=LONGEST_TITLE, description="Its new title.", examples=["Rye bread"])
     note: str | None = Field(None, max_length=LONGEST_NOTE, description='Its new note; "" clears it.')
-    folders: Names | None = Field(None, description="Replace all of its folders.")
-    tags: Names | None = Field(None, description="Replace all of its tags.")
-    add_folders: Names = Field(default_factory=list, description="Further folders, made if need be.")
-    remove_folders: Names = Field(default_factory=list, description="Folders to take it out of.")
-    add_tags: Names = Field(default_factory=list, description="Further tags.")
-    remove_tags: Names = Field(default_factory=list, description="Tags to take off.")
+    folders: Labels | None = Field(None, description="Replace all of its folders.")
+    tags: Labels | None = Field(None, description="Replace all of its tags.")
+    add_folders: Labels = Field(default_factory=list, description="Further folders, made if need be.")
+    remove_folders: Labels = Field(default_factory=list, description="Folders to take it out of.")
+    add_tags: Labels = Field(default_factory=list, description="Further tags.")
+    remove_tags: Labels = Field(default_factory=list, description="Tags to take off.")
 
 
-router = APIRouter(prefix="/api", responses={"4XX": {"model": Problem, "description": "The request is refused."}})
+router = APIRouter(prefix="/api", responses={"4XX": {"model": ErrorBody, "description": "The request is refused."}})
 
 
 @router.post("/suggest", operation_id="suggest", response_model=Advice)

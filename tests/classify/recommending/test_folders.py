@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from tests.classify.recommending.habits import history, labels, post
 from themecrawl.classify import FolderRecommender, Post
+from themecrawl.classify.recommending.wording import domain_of
 
 
 @pytest.fixture
@@ -50,14 +51,41 @@ def test_the_last_folder_leads_for_somebody_who_files_in_bursts():
 
 @pytest.mark.parametrize("pairs", [1, 3, 10, 40])
 @pytest.mark.parametrize("minutes", [0, 1, 1440])
-def test_the_parent_is_suggested_when_two_siblings_tie(pairs, minutes):
+def test_the_parent_follows_two_siblings_that_tie(pairs, minutes):
     titles = {"Sport > Tennis": "match report score", "Sport > Golf": "match report score", "Food": "lentil soup"}
     rows = enumerate([*titles.items()] * pairs)
     posts = [post(title, folder, url=f"https://a.example/{n}", day=n * minutes / 1440) for n, (folder, title) in rows]
-    first, *others = FolderRecommender().fit(posts).recommend(post("match report"))
-    assert first.label == "Sport"
-    assert "fit alike" in first.reason
-    assert set(labels(others[:2])) == {"Sport > Tennis", "Sport > Golf"}
+    ranking = FolderRecommender().fit(posts).recommend(post("match report"))
+    assert set(labels(ranking[:2])) == {"Sport > Tennis", "Sport > Golf"}
+    assert "fit alike" in next(one.reason for one in ranking[2:4] if one.label == "Sport")
+
+
+def test_a_parent_that_holds_only_folders_comes_after_its_best_child(recommender):
+    assert labels(recommender.recommend(post("Food")))[0].startswith("Food > ")
+    for day in range(30, 34):
+        recommender.learn(post("Food and drink", "Food", url=f"urn:{day}", day=day))
+    assert labels(recommender.recommend(post("Food")))[0] == "Food"
+
+
+def test_a_folder_that_holds_the_whole_tree_is_not_offered_for_a_tie():
+    posts = [replace(one, labels=(f"Links > {one.labels[0].split()[-1]}",)) for one in history(60)]
+    recommender = FolderRecommender().fit(posts)
+    for title in ("rye broth", "compost query", "pandas loaf", "links"):
+        assert "Links" not in labels(recommender.recommend(post(title))[:1])
+        assert not any("fit alike" in one.reason for one in recommender.recommend(post(title)))
+
+
+@pytest.mark.parametrize(
+    ("site", "domain"),
+    [
+        ("blog.taz.de", "taz.de"),
+        ("news.bbc.co.uk", "bbc.co.uk"),
+        ("a.b.gouv.fr", "b.gouv.fr"),
+        ("10.0.0.7", "10.0.0.7"),
+    ],
+)
+def test_a_sites_domain_comes_from_the_bundled_suffix_list(site, domain):
+    assert domain_of(site) == domain
 
 
 @pytest.mark.parametrize(
