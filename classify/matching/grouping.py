@@ -18,8 +18,13 @@ _SAME_NAME = 0.4
 _SIMILAR_NAME = 0.65
 _OTHER_SITE = 0.8
 _SAME_SITE = 0.97
+_HIGHEST = 1.05
+"""The similarity is an estimate, and what it has beyond this is chance."""
+
+_NEIGHBOURS = 30
 _FEWEST_WITHOUT_NAME = 5
 _FEWEST_ON_SAME_SITE = 15
+_NAME_MARGIN = 0.01
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +36,11 @@ class LabelProfile:
 
     def is_above(self, other: "LabelProfile") -> bool:
         return other.path[: len(self.path)] == self.path
+
+    def is_namesake(self, other: "LabelProfile") -> bool:
+        """Their parents must agree too: "Sport > News" is not "Politics > News"."""
+        parents = {self.path[:-1], other.path[:-1]} - {()}
+        return self.name.singular == other.name.singular and len(parents) < 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +55,7 @@ def group_labels(labels: Sequence[LabelProfile], similarity: Array) -> list[Labe
     Two groups join only if each label of one may mean the same as each of the other, so likenesses form no chains.
     """
     evidence = _PairEvidence(labels, similarity)
-    margins = {pair: evidence.margin(*pair) for pair in evidence.candidates()}
+    margins = {pair: evidence.margin(*pair) for pair in set(evidence.candidates())}
     group_of = {column: [column] for column in range(len(labels))}
     for one, other in sorted(margins, key=lambda pair: (-margins[pair], pair)):
         first = group_of[one]
@@ -72,16 +82,17 @@ class _PairEvidence:
             namesakes[label.name.singular].append(column)
         for group in namesakes.values():
             yield from combinations(group, 2)
-        rows, columns = np.nonzero(np.triu(self.similarity >= _SIMILAR_NAME, 1))
-        yield from zip(rows.tolist(), columns.tolist(), strict=True)
+        for one, similarities in enumerate(self.similarity):
+            for other in np.argsort(-similarities)[:_NEIGHBOURS].tolist():
+                if other != one and similarities[other] >= _SIMILAR_NAME:
+                    yield min(one, other), max(one, other)
 
     def allows(self, first: list[int], second: list[int]) -> bool:
         margins = []
         for one, other in product(first, second):
             margin = self.margin(one, other)
-            if margin < 0 and self.labels[one].sites & self.labels[other].sites and self._is_measured(one, other):
-                return False
-            if margin == -np.inf:
+            are_rivals = self._is_measured(one, other) and self.labels[one].sites & self.labels[other].sites
+            if margin == -np.inf or (margin < 0 and are_rivals):
                 return False
             margins.append(margin)
         return sum(margins) >= 0
@@ -98,10 +109,9 @@ class _PairEvidence:
         if first.is_above(second) or second.is_above(first) or first.name.differs_in_number(second.name):
             return -np.inf
         if self._is_measured(one, other):
-            return min(float(self.similarity[one, other]), 1.05) - _needed(first, second)
-        # "Sport > News" is not "Politics > News".
-        parents = {label.path[:-1] for label in (first, second)} - {()}
-        return 0.01 if first.name.singular == second.name.singular and len(parents) < 2 else -0.005
+            return min(float(self.similarity[one, other]), _HIGHEST) - _needed(first, second)
+        # A name alone counts for little: enough to join a group in which one other label has it.
+        return _NAME_MARGIN if first.is_namesake(second) else -_NAME_MARGIN / 2
 
     def _is_measured(self, one: int, other: int) -> bool:
         return max(one, other) < len(self.similarity)
@@ -110,11 +120,8 @@ class _PairEvidence:
 def _needed(first: LabelProfile, second: LabelProfile) -> float:
     """An editor who keeps two themes on one site usually means two things, so that takes the most evidence."""
     smaller = min(len(first.members), len(second.members))
-    has_one_parent = len({first.path[:-1], second.path[:-1]} - {()}) < 2
-    if has_one_parent and first.name.spelling == second.name.spelling:
-        return -1.0
-    if has_one_parent and first.name.singular == second.name.singular:
-        return _SAME_NAME
+    if first.is_namesake(second):
+        return 0.0 if first.name.spelling == second.name.spelling else _SAME_NAME
     if first.sites & second.sites:
         # Editors pick one of two synonyms, while they give related themes together.
         are_alternatives = len(first.members & second.members) <= smaller / 10
@@ -122,4 +129,4 @@ def _needed(first: LabelProfile, second: LabelProfile) -> float:
         return _SAME_SITE if are_alternatives and has_evidence else np.inf
     if first.name.resembles(second.name):
         return _SIMILAR_NAME
-    return _OTHER_SITE if smaller >= _FEWEST_WITHOUT_NAME else 1.1
+    return _OTHER_SITE if smaller >= _FEWEST_WITHOUT_NAME else _HIGHEST + _NAME_MARGIN

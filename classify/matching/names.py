@@ -19,6 +19,8 @@ class LabelName:
     """Without accents and English plural endings."""
     spelling: str
     """Equal for "E-Mobility" and "emobility"."""
+    singular: str
+    """Equal for "Oil prices" and "oil-price", but also for "Windows" and "window"."""
 
     @classmethod
     def of(cls, name: str) -> Self:
@@ -26,12 +28,7 @@ class LabelName:
         words = [word for word in _SEPARATORS.split(plain) if word] or [plain]
         # Only between digits does a separator matter: version 1.1 is not version 11.
         spelling = re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words))
-        return cls(tuple(map(_singular, words)), spelling)
-
-    @property
-    def singular(self) -> str:
-        """Equal for "Oil prices" and "oil-price", but also for "Windows" and "window"."""
-        return _singular(self.spelling)
+        return cls(tuple(map(_singular, words)), spelling, _singular(spelling))
 
     def resembles(self, other: Self) -> bool:
         """Whether one has all the words of the other, as "Crude oil" has of "Oil"."""

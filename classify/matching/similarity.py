@@ -47,7 +47,9 @@ def _centroid_cosines(sums: Array, truth: Sparse) -> Array:
     coherence = np.diag(mean_cosines)
     # Chance can make a few articles look unrelated, and dividing by that would make their label resemble any other.
     lengths = np.sqrt(coherence.clip(min=max(np.median(coherence) / 4, 1e-6)))
-    return np.asarray(mean_cosines / np.outer(lengths, lengths))
+    # A theme and its subtheme point the same way, but the subtheme's articles are closer to each other.
+    breadth_ratios = np.minimum.outer(lengths, lengths) / np.maximum.outer(lengths, lengths)
+    return np.asarray(mean_cosines / np.outer(lengths, lengths) * np.cbrt(breadth_ratios))
 
 
 def _standing_words(features: Sparse, truth: Sparse, sites: Sequence[str]) -> Array:

@@ -139,6 +139,14 @@ class Tree:
                     return None if successor is None else (self[successor], path[length:])
         return None, path
 
+    def drop(self, leaf: Folder) -> None:
+        """Take note that a folder without subfolders was deleted. Where its label leads now is not noted."""
+        key = self._key(leaf.name)
+        del self._folders[leaf.id]
+        del self._children[leaf.parent_id][key]
+        self._namesakes[key].remove(leaf)
+        self._redirects = {keys: folder_id for keys, folder_id in self._redirects.items() if folder_id != leaf.id}
+
     def _make(self, connection: Connection, parent: Folder | None, name: str) -> Folder:
         parent_id = parent.id if parent else None
         insertion = folders.insert().values(collection=self.collection, parent_id=parent_id, name=name)

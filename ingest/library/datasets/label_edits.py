@@ -68,12 +68,16 @@ def forget(connection: Connection, tree: Tree, label: str) -> None:
 
 def _redirect(connection: Connection, tree: Tree, folder: Folder) -> None:
     """Keep every path that leads to the folder now: its own, and those through its ancestors' former labels."""
-    rows = [
-        {"label": label + SEPARATOR + join_label(folder.path[len(above.path) :])}
-        for label, above in former_labels(connection, tree).items()
-        if above and above != folder and folder.path[: len(above.path)] == above.path
-    ]
-    rows = [row for row in rows if not tree.find(split_label(row["label"]))]
+    ancestors = []
+    above = folder
+    while above.parent_id:
+        above = tree[above.parent_id]
+        ancestors.append(above.id)
+    rows = []
+    for row in connection.execute(select(redirects).where(redirects.c.folder_id.in_(ancestors))):
+        label = row.label + SEPARATOR + join_label(folder.path[len(tree[row.folder_id].path) :])
+        if not tree.find(split_label(label)):
+            rows.append({"label": label})
     forget(connection, tree, folder.label)
     insertion = upsert(connection, redirects).values(collection=tree.collection, folder_id=folder.id)
     connection.execute(insertion.on_conflict_do_nothing(), [{"label": folder.label}, *rows])

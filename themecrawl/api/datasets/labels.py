@@ -105,26 +105,33 @@ def move_label(library: Library, label: str, parent: str | None, collection: Col
 
 def merge_labels(library: Library, label: str, into: str, collection: Collection | None = None) -> LabelEdit:
     """File everything of one folder in another. Subfolders move along, and join those of the same name."""
-    with library.writing() as connection:
-        tree = Tree(connection, library.collection(collection))
-        source = tree.lookup(label)
-        target = tree.lookup(into)
-        return LabelEdit(source.label, target.label, len(label_edits.merge(connection, tree, source, target)))
+    with library.writing():
+        tree = library.tree(collection)
+        return dissolve_label(library, tree, tree.lookup(label), tree.lookup(into))
 
 
 def remove_label(
     library: Library, label: str, collection: Collection | None = None, *, subfolders: bool = False
 ) -> LabelEdit:
     """Take a label off all resources, which stay. No crawl or import brings it back until `restore_label`."""
+    with library.writing():
+        tree = library.tree(collection)
+        return dissolve_label(library, tree, tree.lookup(label), None, subfolders)
+
+
+def dissolve_label(
+    library: Library, tree: Tree, folder: Folder, into: Folder | None, subfolders: bool = False
+) -> LabelEdit:
+    """Merge a folder into another or, without one, remove it."""
+    children = tree.children(folder)
+    if children and not (into or subfolders):
+        raise ThemecrawlError(
+            f"{folder.label} has subfolders, such as {children[0].name}. "
+            "Move them out first, or remove them too with --subfolders."
+        )
     with library.writing() as connection:
-        tree = Tree(connection, library.collection(collection))
-        folder = tree.lookup(label)
-        children = tree.children(folder)
-        if children and not subfolders:
-            raise ThemecrawlError(
-                f"{folder.label} has subfolders, such as {children[0].name}. "
-                "Move them out first, or remove them too with --subfolders."
-            )
+        if into:
+            return LabelEdit(folder.label, into.label, len(label_edits.merge(connection, tree, folder, into)))
         return LabelEdit(folder.label, None, len(label_edits.remove(connection, tree, folder)))
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
-from themecrawl.api.datasets.labels import LabelEdit, label_path, merge_labels, place_label, remove_label
+from themecrawl.api.datasets.labels import LabelEdit, dissolve_label, label_path, place_label
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.formats.mappings import read_mapping
 from themecrawl.ingest.labels import join_label, split_label
@@ -50,10 +50,27 @@ def apply_labels(
     if not isinstance(mapping, Mapping):
         mapping = read_mapping(Path(mapping).expanduser(), encoding)
     collection = library.collection(collection)
+    edits = []
     with library.writing():
-        plan = _plan(library.tree(collection), mapping)
-        edits = (_apply(library, library.tree(collection), source, target) for source, target in plan.items())
-        return tuple(edit for edit in edits if edit)
+        tree = library.tree(collection)
+        plan = _plan(tree, mapping)
+        needed = {target[:length] for target in plan.values() if target for length in range(1, len(target) + 1)}
+        for source, target in plan.items():
+            folder = tree.follow(source)
+            if not folder or folder.path == target:
+                continue
+            successor = tree.follow(target) if target else None
+            if target and successor in (None, folder):
+                edits.append(place_label(library, folder.label, target, collection))
+                tree = library.tree(collection)
+                continue
+            edits.append(dissolve_label(library, tree, folder, successor))
+            # Reading the tree again after each of a thousand edits would take minutes.
+            if tree.children(folder) or source in needed or source != folder.path:
+                tree = library.tree(collection)
+            else:
+                tree.drop(folder)
+    return tuple(edits)
 
 
 def _plan(tree: Tree, mapping: Mapping[str, str | None]) -> dict[FolderPath, FolderPath | None]:
@@ -96,15 +113,3 @@ def _is_done(tree: Tree, label: str, target: FolderPath | None) -> bool:
         return None in tree.successors(label)
     successor = tree.follow(target)
     return successor is not None and successor in tree.successors(label)
-
-
-def _apply(library: Library, tree: Tree, source: FolderPath, target: FolderPath | None) -> LabelEdit | None:
-    folder = tree.follow(source)
-    if not folder or folder.path == target:
-        return None
-    if target is None:
-        return remove_label(library, folder.label, tree.collection)
-    successor = tree.follow(target)
-    if successor and successor != folder:
-        return merge_labels(library, folder.label, successor.label, tree.collection)
-    return place_label(library, folder.label, target, tree.collection)
