@@ -130,14 +130,20 @@ class Tree:
         return [self.follow(keys) for keys in self._redirects if keys[-1] == self._key(label)]
 
     def _redirected(self, path: Sequence[str]) -> tuple[Folder | None, Sequence[str]] | None:
-        """Where the longest edited beginning of the path leads, and the names after it. None if it was removed."""
-        keys = self._keys(path)
-        if self._redirects and not self.find(path):
-            for length in range(len(keys), 0, -1):
-                if keys[:length] in self._redirects:
-                    successor = self._redirects[keys[:length]]
-                    return None if successor is None else (self[successor], path[length:])
-        return None, path
+        """Where the edited beginning of the path leads, and the names after it. None if it was removed."""
+        folder = None
+        while self._redirects and path:
+            above = folder.path if folder else ()
+            keys = self._keys((*above, *path))
+            lengths = [length for length in range(len(above) + 1, len(keys) + 1) if keys[:length] in self._redirects]
+            if not lengths or self.find(keys):
+                break
+            successor = self._redirects[keys[: lengths[-1]]]
+            if successor is None:
+                return None
+            folder = self[successor]
+            path = path[lengths[-1] - len(above) :]
+        return folder, path
 
     def drop(self, leaf: Folder) -> None:
         """Take note that a folder without subfolders was deleted. Where its label leads now is not noted."""

@@ -68,19 +68,26 @@ def forget(connection: Connection, tree: Tree, label: str) -> None:
 
 def _redirect(connection: Connection, tree: Tree, folder: Folder) -> None:
     """Keep every path that leads to the folder now: its own, and those through its ancestors' former labels."""
-    ancestors = []
+    labels = [folder.label]
     above = folder
     while above.parent_id:
         above = tree[above.parent_id]
-        ancestors.append(above.id)
-    rows = []
-    for row in connection.execute(select(redirects).where(redirects.c.folder_id.in_(ancestors))):
-        label = row.label + SEPARATOR + join_label(folder.path[len(tree[row.folder_id].path) :])
-        if not tree.find(split_label(label)):
-            rows.append({"label": label})
+        ending = SEPARATOR + join_label(folder.path[len(above.path) :])
+        former = (label + ending for label in _former_places(connection, above))
+        labels += (label for label in former if not tree.find(split_label(label)))
     forget(connection, tree, folder.label)
     insertion = upsert(connection, redirects).values(collection=tree.collection, folder_id=folder.id)
-    connection.execute(insertion.on_conflict_do_nothing(), [{"label": folder.label}, *rows])
+    connection.execute(insertion.on_conflict_do_nothing(), [{"label": label} for label in labels])
+
+
+def _former_places(connection: Connection, folder: Folder) -> list[str]:
+    """The labels that lead to the folder, but not its subfolders that were merged into it.
+
+    With those, each merge of one more subfolder would double the redirects.
+    """
+    labels = set(connection.scalars(select(redirects.c.label).filter_by(folder_id=folder.id)))
+    own = labels | {folder.label}
+    return [label for label in sorted(labels) if label.rpartition(SEPARATOR)[0] not in own]
 
 
 def _touch(connection: Connection, tree: Tree, top: Folder) -> set[int]:

@@ -71,3 +71,12 @@ def test_a_merged_label_is_known_where_either_half_was(library, tmp_path):
     themecrawl.export(library, tmp_path / "out.jsonl")
     unknown = [json.loads(line)["unknown_labels"] for line in (tmp_path / "out.jsonl").read_text().splitlines()]
     assert unknown == [[], [], [], ["Oil"]]
+
+
+def test_many_labels_merge_into_their_parent_with_few_redirects(library):
+    file(library, "1", "Old > Inner > Deep", *(f"Old > Tag {number}" for number in range(40)))
+    themecrawl.rename_label(library, "Old", "Tags")
+    themecrawl.apply_labels(library, {"Inner": "Tags"} | {f"Tag {number}": "Tags" for number in range(40)})
+    themecrawl.rename_label(library, "Deep", "Deeper")
+    assert len(themecrawl.list_labels(library).redirects) < 100
+    assert file(library, "2", "Old > Tag 7", "Old > Inner > Deep") == ("Tags", "Tags > Deeper")

@@ -30,8 +30,10 @@ def remove_rare_labels(library: Library, min_count: int, collection: Collection 
 
 
 def _is_rare(library: Library, tree: Tree, folder: Folder, sizes: Counter[int], min_count: int) -> bool:
+    if any(sizes[inner.id] >= min_count for inner in tree.below(folder)):
+        return False
     if not tree.children(folder):
-        return sizes[folder.id] < min_count
+        return True
     return library.count(Selection(tree.collection, [folder.label])) < min_count
 
 

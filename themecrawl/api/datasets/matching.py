@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from themecrawl.classify.arrays import Array, Sparse
 from themecrawl.classify.indexing.counts import indexed_documents
 from themecrawl.classify.indexing.embeddings import model_name
-from themecrawl.classify.indexing.update import update_index
+from themecrawl.classify.indexing.update import update_tokens
 from themecrawl.classify.indexing.vectors import library_vectors
 from themecrawl.classify.matching.grouping import FEWEST_ARTICLES, LabelProfile, group_labels
 from themecrawl.classify.matching.names import LabelName
@@ -56,7 +56,7 @@ def match_labels(
     `embeddings` names a multilingual model, with which labels in different languages are compared too. `output`
     names a table to write, for `apply_labels`. Nothing in the library is changed.
     """
-    update_index(library, Collection.ARTICLES, on_progress=on_progress)
+    update_tokens(library, Collection.ARTICLES, on_progress=on_progress)
     members = members_by_folder(library)
     folders = sorted(members, key=lambda folder: (-len(members[folder]), folder.label))
     measured = [members[folder] for folder in folders if len(members[folder]) >= FEWEST_ARTICLES]
