@@ -45,6 +45,7 @@ _ROLES: dict[object, int] = {
 _KINDS = dict.fromkeys(HEADINGS, Kind.HEADING) | {"blockquote": Kind.QUOTE, "li": Kind.ITEM, "dd": Kind.ITEM}
 _FURNITURE_IDS = frozenset({"colophon", "comments", "footer", "menu", "nav", "navigation", "respond", "sidebar"})
 _DROP_CAP = re.compile(r"drop-?_?cap|initial|first-?letter|lettrine|capitular|float", re.IGNORECASE)
+_TEXT_BOXES = HEADINGS | {"p", "blockquote"}
 _PLAIN = Kind.PARAGRAPH
 _INVISIBLE = "\xad\u200b\u2060\ufeff"
 _LINE_BREAK = "\v"
@@ -152,10 +153,12 @@ def _is_entry(item: HtmlElement) -> bool:
 
 
 def _is_hint(element: HtmlElement) -> bool:
-    """Whether a hidden inline element is a tooltip or a word for screen readers.
+    """Whether an inline element is hidden, and is a tooltip or a word for screen readers.
 
     A wrapper or a folded text is not, nor is the colon that parts a kicker from its headline.
     """
+    if not is_hidden(element):
+        return False
     text = one_line(inner_text(element))
     return text not in ("", ":") and len(text) < _LONGEST_HINT and next(element.iter("h1", "p"), None) is None
 
@@ -219,7 +222,7 @@ class _Cutter:
                 role = _ROLES.get(element.tag, _INLINE)
                 if role == _DIVISION:
                     role = _FURNITURE if element.get(b"id") in _FURNITURE_IDS else _BOX
-                elif _BOX < role < _UNSEEN and (pieces or role != _LINK) and is_hidden(element) and _is_hint(element):
+                elif _BOX < role < _UNSEEN and (pieces or open_boxes[-1].tag in _TEXT_BOXES) and _is_hint(element):
                     role = _UNSEEN
                 if role > _UNSEEN:
                     role = self._special(element, role)

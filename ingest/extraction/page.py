@@ -1,6 +1,7 @@
 """A page, parsed once for every extractor."""
 
 import re
+from codecs import BOM_UTF8
 from functools import cached_property, lru_cache
 from urllib.parse import urljoin
 
@@ -9,7 +10,7 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from themecrawl.ingest.addresses import is_web
-from themecrawl.ingest.encoding import decode
+from themecrawl.ingest.encoding import decoded
 from themecrawl.ingest.errors import NotAnArticle, Refusal
 from themecrawl.ingest.extraction.blocks import Layout, cut_into_blocks, inner_text, one_line
 
@@ -36,8 +37,14 @@ class Page:
             raise NotAnArticle(Refusal.TOO_LARGE, url)
         self.url = url
         self.content_type = content_type
-        self.markup = decode(markup, content_type) if isinstance(markup, bytes) else markup
-        self.utf8 = self.markup.encode(errors="replace")
+        if isinstance(markup, str):
+            self.markup = markup
+            self.utf8 = markup.encode(errors="replace")
+        else:
+            text = decoded(markup, content_type)
+            self.markup = text.unicode_markup or ""
+            # Most pages are in the parser's encoding already.
+            self.utf8 = markup.removeprefix(BOM_UTF8) if text.original_encoding == "utf-8" else self.markup.encode()
         self.tree = _parsed(self.utf8, url)
 
     @cached_property

@@ -34,7 +34,8 @@ def notices(outline: Outline, numbers: Sequence[int], url: str) -> set[int]:
     """Those of the numbered blocks that are such notices. `url` is the page's."""
     blocks = outline.layout.blocks
     short = [number for number in numbers if outline.length[number] < _LONGEST_NOTICE]
-    found = {number for number in short if _is_player_notice(outline, blocks[number])}
+    is_technical = _TECHNOLOGY.search(" ".join([outline.texts[number] for number in short]).lower())
+    found = {number for number in short if _is_player_notice(outline, blocks[number])} if is_technical else set()
     return found | _about_boxes(outline, numbers, url)
 
 
