@@ -93,11 +93,11 @@ def is_ambiguous(text: str) -> bool:
 
 def day_comes_first(texts: Iterable[str]) -> bool | None:
     """The order of a column of dates, as one like 25/02/2024 proves it. None if none does, or if two disagree."""
-    orders = {
-        int(match["one"]) > 12
-        for text in texts
-        if (match := _SPELLINGS[3].search(text)) and (int(match["one"]) > 12) != (int(match["other"]) > 12)
-    }
+    orders = set()
+    for match in filter(None, map(_SPELLINGS[3].search, texts)):
+        first_is_day = int(match["one"]) > 12
+        if first_is_day != (int(match["other"]) > 12):
+            orders.add(first_is_day)
     return orders.pop() if len(orders) == 1 else None
 
 

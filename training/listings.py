@@ -17,7 +17,7 @@ from sklearn.preprocessing import StandardScaler
 from benchmarks.corpus import has_body, saved_pages
 from benchmarks.measuring import print_table
 from themecrawl.ingest.addresses import site_of
-from themecrawl.ingest.extraction.body.listing_model import WEIGHTS, listing_signs, log_odds
+from themecrawl.ingest.extraction.body.listing_model import WEIGHTS, listing_features, log_odds
 from themecrawl.ingest.extraction.body.model import BodyModel
 from themecrawl.ingest.extraction.body.verdict import Verdict
 from themecrawl.ingest.extraction.metadata.reading import read_metadata
@@ -33,7 +33,7 @@ _MARGIN = 0.25
 class Sample:
     site: str
     group: str
-    signs: dict[str, float] | None
+    features: dict[str, float] | None
     is_listing: bool
     weight: float
 
@@ -52,7 +52,7 @@ def main() -> None:
     options.output.write_text(json.dumps(_fit(samples), indent=1) + "\n")
     models = [_fit([sample for sample in samples if fold_of(sample.site) != fold]) for fold in range(FOLDS)]
     pages = Counter(sample.group for sample in samples)
-    refused = Counter(s.group for s in samples if s.signs and log_odds(s.signs, models[fold_of(s.site)]) > 0)
+    refused = Counter(s.group for s in samples if s.features and log_odds(s.features, models[fold_of(s.site)]) > 0)
     print_table(("Pages", "Count", "Refused on unseen sites"), ((name, n, refused[name]) for name, n in pages.items()))
 
 
@@ -63,8 +63,8 @@ def _real(folder: Path, is_listing: bool, bodies: Sequence[BodyModel]) -> Iterat
     for gold, markup in corpus:
         site = gold.get("site") or site_of(gold["url"])
         body = bodies[fold_of(site)]
-        yield Sample(site, folder.name, _signs(Page(markup, gold["url"]), body), is_listing, weight)
-        yield Sample(site, f"{folder.name}, no address", _signs(Page(markup), body), is_listing, weight / 2)
+        yield Sample(site, folder.name, _features(Page(markup, gold["url"]), body), is_listing, weight)
+        yield Sample(site, f"{folder.name}, no address", _features(Page(markup), body), is_listing, weight / 2)
 
 
 def _made_up(folder: Path, bodies: Sequence[BodyModel]) -> Iterator[Sample]:
@@ -82,18 +82,18 @@ def _made_up(folder: Path, bodies: Sequence[BodyModel]) -> Iterator[Sample]:
                 chosen = Verdict.on(real, read_metadata(real), body).chosen
                 pages.append(("shortened articles", Page(shortened(real, chosen, random)[0], real.url), False, 0.3))
             for group, page, is_listing, weight in pages:
-                yield Sample(gold["site"], group, _signs(page, body), is_listing, weight)
+                yield Sample(gold["site"], group, _features(page, body), is_listing, weight)
 
 
-def _signs(page: Page, body: BodyModel) -> dict[str, float] | None:
+def _features(page: Page, body: BodyModel) -> dict[str, float] | None:
     metadata = read_metadata(page)
-    return listing_signs(page, metadata, Verdict.on(page, metadata, body)) if page.layout.blocks else None
+    return listing_features(page, metadata, Verdict.on(page, metadata, body)) if page.layout.blocks else None
 
 
 def _fit(samples: Sequence[Sample]) -> dict[str, float]:
-    known = [(sample, sample.signs) for sample in samples if sample.signs]
+    known = [(sample, sample.features) for sample in samples if sample.features]
     scaler = StandardScaler(with_mean=False)
-    table = scaler.fit_transform([list(signs.values()) for _, signs in known])
+    table = scaler.fit_transform([list(features.values()) for _, features in known])
     model = LogisticRegression(C=0.05, max_iter=1000)
     model.fit(table, [sample.is_listing for sample, _ in known], [sample.weight for sample, _ in known])
     weights = dict(zip(known[0][1], model.coef_[0] / scaler.scale_, strict=True))

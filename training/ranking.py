@@ -115,8 +115,8 @@ def fit(choices: Sequence[Choice]) -> dict[str, int]:
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         odds = np.exp(X @ weights)
         every, wanted = np.bincount(page, odds), np.bincount(page, odds * right)
-        slope = X.T @ (odds / every[page] - odds * right / wanted[page]) + penalty * weights
-        return np.log(every / wanted).sum() + penalty @ weights**2 / 2, slope
+        gradient = X.T @ (odds / every[page] - odds * right / wanted[page]) + penalty * weights
+        return np.log(every / wanted).sum() + penalty @ weights**2 / 2, gradient
 
     weights = optimize.minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x
     return {name: round(100 * weight) for name, weight in zip(names, weights, strict=True) if abs(weight) >= 0.03}

@@ -48,7 +48,10 @@ def read_article(page: Page, registry: Registry | None = None, model: BodyModel 
         if not has_lead:
             raise NotAnArticle(Refusal.NO_TEXT, page.url)
         # A single paragraph looks like a lead, but is the whole story.
-        content, body, described["summary"], has_lead = (Paragraph(summary),), Body(source="lead"), "", False
+        content = (Paragraph(summary),)
+        body = Body(content, "lead")
+        described["summary"] = ""
+        has_lead = False
     next_url, single_page_url = continuation(page, metadata)
     links: dict[str, Any] = {
         "next_url": reading.next_link(page, next_url),
@@ -96,9 +99,12 @@ def _plugin_body(page: Page, reading: Reading, metadata: Metadata) -> Body | Non
 
 
 def _generic_body(page: Page, reading: Reading, metadata: Metadata, model: BodyModel) -> Body:
-    if (remainder := reading.remainder(page)) is not page:
-        page, metadata = remainder, read_metadata(remainder)
-    body, refusal = Body(), None
+    remainder = reading.remainder(page)
+    if remainder is not page:
+        page = remainder
+        metadata = read_metadata(remainder)
+    body = Body()
+    refusal = None
     if len(page.layout.blocks) > MAX_BLOCKS:
         raise NotAnArticle(Refusal.TOO_LARGE, page.url)
     if page.layout.blocks:

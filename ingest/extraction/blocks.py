@@ -233,7 +233,8 @@ class _Cutter:
                         if pieces:
                             self._end_block()
                         open_boxes.append(element)
-                    if (text := element.text) and (pieces or not text.isspace()):
+                    text = element.text
+                    if text and (pieces or not text.isspace()):
                         self._add(text, None if role == _BOX else element)
                     if len(element):
                         stack.append((element, role))
@@ -249,7 +250,8 @@ class _Cutter:
                 depths[role] -= 1
                 if role == _LINK and pieces:
                     self.links.append(element)
-            if (text := element.tail) and (pieces or not text.isspace()):
+            text = element.tail
+            if text and (pieces or not text.isspace()):
                 self._add(text, None)
             following = element.getnext() if stack else None
         return self.layout

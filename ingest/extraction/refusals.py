@@ -75,7 +75,7 @@ def _is_consent_wall(page: Page, verdict: Verdict, is_dated_article: bool) -> bo
     """Whether the page asks for consent and says little else."""
     outline = verdict.outline
     # The model has learnt to pass over such notices, so where it finds nothing better all of the text counts.
-    judged = verdict.chosen if verdict.chances.max() > 0.6 else (outline.size > 40) & (outline.linked < 0.5)
+    judged = verdict.chosen if verdict.probabilities.max() > 0.6 else (outline.size > 40) & (outline.linked < 0.5)
     texts = [outline.texts[block].lower() for block in judged.nonzero()[0][:100]]
     if verdict.confidence > 0.9 and len(texts) > 4 and not _CONSENT.search(" ".join(texts[:4])):
         return False

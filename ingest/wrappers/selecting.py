@@ -85,7 +85,7 @@ def _link(match: HtmlElement | str, page: Page) -> str | None:
     if isinstance(match, HtmlElement):
         # Selectors often name the teaser around a link, or the headline inside it.
         candidates = (match, *match.iterfind(".//a[@href]"), *match.iterancestors("a"))
-        match = next((href for element in candidates if (href := element.get("href"))), "")
+        match = next(filter(None, (element.get("href") for element in candidates)), "")
     url = None if match.startswith("#") else page.absolute(match)
     return url and without_tracking(url)
 

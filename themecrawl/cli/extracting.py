@@ -9,7 +9,7 @@ import themecrawl
 from themecrawl.cli.options import DEFAULT_LIBRARY, JsonOption, LibraryOption, PluginsOption, RulesOption
 from themecrawl.cli.output import hint, say, show, show_json
 from themecrawl.ingest.errors import NotAnArticle, Refusal
-from themecrawl.ingest.records import Article
+from themecrawl.ingest.records import Article, ArticleKind
 
 if TYPE_CHECKING:
     from themecrawl.api.plugins.extraction import Extraction
@@ -17,7 +17,18 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 _FLAGS = ("paywalled", "cut_short", "mining_reserved")
-_FIELDS = ("url", "title", "published", "summary", "authors", "topics", "language", "next_url", "single_page_url")
+_FIELDS = (
+    "url",
+    "title",
+    "published",
+    "summary",
+    "authors",
+    "topics",
+    "language",
+    "kind",
+    "next_url",
+    "single_page_url",
+)
 
 
 @app.command()
@@ -57,7 +68,8 @@ def extract(
 
 def _record(outcome: "Extraction") -> dict[str, object]:
     """The fields have the names of an exported record's, so the output can be imported."""
-    if not (article := outcome.article):
+    article = outcome.article
+    if not article:
         return {"source": outcome.source, "refusal": outcome.refusal, "error": outcome.error}
     names = (*_FIELDS, "paragraphs", "has_lead", "canonical_url", *_FLAGS, "wrapper", "sources", "unmatched")
     kinds = [paragraph.kind for paragraph in article.content]
@@ -70,7 +82,8 @@ def _show_article(source: str, article: Article, explain: bool) -> None:
 
     show(f"==> {source}")
     for name in (*_FIELDS, *_FLAGS):
-        if value := getattr(article, name):
+        value = getattr(article, name)
+        if value and value is not ArticleKind.ARTICLE:
             text = ", ".join(value) if isinstance(value, tuple) else "yes" if value is True else value
             show(f"{name + ':':17}{text}{origin(name)}")
     if explain:

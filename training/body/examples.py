@@ -20,7 +20,7 @@ FOLDS = 5
 
 
 @dataclass(frozen=True)
-class Example:
+class LabelledPage:
     site: str
     vocabulary: Vocabulary
     metadata: Metadata
@@ -38,7 +38,7 @@ def fold_of(site: str) -> int:
     return crc32(site.encode()) % FOLDS
 
 
-def examples_from(corpus: Iterable[tuple[Gold, bytes]]) -> Iterator[Example]:
+def examples_from(corpus: Iterable[tuple[Gold, bytes]]) -> Iterator[LabelledPage]:
     for gold, markup in corpus:
         page = Page(markup, gold["url"])
         if has_body(gold) and (example := _example(page, gold, is_real=True)):
@@ -49,7 +49,7 @@ def examples_from(corpus: Iterable[tuple[Gold, bytes]]) -> Iterator[Example]:
                     yield from filter(None, [_example(Page(variant, page.url), truth, is_real=False)])
 
 
-def _variants(page: Page, example: Example, random: Random) -> Iterator[tuple[str, list[str]]]:
+def _variants(page: Page, example: LabelledPage, random: Random) -> Iterator[tuple[str, list[str]]]:
     is_body = example.labels.is_body
     if random.random() < 0.3:
         yield shortened(page, is_body, random)
@@ -58,7 +58,7 @@ def _variants(page: Page, example: Example, random: Random) -> Iterator[tuple[st
         yield plain_page(texts[::2], texts[1::2], random)
 
 
-def _example(page: Page, gold: Gold, is_real: bool) -> Example | None:
+def _example(page: Page, gold: Gold, is_real: bool) -> LabelledPage | None:
     if not page.layout.blocks:
         return None
     outline = Outline(page.layout)
@@ -70,7 +70,7 @@ def _example(page: Page, gold: Gold, is_real: bool) -> Example | None:
     if labels is None:
         return None
     weights = _weights(outline, labels) * (1 if is_real else 0.3) * (0.6 if gold.get("set") == "wcxb" else 1)
-    return Example(gold["site"], Vocabulary.of(outline), read_metadata(page), labels, weights, is_real)
+    return LabelledPage(gold["site"], Vocabulary.of(outline), read_metadata(page), labels, weights, is_real)
 
 
 def _weights(outline: Outline, labels: Labels) -> Floats:

@@ -10,9 +10,10 @@ from sklearn.neural_network import MLPClassifier
 from themecrawl.ingest.extraction.body.features import block_table
 from themecrawl.ingest.extraction.body.forest import Forest
 from themecrawl.ingest.extraction.body.model import BodyModel
-from themecrawl.ingest.extraction.body.network import Network, inputs_of
+from themecrawl.ingest.extraction.body.network_inputs import inputs_of
 from themecrawl.ingest.extraction.body.outline import Flags, Floats, Table
-from training.body.examples import FOLDS, Example, fold_of
+from themecrawl.ingest.network import Network
+from training.body.examples import FOLDS, LabelledPage, fold_of
 from training.body.linear import name_models, word_models
 
 FOREST = {
@@ -32,10 +33,11 @@ FOREST = {
     "verbose": -1,
 }
 NETWORK = {"hidden_layer_sizes": 96, "alpha": 0.3, "batch_size": 512, "learning_rate_init": 0.002}
-_EPOCHS, _DROPOUT = 10, 0.1
+_EPOCHS = 10
+_DROPOUT = 0.1
 
 
-def fit(examples: Sequence[Example]) -> list[BodyModel]:
+def fit(examples: Sequence[LabelledPage]) -> list[BodyModel]:
     """A model without each fold, and last the one that has seen them all."""
     folds = [fold_of(example.site) for example in examples]
     real = [example for example in examples if example.is_real]
@@ -47,17 +49,21 @@ def fit(examples: Sequence[Example]) -> list[BodyModel]:
     models = []
     for fold in range(FOLDS + 1):
         rows = (row_folds != fold) & (weights > 0)
-        lesson = table[rows], is_body[rows], weights[rows]
-        models.append(BodyModel(names[fold], words[fold], _forest(*lesson), _network(*lesson)))
+        training_rows = table[rows], is_body[rows], weights[rows]
+        models.append(BodyModel(names[fold], words[fold], _forest(*training_rows), _network(*training_rows)))
     return models
 
 
 def _network(table: Table, is_body: Flags, weights: Floats) -> Network:
     """The mean of the later steps, which is as steady as several networks. The inputs' scaling is folded in."""
-    inputs, random = inputs_of(table), np.random.default_rng(0)
-    mean, spread = inputs.mean(axis=0), inputs.std(axis=0) + 0.15
-    inputs, shares = (inputs - mean) / spread, (weights / weights.mean()).astype(np.float32)
-    learner, steps = MLPClassifier(**NETWORK, random_state=np.random.RandomState(0)), []
+    random = np.random.default_rng(0)
+    inputs = inputs_of(table)
+    mean = inputs.mean(axis=0)
+    spread = inputs.std(axis=0) + 0.15
+    inputs = (inputs - mean) / spread
+    shares = (weights / weights.mean()).astype(np.float32)
+    learner = MLPClassifier(**NETWORK, random_state=np.random.RandomState(0))
+    steps = []
     for _ in range(_EPOCHS):
         for rows in np.array_split(random.permutation(len(inputs)), 4):
             kept = random.random(inputs[rows].shape, np.float32) > _DROPOUT
@@ -65,8 +71,7 @@ def _network(table: Table, is_body: Flags, weights: Floats) -> Network:
             steps.append([part.copy() for part in (*learner.coefs_, *learner.intercepts_)])
     later = zip(*steps[len(steps) // 3 :], strict=True)
     hidden, outputs, biases, intercept = (np.mean(parts, axis=0) for parts in later)
-    hidden /= spread[:, None]
-    return Network(hidden, biases - mean @ hidden, outputs[:, 0], intercept)
+    return Network([hidden, outputs], [biases, intercept]).with_scaling(mean, spread)
 
 
 def _forest(table: Table, is_body: Flags, weights: Floats) -> Forest:

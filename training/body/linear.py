@@ -10,7 +10,7 @@ from sklearn.linear_model import Ridge
 from themecrawl.ingest.extraction.body.bags import BUCKET_BITS, Bags, buckets_of
 from themecrawl.ingest.extraction.body.outline import Flags, Floats, Table
 from themecrawl.ingest.extraction.body.words import Keys
-from training.body.examples import FOLDS, Example, fold_of
+from training.body.examples import FOLDS, LabelledPage, fold_of
 
 _BUCKETS = 1 << BUCKET_BITS
 _FEWEST_SITES = 4
@@ -19,31 +19,31 @@ Target = tuple[Floats, Floats]
 """A value and a weight for each row."""
 
 
-def name_models(examples: Sequence[Example]) -> list[Table]:
+def name_models(examples: Sequence[LabelledPage]) -> list[Table]:
     bags = [example.vocabulary.name_bags() for example in examples]
     matrices = [_matrix(bag)[example.vocabulary.box_names] for bag, example in zip(bags, examples, strict=True)]
     return _models(examples, bags, matrices, [_name_targets(example) for example in examples])
 
 
-def word_models(examples: Sequence[Example]) -> list[Table]:
+def word_models(examples: Sequence[LabelledPage]) -> list[Table]:
     bags = [example.vocabulary.word_bags() for example in examples]
     return _models(examples, bags, [_matrix(bag) for bag in bags], [_word_targets(example) for example in examples])
 
 
-def _near_body(example: Example) -> Flags:
+def _near_body(example: LabelledPage) -> Flags:
     """The blocks in and around the article, where the hard choices are."""
     first, last = np.flatnonzero(example.labels.is_body)[[0, -1]]
     return np.array((first - 6 <= example.outline.order) & (example.outline.order <= last + 10))
 
 
-def _word_targets(example: Example) -> list[Target]:
+def _word_targets(example: LabelledPage) -> list[Target]:
     is_body, weights = example.labels.is_body, example.weights
     # Measured from the rule that long blocks are body, so that a word is not rewarded for being in a long one.
     surprise = is_body - np.minimum(example.outline.size / 200, 0.8)
     return [(is_body - 0.3, weights), (surprise, weights * _near_body(example))]
 
 
-def _name_targets(example: Example) -> list[Target]:
+def _name_targets(example: LabelledPage) -> list[Target]:
     outline, is_body = example.outline, example.labels.is_body
     known = outline.size * np.minimum(example.labels.trust, 1)
     body, size = outline.total(known * is_body), outline.total(known)
@@ -65,7 +65,10 @@ def _matrix(bags: Bags) -> csr_array:
 
 
 def _models(
-    examples: Sequence[Example], bags: Sequence[Bags], matrices: Sequence[csr_array], targets: Sequence[list[Target]]
+    examples: Sequence[LabelledPage],
+    bags: Sequence[Bags],
+    matrices: Sequence[csr_array],
+    targets: Sequence[list[Target]],
 ) -> list[Table]:
     matrix, columns = vstack(matrices), np.concatenate(targets, axis=2)
     folds = np.repeat([fold_of(example.site) for example in examples], [part.shape[0] for part in matrices])

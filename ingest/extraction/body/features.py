@@ -6,9 +6,10 @@ import numpy as np
 
 from themecrawl.ingest.extraction.body.bags import Vocabulary
 from themecrawl.ingest.extraction.body.name_kinds import KINDS, kinds_of
-from themecrawl.ingest.extraction.body.outline import Table, first_places
+from themecrawl.ingest.extraction.body.outline import Outline, Table, first_places
 from themecrawl.ingest.extraction.body.surroundings import Columns, surroundings
 from themecrawl.ingest.extraction.metadata.reading import Metadata
+from themecrawl.ingest.extraction.page import Page
 
 CATEGORIES = ("tag", "parent tag", "ending")
 """The table's first columns, whose numbers are codes and not amounts."""
@@ -20,31 +21,55 @@ CODES = len(_TAG_CODES) + 1
 
 _LANDMARKS = ("article", "main", "aside", "li")
 _LANDMARK_CODES = np.array([_TAG_CODES[tag] for tag in _LANDMARKS])
+# What the linear model reads from a box's names, and the strongest of each among the boxes around a block.
+_NAME_SCORES = ("body", "body nearby", "whole body")
+_INHERITED = (
+    *(f"around: {name}" for name in _NAME_SCORES),
+    *("around: against body", "around: against body nearby"),
+    *("around, small: against body", "around, small: against body nearby"),
+)
+_IN_KINDS = tuple(f"in {kind}" for kind in KINDS)
 _ENDINGS = {
     mark: code for code, marks in enumerate((".。।։", "\"”“’»«」'", "!?！？؟", ":：", ")）", "…]")) for mark in marks
 }
 
 
 def block_table(vocabulary: Vocabulary, metadata: Metadata, name_weights: Table, word_weights: Table) -> Table:
-    """A row for each block."""
+    """A row for each block, and a column for each of `feature_names`."""
+    columns = _columns(vocabulary, metadata, name_weights, word_weights)
+    return np.array(list(columns.values()), np.float32).T.copy()
+
+
+def feature_names(name_weights: Table, word_weights: Table) -> list[str]:
+    """The names of the table's columns, which are the same for every page."""
+    vocabulary = Vocabulary.of(Outline(Page("<p>Any text will do.</p>").layout))
+    return list(_columns(vocabulary, Metadata(), name_weights, word_weights))
+
+
+def _columns(vocabulary: Vocabulary, metadata: Metadata, name_weights: Table, word_weights: Table) -> Columns:
     columns = _look(vocabulary) | _names(vocabulary, name_weights) | _words(vocabulary, word_weights)
     # Running text: long, unlinked, punctuated, and in no box whose name speaks against it.
     prose = np.maximum(columns["unlinked"] - 30, 0) * np.where(columns["ending"] < 4, 1, 0.4) / columns["repeats"]
-    prose *= np.exp(-3 * np.maximum(columns["inherited name 3"] + columns["inherited name 5"], 0))
+    prose *= np.exp(-3 * np.maximum(columns["around: against body"] + columns["around, small: against body"], 0))
     columns |= surroundings(vocabulary, metadata, prose)
     neighbourly = ("size", "linked", "tag", "ending", "near words")
     padded = np.zeros((len(neighbourly), len(prose) + 2))
     padded[:, 1:-1] = [columns[name] for name in neighbourly]
     for name, row in zip(neighbourly, padded, strict=True):
-        columns[f"{name} before"], columns[f"{name} after"] = row[:-2], row[2:]
-    return np.array([*map(columns.pop, CATEGORIES), *columns.values()], np.float32).T.copy()
+        columns[f"{name} before"] = row[:-2]
+        columns[f"{name} after"] = row[2:]
+    return columns
 
 
 def _look(vocabulary: Vocabulary) -> Columns:
     outline = vocabulary.outline
-    size, box, group, firsts = outline.size, outline.box, outline.groups[0], first_places(outline.texts)
+    size = outline.size
+    box = outline.box
+    group = outline.groups[0]
+    firsts = first_places(outline.texts)
     codes = np.fromiter(map(_TAG_CODES.get, outline.tags, repeat(CODES - 1)), np.intp)
-    inside, pictures = outline.inherited(codes[:, None] == _LANDMARK_CODES)[box].T, np.fromiter(outline.images, float)
+    inside = outline.inherited(codes[:, None] == _LANDMARK_CODES)[box].T
+    pictures = np.fromiter(outline.images, float)
     return {
         "tag": codes[box],
         "parent tag": codes[outline.parent[box]],
@@ -76,15 +101,11 @@ def _names(vocabulary: Vocabulary, weights: Table) -> Columns:
     own = [boxes, against, against * (share < 0.15), kinds * (1.001 - share)]
     inherited = outline.inherited(np.concatenate(own, axis=1, dtype=np.float32)).take(outline.box, axis=0).T
     places = {"box": outline.box, "parent": outline.parent[outline.box], "group": outline.groups[0]}
-    return {
-        **{f"inherited name {n}": column for n, column in enumerate(inherited[: -len(KINDS)])},
-        **{
-            f"{place} name {n}": column
-            for place, box in places.items()
-            for n, column in enumerate(boxes.T.take(box, 1))
-        },
-        **{f"in {name}": column for name, column in zip(KINDS, inherited[-len(KINDS) :], strict=True)},
-    }
+    columns = dict(zip(_INHERITED, inherited[: len(_INHERITED)], strict=True))
+    for place, box in places.items():
+        for name, column in zip(_NAME_SCORES, boxes.T.take(box, 1), strict=True):
+            columns[f"{place}: {name}"] = column
+    return columns | dict(zip(_IN_KINDS, inherited[len(_INHERITED) :], strict=True))
 
 
 def _words(vocabulary: Vocabulary, weights: Table) -> Columns:

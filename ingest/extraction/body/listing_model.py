@@ -15,6 +15,7 @@ from themecrawl.ingest.extraction.body.surroundings import headline_of
 from themecrawl.ingest.extraction.body.verdict import Verdict
 from themecrawl.ingest.extraction.metadata.reading import Metadata
 from themecrawl.ingest.extraction.page import Page
+from themecrawl.ingest.network import check_features
 
 WEIGHTS = Path(__file__).with_name("listing.json")
 
@@ -36,11 +37,12 @@ def looks_like_listing(page: Page, metadata: Metadata, verdict: Verdict) -> bool
         return False  # Its dated posts are built like teasers.
     if verdict.confidence > 0.9 and (is_declared_article(metadata) or _is_long_story(page, metadata, verdict)):
         return False
-    signs = listing_signs(page, metadata, verdict)
-    if signs is None:
+    features = listing_features(page, metadata, verdict)
+    if features is None:
         return False
+    check_features(list(_weights()), list(features), "Run python -m training.listings.")
     only_links = (verdict.outline.linked[verdict.chosen] > 0.9).all() and not is_declared_article(metadata)
-    return bool(only_links) or log_odds(signs, _weights()) > 0
+    return bool(only_links) or log_odds(features, _weights()) > 0
 
 
 def is_declared_article(metadata: Metadata) -> bool:
@@ -48,11 +50,11 @@ def is_declared_article(metadata: Metadata) -> bool:
     return metadata.published is not None and any(_ARTICLE_TYPE.search(kind) for kind in metadata.types - {"article"})
 
 
-def log_odds(signs: dict[str, float], weights: dict[str, float]) -> float:
-    return sum(weight * signs[name] for name, weight in weights.items())
+def log_odds(features: dict[str, float], weights: dict[str, float]) -> float:
+    return sum(weight * features[name] for name, weight in weights.items())
 
 
-def listing_signs(page: Page, metadata: Metadata, verdict: Verdict) -> dict[str, float] | None:
+def listing_features(page: Page, metadata: Metadata, verdict: Verdict) -> dict[str, float] | None:
     """None for a page that has too few teasers to be one."""
     outline = Outline(page.layout) if verdict.outline.layout is not page.layout else verdict.outline
     teasers = _teasers(outline)
@@ -128,7 +130,7 @@ def _of_body(verdict: Verdict, teasers: Flags) -> dict[str, float]:
     stretch = _longest_stretch(verdict, teasers)
     endings = [outline.texts[block][-12:] for block in np.flatnonzero(chosen)]
     return {
-        "best chance": float(verdict.chances.max()),
+        "best chance": float(verdict.probabilities.max()),
         "confidence": verdict.confidence,
         "longest stretch": np.log(stretch + 50),
         "share of longest stretch": stretch / mass.sum(),

@@ -1,4 +1,4 @@
-"""Gives each block its chance of being body text. The model card is in docs/extraction.md."""
+"""Gives each block its probability of being body text. The model card is in docs/methods/extraction.md."""
 
 from dataclasses import dataclass, fields
 from functools import cache
@@ -7,16 +7,19 @@ from typing import Self
 
 import numpy as np
 
+from themecrawl.ingest.arrays import read_arrays, write_arrays
 from themecrawl.ingest.extraction.body.bags import Vocabulary
-from themecrawl.ingest.extraction.body.features import block_table
+from themecrawl.ingest.extraction.body.features import block_table, feature_names
 from themecrawl.ingest.extraction.body.forest import Forest
-from themecrawl.ingest.extraction.body.network import Network
+from themecrawl.ingest.extraction.body.network_inputs import inputs_of
 from themecrawl.ingest.extraction.body.outline import Floats, Outline, Table
 from themecrawl.ingest.extraction.metadata.reading import Metadata
+from themecrawl.ingest.network import Network, check_features
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 
 _DOUBT = 0.05
+_BATCH = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,25 +31,38 @@ class BodyModel:
     forest: Forest
     network: Network
 
-    def chances(self, outline: Outline, metadata: Metadata) -> Floats:
+    def probabilities(self, outline: Outline, metadata: Metadata) -> Floats:
         table = block_table(Vocabulary.of(outline), metadata, self.names, self.words)
-        chances = _chances(self.network.log_odds(table))
-        doubted = ((chances > _DOUBT * chances.max()) & (chances < 1 - _DOUBT)).nonzero()[0]
-        chances[doubted] = (chances[doubted] + _chances(self.forest.log_odds(table[doubted]))) / 2
-        return chances
+        probabilities = _probabilities(self._network_log_odds(table))
+        doubted = ((probabilities > _DOUBT * probabilities.max()) & (probabilities < 1 - _DOUBT)).nonzero()[0]
+        probabilities[doubted] = (probabilities[doubted] + _probabilities(self.forest.log_odds(table[doubted]))) / 2
+        return probabilities
+
+    def _network_log_odds(self, table: Table) -> Floats:
+        """In small batches, since for one large product BLAS would wake its threads, at more than the product costs."""
+        padded = table.take(np.arange(len(table) + -len(table) % _BATCH), axis=0, mode="clip")
+        inputs = inputs_of(padded)
+        log_odds = self.network.log_odds(inputs.reshape(-1, _BATCH, inputs.shape[1]))
+        return log_odds.ravel()[: len(table)].astype(float)
 
     def save(self, path: Path) -> None:
-        arrays = {"names": self.names.astype(np.float16), "words": self.words.astype(np.float16)}
-        for name, part in (("forest", self.forest), ("network", self.network)):
-            arrays |= {f"{name} {field.name}": getattr(part, field.name) for field in fields(part)}
-        np.savez_compressed(path, allow_pickle=False, **arrays)
+        values = {
+            "features": feature_names(self.names, self.words),
+            "names": self.names.astype(np.float16),
+            "words": self.words.astype(np.float16),
+        }
+        trees = {f"forest {field.name}": getattr(self.forest, field.name) for field in fields(Forest)}
+        write_arrays(path, values | trees | self.network.arrays("network "), compressed=True)
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        with np.load(path) as arrays:
-            forest = Forest(*(arrays[f"forest {field.name}"] for field in fields(Forest)))
-            network = Network(*(arrays[f"network {field.name}"] for field in fields(Network)))
-            return cls(arrays["names"].astype(np.float32), arrays["words"].astype(np.float32), forest, network)
+        """Raises `ThemecrawlError` if the weights were trained on other features."""
+        values = read_arrays(path)
+        names = values["names"].astype(np.float32)
+        words = values["words"].astype(np.float32)
+        check_features(values["features"], feature_names(names, words), "Run python -m training.body.")
+        forest = Forest(*(values[f"forest {field.name}"] for field in fields(Forest)))
+        return cls(names, words, forest, Network.from_arrays(values, "network "))
 
 
 @cache
@@ -54,6 +70,6 @@ def shipped_model() -> BodyModel:
     return BodyModel.load(WEIGHTS)
 
 
-def _chances(log_odds: Floats) -> Floats:
-    chances: Floats = 1 / (1 + np.exp(np.minimum(-log_odds, 30)))
-    return chances
+def _probabilities(log_odds: Floats) -> Floats:
+    probabilities: Floats = 1 / (1 + np.exp(np.minimum(-log_odds, 30)))
+    return probabilities

@@ -118,7 +118,8 @@ class Outline:
         """The blocks that show an element's text."""
         if element is None:
             return range(0)
-        if (box := self._numbers.get(element)) is not None:
+        box = self._numbers.get(element)
+        if box is not None:
             return range(self.starts[box], self.ends[box])
         if inner := [self._numbers[child] for child in element.iter() if child in self._numbers]:
             return range(self.starts[inner[0]], self.ends[inner].max())

@@ -45,9 +45,11 @@ class Body:
 
 def read_body(page: Page, metadata: Metadata, verdict: Verdict) -> Body:
     """The chosen blocks, without the headline, the lead and theme boxes."""
-    outline, source = verdict.outline, "block model"
+    outline = verdict.outline
+    source = "block model"
     if verdict.confidence < UNSURE and len(outline.texts) < _MOST_BLOCKS_TO_ASK_ABOUT:
-        verdict, source = verdict.joined_by(second_opinion.votes_on(verdict)), "block model and trafilatura"
+        verdict = verdict.joined_by(second_opinion.votes_on(verdict))
+        source = "block model and trafilatura"
     chosen = _completed(outline, verdict.chosen.copy())
     if verdict.hidden is not None:
         chosen &= ~verdict.hidden
@@ -65,11 +67,13 @@ def scripted_body(page: Page, metadata: Metadata, shown: Body) -> Body | None:
     if metadata.paywalled:
         return None
     if len(metadata.article_body) > 3 * shown.length:
-        markup, source = article_body(metadata), "JSON-LD articleBody"
-    elif shown.length >= _NEXT_TO_NOTHING or not (markup := embedded_markup(page, metadata)):
-        return None
+        markup = article_body(metadata)
+        source = "JSON-LD articleBody"
     else:
+        markup = embedded_markup(page, metadata) if shown.length < _NEXT_TO_NOTHING else ""
         source = "script data"
+    if not markup:
+        return None
     paragraphs = without_theme_boxes(visible_text(Page(markup, page.url)), page.layout)
     body = Body(_tidied(paragraphs, metadata), source)
     return body if body.length > 3 * shown.length else None
@@ -96,11 +100,11 @@ def _copies(outline: Outline, numbers: Sequence[int]) -> set[int]:
 def _appeals(verdict: Verdict, numbers: Sequence[int]) -> set[int]:
     """Calls to subscribe, credits and bare links, if the model has its doubts too."""
     outline = verdict.outline
-    doubted = set(((verdict.chances < 0.9) & (outline.length < 400)).nonzero()[0].tolist()).intersection(numbers)
+    doubted = set(((verdict.probabilities < 0.9) & (outline.length < 400)).nonzero()[0].tolist()).intersection(numbers)
     found = {
         number
         for number in doubted
-        if (outline.linked[number] > 0.6 and verdict.chances[number] < 0.7)
+        if (outline.linked[number] > 0.6 and verdict.probabilities[number] < 0.7)
         or _APPEAL.search(outline.texts[number].lower())
     }
     return found if 3 * len(found) < len(numbers) else set()

@@ -44,7 +44,7 @@ def blocks_in(text: str, outline: Outline) -> Flags:
 def _plausible_part(verdict: Verdict) -> HtmlElement:
     """A copy of the page without styling, empty boxes and those that the model rules out, which all take time."""
     outline, boxes = verdict.outline, verdict.outline.layout.boxes
-    plausible = outline.total(verdict.chances > _PLAUSIBLE * verdict.chances.max()) > 0
+    plausible = outline.total(verdict.probabilities > _PLAUSIBLE * verdict.probabilities.max()) > 0
     ruled_out = ~plausible & plausible[outline.parent] & (outline.held > 2)
     unwanted = {boxes[box] for box in np.flatnonzero(ruled_out)}
     tree = deepcopy(boxes[0])

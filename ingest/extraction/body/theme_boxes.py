@@ -75,7 +75,8 @@ def theme_boxes(layout: Layout, candidates: Iterable[int]) -> set[int]:
     wanted = set(candidates)
     found = {number for number in wanted if _points_to_theme(layout, layout.blocks[number])}
     for number in sorted(wanted | {number - 1 for number in wanted if number}):
-        if _is_labelled(text := layout.blocks[number].text):
+        text = layout.blocks[number].text
+        if _is_labelled(text):
             found.add(number)
             if _is_bare_label(text):
                 found.update(_entries(layout, number))

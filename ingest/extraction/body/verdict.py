@@ -18,8 +18,8 @@ CUT = 0.37
 @dataclass(frozen=True)
 class Verdict:
     outline: Outline
-    chances: Floats
-    """Each block's chance of being body text."""
+    probabilities: Floats
+    """Each block's probability of being body text."""
     hidden: Flags | None = None
     """The blocks that are ruled out because no reader sees them."""
 
@@ -27,27 +27,27 @@ class Verdict:
     def on(cls, page: Page, metadata: Metadata, model: BodyModel) -> Self:
         """The page must have a block."""
         outline = first_story(Outline(page.layout), metadata)
-        verdict = cls(outline, model.chances(outline, metadata))
+        verdict = cls(outline, model.probabilities(outline, metadata))
         hidden = hidden_extras(outline, verdict.chosen, headline_of(outline, metadata), metadata)
-        return cls(outline, verdict.chances * ~hidden, hidden) if hidden.any() else verdict
+        return cls(outline, verdict.probabilities * ~hidden, hidden) if hidden.any() else verdict
 
     @cached_property
     def chosen(self) -> Flags:
         """The bar is the best block's, as the question is which text is the body and not whether there is one."""
-        chosen: Flags = self.chances > CUT * self.chances.max()
+        chosen: Flags = self.probabilities > CUT * self.probabilities.max()
         return chosen
 
     @cached_property
     def mass(self) -> Floats:
         """How much body text each block is expected to hold."""
-        return self.chances * self.outline.size
+        return self.probabilities * self.outline.size
 
     @cached_property
     def confidence(self) -> float:
-        """The F1 that the chosen blocks would score if the chances were right."""
+        """The F1 that the chosen blocks would score if the probabilities were right."""
         size, chosen, mass = self.outline.size, self.chosen, self.mass
         return float(2 * mass[chosen].sum() / (size[chosen].sum() + mass.sum()))
 
     def joined_by(self, votes: Flags) -> Self:
         """The verdict after hearing another extractor."""
-        return replace(self, chances=0.55 * self.chances + 0.45 * votes)
+        return replace(self, probabilities=0.55 * self.probabilities + 0.45 * votes)

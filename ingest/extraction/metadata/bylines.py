@@ -118,9 +118,8 @@ def _shown_bylines(page: Page, headline: int, places: range) -> Iterator[Byline]
         if len(block.text) > _MAX_BYLINE or place == headline:
             continue
         box, outer = layout.boxes[block.box], layout.boxes[layout.parents[block.box]]
-        introduced = (
-            place > 0 and len(earlier := layout.blocks[place - 1].text) < 20 and _LABEL.fullmatch(f"{earlier} ")
-        )
+        earlier = layout.blocks[place - 1].text if place else ""
+        introduced = len(earlier) < 20 and _LABEL.fullmatch(f"{earlier} ")
         near = place - headline < _NEAR
         if not (near or introduced or _may_credit(block, box, outer)):
             continue

@@ -44,6 +44,8 @@ class Declared:
     """The thing that stands for the page's article, else for the page; it may be empty."""
     syntax: str
     """How that one was written: "json-ld" or "microdata"."""
+    scopes: Sequence[HtmlElement]
+    """The microdata items, where JSON-LD declares no article."""
 
     def tagged(self, *names: str) -> Iterator[tuple[str, str]]:
         """The first content of each of these meta tags, with its source."""
@@ -61,12 +63,13 @@ class Declared:
                 item = self._named_things.get(item, item)
             if isinstance(item, dict):
                 texts += self.texts(self._name_of(item), depth + 1)
-            elif isinstance(item, str) and (text := plain(item)):
-                texts.append(text)
-        return texts
+            elif isinstance(item, str):
+                texts.append(plain(item))
+        return list(filter(None, texts))
 
     def _name_of(self, thing: Thing) -> object:
-        if isinstance(reference := thing.get("@id"), str) and not _has_name(thing):
+        reference = thing.get("@id")
+        if isinstance(reference, str) and not _has_name(thing):
             thing = self._named_things.get(reference, thing)
         parts = (thing.get(part) for part in ("givenName", "familyName"))
         return next(filter(None, map(thing.get, _NAMING)), None) or " ".join(p for p in parts if isinstance(p, str))
@@ -87,17 +90,25 @@ class Declared:
 def read_declared(page: Page) -> Declared:
     """One broken block or tag costs only itself."""
     meta: dict[str, list[str]] = defaultdict(list)
-    for element in page.tree.iter("meta"):
-        _note_meta(element, meta)
-    things = read_json_ld(page)
-    links = (link.get("href") for link in page.tree.iter("link") if "canonical" in link.get(b"rel", "").lower())
+    scripts = []
+    canonical = None
+    for element in page.tree.iter("meta", "link", "script"):
+        if element.tag == "meta":
+            _note_meta(element, meta)
+        elif element.tag == "script":
+            scripts.append(element)
+        elif not canonical and "canonical" in element.get(b"rel", "").lower():
+            canonical = element.get("href") or None
     titles = (plain(tag.text or "") for tag in page.tree.iter("title") if next(tag.iterancestors("svg"), None) is None)
-    title, canonical = next(filter(None, titles), ""), next(filter(None, links), None)
-    article, syntax = _main_article(things, (page.url, canonical)), "json-ld"
-    if not article and (article := _microdata(page)):
-        things, syntax = [*things, article], "microdata"
-    article = article or next(filter(is_page, things), {})
-    return Declared(title, dict(meta), canonical, things, article, syntax)
+    things = read_json_ld(scripts)
+    article = _main_article(things, (page.url, canonical))
+    scopes = [] if article else item_scopes(page)
+    item = _microdata(page, scopes)
+    if item:
+        things.append(item)
+    article = article or item or next(filter(is_page, things), {})
+    syntax = "microdata" if item else "json-ld"
+    return Declared(next(filter(None, titles), ""), dict(meta), canonical, things, article, syntax, scopes)
 
 
 def is_page(thing: Thing) -> bool:
@@ -144,9 +155,9 @@ def _main_article(things: Sequence[Thing], addresses: Sequence[str | None]) -> T
     return max(articles, key=fit)
 
 
-def _microdata(page: Page) -> Thing:
+def _microdata(page: Page, scopes: Sequence[HtmlElement]) -> Thing:
     """The article that holds the headline, or else the first."""
-    scopes = [scope for scope in item_scopes(page) if any(map(_is_article_type, scope.get("itemtype", "").split()))]
+    scopes = [scope for scope in scopes if any(map(_is_article_type, scope.get("itemtype", "").split()))]
     headed = (scope for scope in scopes[:20] if scope.find(".//h1") is not None)
     return read_item(page, next(headed, scopes[0])) if scopes else {}
 

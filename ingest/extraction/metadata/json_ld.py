@@ -2,13 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
 import orjson
-
-from themecrawl.ingest.extraction.page import Page
+from lxml.html import HtmlElement
 
 Thing = Mapping[str, Any]
 """A schema.org item, in the shape of JSON-LD."""
@@ -26,10 +25,10 @@ _COMMENT = re.compile(rf"{JSON_STRING}|//.*|/\*(?s:.*?)(?:\*/|\Z)|<!--.*?(?:-->|
 _TRAILING_COMMA = re.compile(rf"{JSON_STRING}|,(?=\s*+[]}}])")
 
 
-def read_json_ld(page: Page) -> list[Thing]:
+def read_json_ld(scripts: Iterable[HtmlElement]) -> list[Thing]:
     """The top-level things and their main entities. Those with one `@id` are merged, as they are one thing."""
     things: list[Thing] = []
-    for script in page.tree.iter("script"):
+    for script in scripts:
         if "ld+json" in script.get(b"type", "").lower() and len(things) < MAX_THINGS:
             text = script.text or ""
             data = _parsed(text)

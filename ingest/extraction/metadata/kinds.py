@@ -4,7 +4,6 @@ import re
 
 from themecrawl.ingest.extraction.metadata.declared import Declared, is_page
 from themecrawl.ingest.extraction.metadata.json_ld import Thing, listed, types_of
-from themecrawl.ingest.extraction.metadata.microdata import item_scopes
 from themecrawl.ingest.extraction.metadata.ranking import Candidate, letters
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.records import ArticleKind
@@ -35,10 +34,10 @@ _POST_FORMAT = re.compile(r"\bsingle-format-(\w+)")
 def declared_kind(page: Page, declared: Declared, title: str) -> Candidate[ArticleKind] | None:
     """None for an ordinary article."""
     has_article = bool(declared.article) and not is_page(declared.article)
-    for name, kind in _SCHEMA_TYPES.items():
-        things = [thing for thing in declared.things if name in types_of(thing)]
-        if any(_is_subject(thing, kind, declared, has_article, title) for thing in things):
-            return Candidate(kind, f"{declared.syntax} type")
+    for thing in declared.things:
+        kinds = [_SCHEMA_TYPES[name] for name in types_of(thing) if name in _SCHEMA_TYPES]
+        if kinds and _is_subject(thing, kinds[0], declared, has_article, title):
+            return Candidate(kinds[0], f"{declared.syntax} type")
     # An article with a video in it is often shared as one.
     for shared_as, source in () if has_article else declared.tagged("og:type"):
         if word := _WORDS.get(shared_as.lower().partition(".")[0]):
@@ -46,7 +45,7 @@ def declared_kind(page: Page, declared: Declared, title: str) -> Candidate[Artic
     post_format = _POST_FORMAT.search(next((body.get("class", "") for body in page.tree.iterchildren("body")), ""))
     if post_format and post_format[1] in _WORDS:
         return Candidate(_WORDS[post_format[1]], "post format")
-    return None if has_article else _microdata_kind(page)
+    return None if has_article else _microdata_kind(declared)
 
 
 def _is_subject(thing: Thing, kind: ArticleKind, declared: Declared, has_article: bool, title: str) -> bool:
@@ -61,8 +60,8 @@ def _is_subject(thing: Thing, kind: ArticleKind, declared: Declared, has_article
     return not names or any(name in letters(title) or letters(title) in name for name in names)
 
 
-def _microdata_kind(page: Page) -> Candidate[ArticleKind] | None:
-    for scope in item_scopes(page)[:20]:
+def _microdata_kind(declared: Declared) -> Candidate[ArticleKind] | None:
+    for scope in declared.scopes[:20]:
         kind = _SCHEMA_TYPES.get(scope.get("itemtype", "").rpartition("/")[2].lower())
         if kind and scope.find(".//h1") is not None:
             return Candidate(kind, "microdata type")

@@ -36,25 +36,25 @@ _SHORTEST, _PROSE, _LONGEST = 30, 100, 1500
 
 
 @dataclass(frozen=True, slots=True)
-class Summary:
+class FoundSummary:
     value: str
     source: str
     places: tuple[int, ...] = ()
     """The blocks that show it as a lead, which is no part of the body."""
 
 
-def find_summary(page: Page, declared: Declared, title: str, headline: int) -> Summary | None:
+def find_summary(page: Page, declared: Declared, title: str, headline: int) -> FoundSummary | None:
     title_key = letters(title)
     stated = [*declared.stated("description", "abstract"), *declared.tagged(*_TAGS)]
     keys = {text: letters(text) for text in dict.fromkeys(text for text, _ in stated)}
-    descriptions = [Summary(text, source) for text, source in stated if keys[text] not in ("", title_key)]
+    descriptions = [FoundSummary(text, source) for text, source in stated if keys[text] not in ("", title_key)]
     if lead := _lead(page, headline, title_key, [key for key in keys.values() if key not in ("", title_key)]):
         return lead
     whole = (found for found in descriptions if not found.value.endswith(("...", "…", "…]", "...]")))
     return next(whole, None) or next(iter(descriptions), None)
 
 
-def _lead(page: Page, headline: int, title_key: str, descriptions: Sequence[str]) -> Summary | None:
+def _lead(page: Page, headline: int, title_key: str, descriptions: Sequence[str]) -> FoundSummary | None:
     """The best-marked block between the headline and the second plain paragraph."""
     blocks = page.layout.blocks
     scores: dict[int, float] = {}
@@ -64,28 +64,30 @@ def _lead(page: Page, headline: int, title_key: str, descriptions: Sequence[str]
         block = blocks[place]
         if len(block.text) > _LONGEST or plain > 1:
             break
-        if block.linked > 0.7 * len(block.text) or len(block.text) < 12 or (key := letters(block.text)) == title_key:
+        if block.linked > 0.7 * len(block.text) or len(block.text) < 12:
             continue
+        key = letters(block.text)
         echo = max([_echo(key, description) for description in descriptions], default=0)
-        if (len(block.text.encode()) < _SHORTEST and echo < 2) or (
-            marks := _marks(page, place, headline, above)
-        ) is None:
+        if key == title_key or (len(block.text.encode()) < _SHORTEST and echo < 2):
+            continue
+        marks = _marks(page, place, headline, above)
+        if marks is None:
             continue
         if marks > 1 or (marks and echo == 2):
             scores[place] = marks + echo - 2 * plain - (place - headline) / 100
         elif echo and not plain and page.layout.boxes[block.box].tag not in HEADINGS:
             opening = opening or place
         plain += place not in scores and (len(block.text) > _PROSE or place == opening)
-    if scores and scores[place := max(scores, key=scores.__getitem__)] > 1.5:
-        places = _with_sequel(page, place)
-        return Summary(legible(" ".join(blocks[place].text for place in places)), "lead", places)
+    if max(scores.values(), default=0) > 1.5:
+        places = _with_later_paragraphs(page, max(scores, key=scores.__getitem__))
+        return FoundSummary(legible(" ".join(blocks[place].text for place in places)), "lead", places)
     # A description that was cut from the first paragraph is told whole, but the paragraph stays in the body.
     if opening and len(blocks[opening].text) < 500 and letters(blocks[opening].text) not in descriptions[:1]:
-        return Summary(legible(blocks[opening].text), "first paragraph")
+        return FoundSummary(legible(blocks[opening].text), "first paragraph")
     return None
 
 
-def _with_sequel(page: Page, place: int) -> tuple[int, ...]:
+def _with_later_paragraphs(page: Page, place: int) -> tuple[int, ...]:
     """A lead of several paragraphs fills a box that is named for it."""
     layout = page.layout
     outer = layout.parents[layout.blocks[place].box]

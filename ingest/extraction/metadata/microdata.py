@@ -21,7 +21,7 @@ _MAX_REPARSED = 1_000_000
 
 def item_scopes(page: Page) -> list[HtmlElement]:
     """The elements that declare an item's type."""
-    return [kind.getparent() for kind in _TYPES(page.tree)] if "itemtype" in page.markup else []
+    return [kind.getparent() for kind in _TYPES(page.tree)] if b"itemtype" in page.utf8 else []
 
 
 def read_item(page: Page, scope: HtmlElement) -> Thing:
@@ -35,7 +35,7 @@ def read_item(page: Page, scope: HtmlElement) -> Thing:
 
 def _for_extruct(page: Page, scope: HtmlElement) -> HtmlElement:
     """A copy without the other properties. extruct would spend most of its time on tidying the body's text."""
-    if "itemref" in page.markup and len(page.utf8) < _MAX_REPARSED:
+    if scope.xpath("descendant-or-self::*/@itemref") and len(page.utf8) < _MAX_REPARSED:
         # References are looked up in an index of ids, which the page's own tree is parsed without.
         tree = html.document_fromstring(page.utf8, html.HTMLParser(encoding="utf-8"))
         place = item_scopes(page).index(scope)

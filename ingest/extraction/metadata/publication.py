@@ -80,7 +80,8 @@ def _declared_dates(declared: Declared, language: str | None) -> Iterator[Dated]
     for text, source in stated[: 2 * _MAX_MENTIONS]:
         value = parse_date(text[:80], language)
         # A bare number is Unix time only where the name promises a publication.
-        kind = "changed" if _CHANGED.search(name := source.lower()) else "first" if _FIRST.search(name) else "plain"
+        name = source.lower()
+        kind = "changed" if _CHANGED.search(name) else "first" if _FIRST.search(name) else "plain"
         if value and day_of(value) >= _OLDEST and (kind != "plain" or not text.isdigit() or len(text) == 8):
             kind = "page" if source.startswith("json-ld page") else kind
             yield Candidate(value, source, {source, f"declared {kind}"})
@@ -101,7 +102,8 @@ def _shown_dates(page: Page, headline: int, language: str | None, sure: bool) ->
             continue
         box = page.layout.boxes[block.box]
         text = block.text[:250]
-        if len(block.text) < 150 and len(box) and len(spaced := _spaced(box)) < len(text) + 20:
+        spaced = _spaced(box) if len(block.text) < 150 and len(box) else text
+        if len(spaced) < len(text) + 20:
             text = spaced
         for candidate in _dates_in(text, box, language, len(block.text)):
             distance = place - headline
@@ -140,7 +142,8 @@ def _marked_dates(page: Page, language: str | None) -> Iterator[Dated]:
             if "elsewhere" not in features or number == 0:
                 yield Candidate(value, "time element", {*features, *hints("time", element), band("time", number, 1, 2)})
     for footer in islice(page.tree.iter("footer"), 3):
-        if len(text := _spaced(footer)) < 400 and next(footer.iterancestors("article", "main"), None) is not None:
+        text = _spaced(footer)
+        if len(text) < 400 and next(footer.iterancestors("article", "main"), None) is not None:
             for candidate in _dates_in(text, footer, language, 0):
                 if "elsewhere" not in candidate.features:
                     yield replace(candidate, features=candidate.features | {"footer"})
@@ -193,7 +196,8 @@ def _setting(element: HtmlElement) -> set[str]:
 
 def _address_dates(url: str) -> Iterator[Dated]:
     match = _IN_ADDRESS.search(url)
-    if match and (day := parse_date(match[0].replace("_", "-"), day_first=True)):
+    day = match and parse_date(match[0].replace("_", "-"), day_first=True)
+    if day:
         yield Candidate(day, "address", {"address"})
 
 

@@ -143,8 +143,8 @@ def _topics(declared: Declared) -> Candidate[tuple[str, ...]] | None:
     stated += [*declared.stated("keywords"), *tags] or list(keywords)[:1]
     topics: dict[str, str] = {}
     for text, _ in stated[:_MAX_TOPICS]:
-        for topic in _KEYWORD_MARK.split(text)[:_MAX_TOPICS]:
-            if 0 < len(topic := topic.strip()) < 80:
+        for topic in map(str.strip, _KEYWORD_MARK.split(text)[:_MAX_TOPICS]):
+            if 0 < len(topic) < 80:
                 topics.setdefault(fold(topic), topic)
     return Candidate(tuple(topics.values())[:_MAX_TOPICS], stated[0][1]) if stated else None
 

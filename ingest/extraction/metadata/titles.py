@@ -52,7 +52,8 @@ def _agreed(page: Page, stated: Sequence[tuple[str, str]], sites: set[str]) -> C
         return None
     box = layout.tags.index("h1")
     place = next((place for place, block in enumerate(layout.blocks) if block.box == box), None)
-    if place is None or len(text := layout.blocks[place].text) > _MAX_LENGTH or SEPARATOR.search(text):
+    text = "" if place is None else layout.blocks[place].text
+    if place is None or len(text) > _MAX_LENGTH or SEPARATOR.search(text):
         return None
     key, heading = letters(text), layout.boxes[layout.blocks[place].box]
     if len(key) <= 15 or names_site(key, sites) or _parts(heading):
@@ -112,7 +113,8 @@ def _shown(page: Page, worded: Sequence[Candidate[str]], wholes: Sequence[tuple[
     seen = dict.fromkeys(HEADINGS, 0)
     found = []
     for place, block in enumerate(blocks[:_MAX_BLOCKS]):
-        if (tag := tags[block.box]) not in HEADINGS and block.text[:10].lower() not in starts:
+        tag = tags[block.box]
+        if tag not in HEADINGS and block.text[:10].lower() not in starts:
             if tags[page.layout.parents[block.box]] != "h1":
                 continue
             tag = "h1"

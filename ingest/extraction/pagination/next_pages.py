@@ -98,7 +98,8 @@ def next_listing_page(page: Page) -> tuple[str, HtmlElement] | None:
     elements = {}
     for link, href in _pager_links(page):
         url = page.absolute(href) if _may_page(link, href) else None
-        if url is None or (there := address_parts(url)) == here or (here.site and there.site != here.site):
+        there = address_parts(url) if url else here
+        if url is None or there == here or (here.site and there.site != here.site):
             continue
         weights = _listing_evidence(page, link, here, there)
         if weights and not pagers.pages_comments(link, url):
@@ -149,9 +150,11 @@ def _links_near(
         else:
             if href.startswith(("/", "http", "#")) or not _RELATIVE.match(href):
                 continue
+        if link.tag != "a" and not pagers.is_rel_next(link):
+            continue
         if (len(own) > 1 and href.partition("#")[0].endswith(own)) or _SHARING.search(href):
             continue
-        if (link.tag == "a" or pagers.is_rel_next(link)) and (url := page.absolute(link.get("href"))):
+        if url := page.absolute(link.get("href")):
             yield link, url
 
 
@@ -260,7 +263,8 @@ def _pager_links(page: Page) -> Iterator[tuple[HtmlElement, str]]:
     """Pagers end a list, so of a great many links the first few and the last ones are enough."""
     links = [link for link in page.tree.iter("a", "link") if link.tag == "a" or pagers.is_rel_next(link)]
     for link in links if len(links) <= 3000 else [*links[:1000], *links[-2000:]]:
-        if (href := link.get("href", "")).lower().startswith("javascript:"):
+        href = link.get("href", "")
+        if href.lower().startswith("javascript:"):
             href = _script_target(href)
         if href and not href.startswith("#"):
             yield link, href
@@ -333,7 +337,8 @@ def _address_weight(here: Address, there: Address, step: Step | None, pager: boo
         return 1 if counted or step.marker == "+" else 0 if pager else -1.5
     if here.path == there.path or not here.site:
         return 0.5
-    if (number := pagers.page_number(there)) is not None and number < 10_000:
+    number = pagers.page_number(there)
+    if number is not None and number < 10_000:
         return 0.5 if number == (pagers.page_number(here) or 1) + 1 else -1
     # Anything else is more likely a story than a page, unless the words leave no doubt.
     return 0 if there.query and pager else -1 if there.query or re.search(r"\D\d{1,3}$", there.path) else -2.5

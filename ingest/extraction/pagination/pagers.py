@@ -186,7 +186,8 @@ def labels(link: HtmlElement) -> list[str]:
 def wording(link: HtmlElement) -> Wording:
     """The clearest of a link's labels."""
     found = [_wording(label) for label in labels(link)]
-    if Wording.NEXT_PAGE not in found and (vetoes := {Wording.BACK, Wording.ANOTHER_THING}.intersection(found)):
+    vetoes = {Wording.BACK, Wording.ANOTHER_THING}.intersection(found)
+    if vetoes and Wording.NEXT_PAGE not in found:
         return min(vetoes, key=lambda kind: kind.value)
     return min(found, key=lambda kind: kind.value, default=Wording.NONE)
 
