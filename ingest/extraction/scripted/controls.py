@@ -65,6 +65,7 @@ _APART_ROLES = frozenset(
 _INPUTS = ".//input[not(@type='hidden' or @type='submit' or @type='button')] | .//textarea"
 _PROSE = ".//text()[not(ancestor::button or ancestor::*[@role='button'] or parent::script or parent::style)]"
 _COUNT = re.compile(r"\D{0,20}\d+(?:\D{1,20}\d+){1,3}\D{0,20}")
+_MOST_STRAYS = 40
 _REACH = 400
 """How many elements after the list are looked at."""
 
@@ -105,9 +106,10 @@ def after_list(page: Page, links: list[HtmlElement]) -> Iterator[HtmlElement]:
     """
     cards = _cards(links)
     elements = list(page.tree.iter("*"))
-    start = elements.index(links[len(links) // 2]) if links else 0
+    middle = links[max(len(links) // 2, len(links) - _MOST_STRAYS)] if links else None
+    start = 0 if middle is None else elements.index(middle)
     end = elements.index(links[-1]) + _REACH if links else len(elements)
-    central = set(links[len(links) // 2].iterancestors()) if links else set(page.select("//h1/ancestor::*"))
+    central = set(page.select("//h1/ancestor::*") if middle is None else middle.iterancestors())
     for element in elements[start:end]:
         around = [box for box in (element, *element.iterancestors()) if box not in central]
         if not any(box in cards or _is_apart(box) for box in around):

@@ -90,6 +90,8 @@ class Family:
     """The request that serves them all."""
     candidate: Paging | None = None
     """A request that served one theme. It serves all once a second theme's page is seen to make it."""
+    tells_slug_from_name: bool = False
+    """Its request has worked for a theme whose name is not spelled as in its address."""
     page_size: int = 0
     """How many members the first page of a theme with more had."""
     has_address_chain: bool = False

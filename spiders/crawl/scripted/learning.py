@@ -33,6 +33,7 @@ class RequestLearner:
             is_confirmed = await theme.run(is_made_by, first, theme.listing.theme, candidate, made)
             if is_confirmed and await self._works(candidate):
                 family.paging = candidate
+                family.tells_slug_from_name |= not theme.is_named_as_slug
                 return candidate
         paging = await theme.run(induce_paging, first, theme.listing.theme, watched, list(self._visit.members))
         if not paging:
@@ -43,6 +44,9 @@ class RequestLearner:
             family.failed_inferences += 1
             return None
         family.candidate = paging
+        if family.paging != paging:
+            family.paging = None
+        family.tells_slug_from_name = not theme.is_named_as_slug
         return paging
 
     async def _works(self, paging: Paging) -> bool:

@@ -7,7 +7,7 @@ from typing import ParamSpec, TypeVar
 from themecrawl.ingest.extraction.scripted.answers import keys_of
 from themecrawl.ingest.extraction.scripted.clues import Clues, Likelihood
 from themecrawl.ingest.records import Listing, RawPage
-from themecrawl.ingest.wrappers.paging import PagingRequest
+from themecrawl.ingest.wrappers.paging import PagingRequest, theme_values
 from themecrawl.ingest.wrappers.registry import Registry
 from themecrawl.spiders.crawl.scripted.families import Family, Peers
 from themecrawl.spiders.crawl.workers import Workers
@@ -95,6 +95,12 @@ class ScriptedTheme:
         is_site_wide = len(lists) == 1 and lists.total() >= _SITE_WIDE
         is_disproved = is_site_wide or self.family.embeds_other_stories
         return None if is_disproved and not self.listing.article_urls else self.clues.embedded
+
+    @property
+    def is_named_as_slug(self) -> bool:
+        """Then a request with that word in it does not show which of the two it wants."""
+        values = theme_values(self.url, self.listing.theme)
+        return values.get("slug", "").casefold() == values.get("theme", "").casefold()
 
     @property
     def is_short(self) -> bool:

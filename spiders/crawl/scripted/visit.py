@@ -127,9 +127,9 @@ class BrowserVisit:
     def _take_exchanges(self, were_fruitful: bool) -> list[Exchange]:
         exchanges = list(self._tab.traffic.exchanges)
         self._tab.traffic.exchanges.clear()
-        for exchange in exchanges:
-            if _endpoint(exchange) in self._latest or (were_fruitful and exchange.answer):
-                self._latest[_endpoint(exchange)] = exchange
+        answered = [exchange for exchange in exchanges if exchange.answer and were_fruitful]
+        endpoints = {*self._latest, *map(_endpoint, list(filter(self._is_own, answered)) or answered)}
+        self._latest |= {_endpoint(exchange): exchange for exchange in exchanges if _endpoint(exchange) in endpoints}
         if self.steps <= WATCHED_STEPS:
             self.watched += [Watched(each.request, each.answer) for each in exchanges if each.is_data and each.answer]
         return exchanges
@@ -156,19 +156,17 @@ class BrowserVisit:
     def _attempts(self, while_loading: Sequence[Exchange], at_last: Sequence[Exchange]) -> list[Exchange]:
         """The exchanges on which more members would have depended, told from those of adverts and accounts."""
         theme = self._theme
-
-        def is_own(exchange: Exchange) -> bool:
-            return is_same_publisher(exchange.request.url, theme.url)
-
-        early = [
-            each for each in while_loading if not self.members or (is_own(each) and each.request.mentions(theme.url))
-        ]
+        for_theme = [each for each in while_loading if self._is_own(each) and each.request.mentions(theme.url)]
+        early = for_theme if self.members else while_loading
         asked = [exchange for exchange in (*early, *at_last) if exchange.is_data]
-        attempts = list(filter(is_own, asked)) or (asked if theme.likelihood is Likelihood.CLEAR else [])
+        attempts = list(filter(self._is_own, asked)) or (asked if theme.likelihood is Likelihood.CLEAR else [])
         if attempts or not theme.is_suspect:
             return attempts
         scripts = (each for each in while_loading if not each.is_data and ".css" not in each.request.url)
-        return [script for script in scripts if is_own(script) or not self.members]
+        return [script for script in scripts if self._is_own(script) or not self.members]
+
+    def _is_own(self, exchange: Exchange) -> bool:
+        return is_same_publisher(exchange.request.url, self._theme.url)
 
     def _give_up(self, obstacle: str) -> None:
         self._theme.family.obstacle = obstacle

@@ -2,6 +2,7 @@
 (() => {
   const LONGEST_TIMER = 3000;
   const LONGEST_INTERVAL = 1000;
+  const KEPT_CARDS = 30;
   const PRESSABLE = "a, button, input, summary, [role=button], [role=link], [onclick]";
   const VOID = new Set("area base br col embed hr img input link meta source track wbr".split(" "));
   const startTimer = window.setTimeout.bind(window);
@@ -10,6 +11,7 @@
   const timers = new Set();
   const addresses = new Set();
   const reported = new Set();
+  const shownAs = new WeakMap();
   let departed = new Map();
   let interval = 0;
   let numbered = [];
@@ -76,6 +78,14 @@
     return [...gone, ...parent.childNodes];
   }
 
+  // Of the cards that a snapshot has had, only the last stay, so that a step costs no more as a list grows.
+  function withoutOldCards(children) {
+    if (children.length <= KEPT_CARDS) return children;
+    const isOld = (links) => links.length > 0 && links.every((link) => shownAs.get(link) === link.href);
+    const old = new Set(children.filter((child) => isOld(linksIn(child))).slice(0, -KEPT_CARDS));
+    return children.filter((child) => !old.has(child));
+  }
+
   function markup(node, isMarked, isInControl) {
     if (node.nodeType === Node.TEXT_NODE) return escaped(node.data);
     if (node.nodeType !== Node.ELEMENT_NODE) return "";
@@ -91,11 +101,14 @@
       isControl = (node.matches(PRESSABLE) || looksPressable) && node.checkVisibility({ visibilityProperty: true });
       if (isControl || tag === "html") attributes += ` data-themecrawl="${numbered.push(node) - 1}"`;
       if (style.position === "fixed") attributes += " data-themecrawl-floats";
-      if (tag === "a") reported.add(node.href);
+      if (tag === "a") {
+        reported.add(node.href);
+        shownAs.set(node, node.href);
+      }
     }
     if (VOID.has(tag)) return `<${tag}${attributes}>`;
     const inner = (child) => markup(child, isMarked, isInControl || isControl);
-    return `<${tag}${attributes}>${tag === "script" ? node.text : childrenOf(node).map(inner).join("")}</${tag}>`;
+    return `<${tag}${attributes}>${tag === "script" ? node.text : withoutOldCards(childrenOf(node)).map(inner).join("")}</${tag}>`;
   }
 
   const nextFrame = () => new Promise((resolve) => requestAnimationFrame(() => startTimer(resolve, 10)));

@@ -241,3 +241,19 @@ def test_a_page_that_is_locked_under_a_notice_and_looks_at_an_interval():
 
     with Portal(locked, ONE) as portal:
         assert read_themes(portal).members == whole(portal)
+
+
+@needs_chromium
+def test_a_request_that_wants_the_name_is_not_sent_the_slug():
+    def by_name(asked):
+        if asked.is_api:
+            is_known = asked.values["name"] == asked.theme.replace("-", " ")
+            return data(items(asked.part(asked.values["n"]) if is_known else [Story("weather", 9)]))
+        script = """let n = 0; $('#m').onclick = async () => add(await (await fetch(
+            `/api/more?name=${$('h1').textContent}&n=${n += 6}&term=${$('#m').dataset.id}`)).json())"""
+        button = f'<button id="m" data-id="{styles.theme_number(asked.theme)}">More</button>'
+        status, headers, text = page(asked, cards(asked.part()), button, script)
+        return status, headers, text.replace(asked.theme.title(), asked.theme.replace("-", " "))
+
+    with Portal(by_name, {"harbour": 14, "railway": 14, "town-hall": 14}) as portal:
+        assert read_themes(portal).members == whole(portal)

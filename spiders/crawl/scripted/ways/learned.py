@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncGenerator
 
+from themecrawl.ingest.wrappers.paging import Paging
 from themecrawl.spiders.crawl.scripted import hints
 from themecrawl.spiders.crawl.scripted.requests import follow
 from themecrawl.spiders.crawl.scripted.theme import Batch, ScriptedTheme, Unsuited
@@ -15,10 +16,18 @@ def by_earlier_run(theme: ScriptedTheme) -> AsyncGenerator[Batch]:
 
 
 async def by_family(theme: ScriptedTheme) -> AsyncGenerator[Batch]:
-    if not theme.family.paging:
+    if not _proven_request(theme):
         await theme.take_turn()
-    if not theme.family.paging:
+    paging = _proven_request(theme)
+    if not paging:
         raise Unsuited
     theme.end_turn()
-    async for batch in follow(theme, theme.family.paging):
+    async for batch in follow(theme, paging):
         yield batch
+
+
+def _proven_request(theme: ScriptedTheme) -> Paging | None:
+    """Asked for "money-fx" where it wants "Money Fx", a server may answer with the whole site's stories."""
+    paging = theme.family.paging
+    is_doubtful = paging and {"slug", "theme"} & set(paging.names) and not theme.family.tells_slug_from_name
+    return None if is_doubtful and not theme.is_named_as_slug else paging
