@@ -65,8 +65,14 @@ def test_one_sitemap_of_everything_gives_only_themes_nested_by_address(site):
     themes = {"/category/world/": "World", "/category/world/asia/": "Asia", "/category/uncategorized/": "Muut"}
     others = ["/", "/2026/06/", "/author/desk/", "/category/world/page/2/", "/category/world/a-war-ends-at-last-now"]
     site.pages = {path: listing(name, [path_of(n)]) for n, (path, name) in enumerate(themes.items())}
-    site.pages["/sitemap.xml"] = sitemap(site, [*themes, *others, path_of(1)])
+    site.pages["/sitemap.xml"] = sitemap(site, [*list(themes)[1:], *others, path_of(1)])
     assert found_at(site.url) == {"World": "category/world/", "World > Asia": "category/world/asia/"}
+
+
+@pytest.mark.parametrize("start", ["/feed/", "/aihe/coal/"])
+def test_any_other_address_stands_for_its_site(mapped, start):
+    mapped.pages["/feed/"] = 200, XML, "<rss><channel><title>The Courier</title></channel></rss>"
+    assert set(found_at(mapped.url + start)) == set(NAMES.values())
 
 
 def test_an_index_that_nothing_links_to_is_found_beside_the_themes(site):

@@ -24,6 +24,16 @@ def nested_by_address(themes: Sequence[Theme]) -> list[Theme]:
     return nested
 
 
+def parent_addresses(url: str) -> list[str]:
+    """/category/politics/ for /category/politics/energy/. Only categories nest so reliably."""
+    shape = shape_of(url)
+    if "?" in url or not _CATEGORY.search(shape):
+        return []
+    steps = url.rstrip("/").split("/")
+    first = len(shape.split("/")) + 3
+    return ["/".join(steps[:depth]) + "/" * url.endswith("/") for depth in range(first, len(steps))]
+
+
 def without_default_categories(themes: Sequence[Theme]) -> list[Theme]:
     """A default category is known by its name or, in any language, by being the only category beside many tags."""
     kinds = Counter(shape_of(theme.url) for theme in themes)

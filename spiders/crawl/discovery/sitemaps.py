@@ -9,6 +9,7 @@ from themecrawl.ingest.errors import NotAnArticle
 from themecrawl.ingest.extraction.identity import is_same_site
 from themecrawl.ingest.extraction.listings.feed_markup import BrokenFeed
 from themecrawl.ingest.extraction.listings.feeds import read_feed
+from themecrawl.ingest.extraction.listings.nesting import parent_addresses
 from themecrawl.ingest.extraction.listings.theme_addresses import (
     THEME_WORDS,
     follows_theme_word,
@@ -26,6 +27,7 @@ MAX_THEME_SITEMAPS = 200
 MAX_OTHER_SITEMAPS = 4
 """Those whose address does not tell what they list. A large site has hundreds, all of articles."""
 
+_USUAL_PATHS = ("sitemap.xml", "/sitemap.xml")
 _PATIENCE = 2
 _OF_THEMES = re.compile(rf"(?<![a-z])(?:{THEME_WORDS}|taxonom\w+|sections?)(?![a-z])")
 _OF_NEITHER = re.compile(
@@ -36,7 +38,7 @@ _OF_ARTICLES = re.compile(r"(?<![a-z])(?:posts?|articles?|news|videos?)(?![a-z])
 
 async def from_sitemaps(visit: Visit) -> FoundThemes | None:
     named = [url for url in await _named_in_robots(visit) if is_same_site(url, visit.url)]
-    return await read_sitemaps(visit, named or [urljoin(visit.url, "sitemap.xml")])
+    return await read_sitemaps(visit, named or [urljoin(visit.url, path) for path in _USUAL_PATHS])
 
 
 async def read_sitemaps(visit: Visit, urls: Sequence[str]) -> FoundThemes | None:
@@ -44,7 +46,9 @@ async def read_sitemaps(visit: Visit, urls: Sequence[str]) -> FoundThemes | None
     search = _Search(visit)
     search.add(urls)
     await search.run()
-    themes = await named_themes(visit, search.theme_urls, search.index_urls) if search.theme_urls else []
+    # A category that only holds others is in no sitemap.
+    theme_urls = [*search.theme_urls, *(parent for url in search.theme_urls for parent in parent_addresses(url))]
+    themes = await named_themes(visit, theme_urls, search.index_urls) if theme_urls else []
     return FoundThemes("sitemaps", urls[0], themes) if themes else None
 
 

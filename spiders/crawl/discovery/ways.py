@@ -64,12 +64,13 @@ async def _from_given_address(visit: Visit) -> FoundThemes | None:
     url = visit.url
     await _enter(visit, url)
     download = await visit.fetch(url)
-    if "json" in (download.page.content_type or ""):
+    content_type = download.page.content_type or "text/html"
+    if "json" in content_type:
         visit.url = urljoin(visit.url, "/")
         await _open_front_page(visit)
         return await from_api_answer(visit, download)
     finding = await read_sitemaps(visit, [url])
-    if not finding and visit.article_sitemaps:
+    if not finding and (visit.article_sitemaps or "html" not in content_type):
         visit.url = urljoin(visit.url, "/")
         return None
     return finding or await walk_index(visit, page_of(download), is_known=False)
