@@ -1,7 +1,8 @@
 """Where an article stands on its page, and which links stand by it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 from lxml.html import HtmlElement
 
@@ -10,7 +11,12 @@ from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.records import Article
 
 # A tag box stands by the headline or by the text's end, so only so many links around those are looked at.
-_BEFORE, _AFTER_HEADLINE, _AFTER_END = 10, 15, 35
+_BEFORE_HEADLINE = 6
+_AFTER_HEADLINE = 10
+_BEFORE_END = 4
+_AFTER_END = 22
+_BOXES = 16
+_LAST_BOXES = 2
 _COMPARED = 40
 
 
@@ -24,17 +30,30 @@ class StoryPlace:
     outside: frozenset[HtmlElement]
     """Those of them that hold much more than the article."""
 
-    def nearby_links(self, page: Page) -> list[HtmlElement]:
+    def nearby_links(self) -> list[HtmlElement]:
         """Those around the headline, then those around the text's end."""
-        order = list(page.tree.iter("a", str(self.headline.tag), str(self.end.tag)))
-        near: list[HtmlElement] = []
-        for mark, after in ((self.headline, _AFTER_HEADLINE), (self.end, _AFTER_END)):
-            place = order.index(mark)
-            earlier = (element for element in reversed(order[:place]) if element.tag == "a")
-            later = (element for element in order[place:] if element.tag == "a")
-            near += reversed(list(islice(earlier, _BEFORE)))
-            near += islice(later, after)
-        return list(dict.fromkeys(near))
+        before_headline = list(islice(_links_before(self.headline), _BEFORE_HEADLINE))
+        after_headline = islice(_links_from(self.headline, self.end), _AFTER_HEADLINE)
+        before_end = list(islice(_links_before(self.end, _LAST_BOXES), _BEFORE_END))
+        after_end = islice(_links_from(self.end), _AFTER_END)
+        return list(dict.fromkeys([*before_headline[::-1], *after_headline, *before_end[::-1], *after_end]))
+
+
+def _links_before(mark: HtmlElement, boxes: int = _BOXES) -> Iterator[HtmlElement]:
+    """The nearest first."""
+    earlier = (box for outer in (mark, *mark.iterancestors()) for box in outer.itersiblings(preceding=True))
+    for box in islice(earlier, boxes):
+        if len(box) or box.tag == "a":
+            yield from reversed(list(box.iter("a")))
+
+
+def _links_from(mark: HtmlElement, stop: HtmlElement | None = None) -> Iterator[HtmlElement]:
+    later = (box for outer in (mark, *mark.iterancestors()) for box in outer.itersiblings())
+    for box in islice(chain([mark], later), _BOXES):
+        if box is stop:
+            return
+        if len(box) or box.tag == "a":
+            yield from box.iter("a")
 
 
 def locate_story(page: Page, article: Article) -> StoryPlace | None:
@@ -66,7 +85,7 @@ def _headline(page: Page, title: str) -> HtmlElement | None:
 def _end(page: Page, article: Article) -> HtmlElement | None:
     layout = page.layout
     texts = [paragraph.text for paragraph in article.content[-3:]] or [article.summary]
-    openings = {text[:_COMPARED] for text in texts}
+    openings = {text[:_COMPARED].replace("\n", " ") for text in texts}
     for block in reversed(layout.blocks):
         opening = block.text[:_COMPARED]
         if opening in openings or (not opening.isprintable() and legible(block.text)[:_COMPARED] in openings):

@@ -1,7 +1,6 @@
 """An article's own links to its themes, told from the menu, the tag cloud and other stories' tags."""
 
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from enum import IntEnum
 from functools import lru_cache
@@ -25,6 +24,7 @@ from themecrawl.ingest.records import Article, Theme
 
 _MAX_NAME = 60
 _MAX_WORDS = 6
+_MAX_LINKS = 60
 # So many links that nothing else vouches for are a list of all the site's themes.
 _MANY_CATEGORIES, _MANY_TAGS = 9, 20
 _HEADLINE_WORDS = 5
@@ -60,30 +60,37 @@ def read_theme_links(page: Page, article: Article) -> tuple[Theme, ...]:
     if story is None:
         return ()
     keywords = {topic.casefold() for topic in article.topics}
-    boxes: dict[HtmlElement, list[HtmlElement]] = defaultdict(list)
-    for link in _candidates(page, story, keywords):
-        boxes[_box_of(link, story)].append(link)
     themes: dict[str, Theme] = {}
-    for box, links in boxes.items():
+    for box, links in _boxes(page, story, keywords):
         for theme in _themes_in(page, story, box, links, keywords):
             if theme.url not in themes or theme.parents:
                 themes[theme.url] = theme
     return tuple(theme for theme in themes.values() if not is_default_category(theme))
 
 
-def _candidates(page: Page, story: StoryPlace, keywords: Collection[str]) -> Iterator[HtmlElement]:
-    """The links that their markup, their address or the page's keywords call a theme's. This runs on many."""
+def _boxes(page: Page, story: StoryPlace, keywords: Collection[str]) -> Iterator[tuple[HtmlElement, list[HtmlElement]]]:
+    """Each box near the article that has links to themes, with all of those, however far it reaches."""
     site = site_of(page.url)
-    for link in story.nearby_links(page):
+    named_boxes: dict[HtmlElement, bool] = {}
+
+    def is_candidate(link: HtmlElement) -> bool:
         href = link.get(b"href")
-        if not href or "#" in href or (":" in href and site not in href[:100]):
-            continue
+        if not href or "#" in href or (href.startswith(("http", "//")) and site not in href[:100]):
+            return False
         if _is_called_theme(link):
-            yield link
-        elif href.count("-") >= _HEADLINE_WORDS:
-            continue
-        elif (link.text or "").strip().casefold() in keywords or _is_in_named_box(link):
-            yield link
+            return True
+        if href.count("-") >= _HEADLINE_WORDS:
+            return False
+        return (link.text or "").strip().casefold() in keywords or _is_in_named_box(link, named_boxes)
+
+    seen: set[HtmlElement] = set()
+    for link in story.nearby_links():
+        if link not in seen and is_candidate(link):
+            box = _box_of(link, story)
+            links = [other for other in box.iter("a") if other not in seen]
+            seen.update(links)
+            if len(links) <= _MAX_LINKS:
+                yield box, [other for other in links if other is link or is_candidate(other)]
 
 
 def _is_called_theme(link: HtmlElement) -> bool:
@@ -92,15 +99,16 @@ def _is_called_theme(link: HtmlElement) -> bool:
     return is_marked or _THEME_ADDRESS.search("/" + link.get(b"href", "")[:150].lower()) is not None
 
 
-def _is_in_named_box(link: HtmlElement) -> bool:
-    element: HtmlElement | None = link
-    for _ in range(4):
-        if element is None:
-            break
-        if role := _role(element):
-            return role in (_Role.TAG_BOX, _Role.BREADCRUMBS)
-        element = element.getparent()
-    return False
+def _is_in_named_box(element: HtmlElement, known: dict[HtmlElement, bool], levels: int = 3) -> bool:
+    """By the nearest name that says anything. Links share their boxes, so the answers are kept in `known`."""
+    if element not in known:
+        role = _role(element)
+        outer = element.getparent()
+        if role or outer is None or not levels:
+            known[element] = role in (_Role.TAG_BOX, _Role.BREADCRUMBS)
+        else:
+            known[element] = _is_in_named_box(outer, known, levels - 1)
+    return known[element]
 
 
 def _role(element: HtmlElement) -> _Role:
@@ -179,7 +187,8 @@ def _themes_of(page: Page, links: Sequence[HtmlElement]) -> list[Theme]:
 def _may_lead_to_theme(page: Page, link: HtmlElement, url: str) -> bool:
     if "author" in link.get(b"rel", "") or url.rstrip("/") == page.url.rstrip("/") or not may_be_theme(url):
         return False
-    if not is_same_site(url, page.url) or names_an_index(url):
+    has_same_origin = url.split("/", 3)[:3] == page.url.split("/", 3)[:3]
+    if not (has_same_origin or is_same_site(url, page.url)) or names_an_index(url):
         return False
     return _is_called_theme(link) or not _ALL_STORIES.search(url.lower())
 

@@ -66,3 +66,8 @@ def test_further_themes_are_known_by_the_shape_of_their_address(path, fits):
     known = ("/aihe/wind/", "/?cat=4", "/category/sport/", "/politics/")
     addresses = ThemeAddresses.learn(f"https://news.example{path}" for path in known)
     assert addresses.fits(f"https://news.example{path}") is fits
+
+
+def test_a_long_tag_box_is_read_whole():
+    box = "".join(f"<li><a rel='tag' href='/tag/t{n}/'>T{n}</a></li>" for n in range(40))
+    assert themes(inside=f"<ul>{box}</ul>") == [f"T{n}" for n in range(40)]
