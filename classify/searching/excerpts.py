@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from themecrawl.classify.searching.query import Phrase
 from themecrawl.classify.searching.terms import WORD, word_terms
@@ -21,16 +22,13 @@ class Occurrence:
 class Highlighter:
     """Matches words as the index does, in any of these languages."""
 
-    def __init__(self, phrases: Iterable[Phrase], languages: Sequence[str]) -> None:
+    def __init__(self, phrases: Iterable[Phrase], languages: tuple[str, ...]) -> None:
         self._languages = languages
-        self._wanted = {phrase: [self._terms(word) for word in phrase.words] for phrase in phrases}
-        self._known: dict[str, frozenset[tuple[str, str]]] = {}
+        self._wanted = {phrase: [_terms(word, languages) for word in phrase.words] for phrase in phrases}
 
     def occurrences(self, text: str) -> list[Occurrence]:
         found_words = list(WORD.finditer(text))
-        for word in {match[0] for match in found_words} - self._known.keys():
-            self._known[word] = self._terms(word)
-        terms = [self._known[match[0]] for match in found_words]
+        terms = [_terms(match[0], self._languages) for match in found_words]
         found = []
         for phrase, wanted in self._wanted.items():
             starts: Iterable[int] = range(len(terms) - len(wanted) + 1)
@@ -41,8 +39,10 @@ class Highlighter:
                 found.append(Occurrence(found_words[start].start(), last.end(), phrase))
         return sorted(found, key=lambda occurrence: occurrence.start)
 
-    def _terms(self, word: str) -> frozenset[tuple[str, str]]:
-        return frozenset((language, term) for language in self._languages for term in word_terms(word, language))
+
+@lru_cache(2**16)
+def _terms(word: str, languages: tuple[str, ...]) -> frozenset[tuple[str, str]]:
+    return frozenset((language, term) for language in languages for term in word_terms(word, language))
 
 
 def excerpt(text: str, occurrences: Sequence[Occurrence]) -> str:

@@ -129,7 +129,7 @@ def _terms_query(terms: Sequence[str]) -> Query:
 def _hit(resource: Resource, score: float, query: Group, languages: Sequence[str]) -> Hit:
     article = resource.article
     declared = language_code(article.language)
-    highlighter = Highlighter(query.phrases(), [declared] if declared and not resource.stemmed else languages)
+    highlighter = Highlighter(query.phrases(), (declared,) if declared and not resource.stemmed else tuple(languages))
     text = _one_line((article.summary, *article.paragraphs))
     occurrences = highlighter.occurrences(text)
     heading = _one_line((article.title, *resource.tags))

@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
-from themecrawl.classify.indexing.stemming import _SNOWBALL, LONGEST_WORD
+from themecrawl.classify.indexing.stemming import LONGEST_WORD, SNOWBALL_LANGUAGES
 from themecrawl.classify.indexing.words import UNSPACED, VOWEL_SIGNS
 
 _INVISIBLE = "\xad\u200c\u200d\u2060"
@@ -52,9 +52,9 @@ def text_terms(text: str, language: str) -> tuple[str, str]:
 @cache
 def _stemmer(language: str) -> Callable[[str], str]:
     """tantivy's Snowball, as importing nltk's would take longer than the rest of a search."""
-    if language not in _SNOWBALL:
+    if language not in SNOWBALL_LANGUAGES:
         return str
-    analyzer = TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.stemmer(_SNOWBALL[language])).build()
+    analyzer = TextAnalyzerBuilder(Tokenizer.raw()).filter(Filter.stemmer(SNOWBALL_LANGUAGES[language])).build()
     return lambda word: "".join(analyzer.analyze(word)) or word
 
 

@@ -36,10 +36,6 @@ class ErrorBody(BaseModel):
     detail: str = Field(description="The cause, and the way out.")
 
 
-Name = LabelName
-Problem = ErrorBody
-
-
 class _Strict(BaseModel):
     # A misspelt field must not pass for one that was left out.
     model_config = ConfigDict(extra="forbid")
