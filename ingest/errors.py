@@ -29,6 +29,10 @@ class NotAnArticle(ThemecrawlError):
         return f"{self.url or 'The page'} is not an article: {self.reason}."
 
 
+class BrokenPage(ThemecrawlError):
+    """The markup ends in the middle of the page."""
+
+
 def extraction_failed(error: Exception) -> str:
     """The reason to give for a page on which extraction itself broke. One such page never stops the rest."""
     return f"extraction failed ({type(error).__name__}: {error!s:.200})"

@@ -1,40 +1,79 @@
 """Fetches the pages behind bookmarks. Their addresses are private, so they stay out of the crawl's tables."""
 
+import asyncio
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from themecrawl.ingest.addresses import without_tracking
-from themecrawl.ingest.assembly.listings import read_bookmarked
+from themecrawl.ingest.assembly.bookmarks import read_bookmarked
 from themecrawl.ingest.library.bookmarks.storing import store_page_texts
-from themecrawl.ingest.library.crawls.frontier import Address
-from themecrawl.ingest.records import Article, RawPage
-from themecrawl.spiders.crawl.plan import Terms, Workplace
-from themecrawl.spiders.harvest import HarvestSpider
+from themecrawl.ingest.library.crawls.frontier import Address, State
+from themecrawl.ingest.records import Article, RawPage, storable
+from themecrawl.ingest.reservations import RESERVED
+from themecrawl.spiders.crawl.batches import BatchWriter
+from themecrawl.spiders.crawl.context import Context, open_context
+from themecrawl.spiders.crawl.lanes import Lanes
+from themecrawl.spiders.crawl.plan import Job, Workplace
+from themecrawl.spiders.crawl.reports import Tally
+from themecrawl.spiders.download.failures import Declined, Failure
+from themecrawl.spiders.download.fetcher import Fetcher
+from themecrawl.spiders.running import run_with_fetcher
 
-Text = tuple[Article, RawPage]
+
+@dataclass(frozen=True, slots=True)
+class _PageText:
+    bookmark: Address
+    article: Article
+    page: RawPage
 
 
-class BookmarkSpider(HarvestSpider[Text]):
-    def __init__(self, place: Workplace, terms: Terms, bookmarks: Sequence[Address]) -> None:
-        super().__init__(place, terms)
-        self._bookmarks = bookmarks
+def fetch_bookmarks(job: Job, workplace: Workplace) -> Tally:
+    tally = Tally()
 
-    async def gather(self) -> None:
-        for address in self._bookmarks:
-            if address.resource_id:
-                self.tally.count(address)
-            else:
-                self.enqueue(address)
+    async def work(fetcher: Fetcher) -> None:
+        async with open_context(job.settings, workplace, fetcher, tally) as context:
+            await _fetch_all(context, workplace, job.plan.bookmarks)
 
-    async def reap(self, address: Address) -> Text:
-        download = await self.fetch(without_tracking(address.url), local=address.local)
-        page, registry = download.page, self.terms.registry
-        article = await self.in_worker(address.url, read_bookmarked, page, registry, download.reserved)
-        self.respect(article.mining_reserved, address.url)
-        return article, page
+    run_with_fetcher(job.settings.access, work, is_mining=True)
+    return tally
 
-    async def store(self, batch: list[tuple[Address, Text | None]]) -> None:
-        texts = [(address.url, text[0], [text[1]]) for address, text in batch if text]
-        await self.in_library(store_page_texts, self.library, texts)
-        for address, text in batch:
-            self.tally.count(replace(address, resource_id=address.id) if text else address, is_new=True)
+
+async def _fetch_all(context: Context, workplace: Workplace, bookmarks: Sequence[Address]) -> None:
+    tally = context.tally
+
+    async def store(texts: list[_PageText]) -> None:
+        await context.database.run(
+            store_page_texts, context.library, [(t.bookmark.url, t.article, [t.page]) for t in texts]
+        )
+        for text in texts:
+            tally.count(replace(text.bookmark, resource_id=text.bookmark.id), is_new=True)
+
+    async def fetch(bookmark: Address) -> None:
+        await writer.keep_up()
+        try:
+            writer.put(await _text(context, bookmark))
+        except Failure as failure:
+            state = State.REFUSED if isinstance(failure, Declined) else State.FAILED
+            tally.count(replace(bookmark, state=state, reason=storable(str(failure.reason))))
+        workplace.on_progress(len(tally.stored) + len(tally.known) + len(tally.problems), len(bookmarks))
+
+    writer = BatchWriter(store)
+    for bookmark in bookmarks:
+        if bookmark.resource_id:
+            tally.count(bookmark)
+    async with asyncio.TaskGroup() as group:
+        writing = group.create_task(writer.flow())
+        await Lanes(context).run(
+            ((bookmark.url, bookmark) for bookmark in bookmarks if not bookmark.resource_id), fetch
+        )
+        await writer.flush()
+        writing.cancel()
+
+
+async def _text(context: Context, bookmark: Address) -> _PageText:
+    download = await context.fetcher.fetch(without_tracking(bookmark.url), local=bookmark.local)
+    registry = context.settings.registry
+    article = await context.workers.run(bookmark.url, read_bookmarked, download.page, registry, download.reserved)
+    if article.mining_reserved and not context.settings.purpose:
+        raise Declined(bookmark.url, RESERVED)
+    return _PageText(bookmark, article, download.page)

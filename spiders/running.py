@@ -11,9 +11,9 @@ from scrapy.utils.log import configure_logging
 from scrapy.utils.reactor import is_reactor_installed
 
 from themecrawl.ingest.errors import ThemecrawlError
+from themecrawl.spiders.base import PoliteSpider
 from themecrawl.spiders.crawl.plan import Access
 from themecrawl.spiders.download.fetcher import Fetcher
-from themecrawl.spiders.polite import PoliteSpider
 from themecrawl.spiders.settings import typed_settings
 
 R = TypeVar("R")

@@ -1,120 +1,124 @@
-"""Pages through themes, and fetches their members."""
+"""The spider that crawls themes and sites into a library."""
 
 import asyncio
-from collections.abc import Sequence
-from dataclasses import replace
+import os
+from collections.abc import AsyncIterator, Iterable
+from contextlib import AsyncExitStack
+from typing import Any, Self, cast
 
-from w3lib.url import safe_url_string
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from twisted.python.failure import Failure as TwistedFailure
 
-from themecrawl.ingest.addresses import site_of
-from themecrawl.ingest.assembly.listings import ThemePage, read_theme_page
-from themecrawl.ingest.library.crawls.frontier import Address, Admits, removed_site_names
-from themecrawl.ingest.library.crawls.member_lists import Roster
-from themecrawl.spiders.articles import ArticleSpider
-from themecrawl.spiders.crawl.paging import Walk
-from themecrawl.spiders.crawl.plan import DEPTH, Terms, ThemeSource, Workplace
-from themecrawl.spiders.download.failures import Failure
+from themecrawl.ingest.library import Library
+from themecrawl.spiders.arguments import read_arguments
+from themecrawl.spiders.base import PoliteSpider
+from themecrawl.spiders.crawl.articles.queue import ArticleQueue
+from themecrawl.spiders.crawl.articles.store import ArticleStore
+from themecrawl.spiders.crawl.context import open_context
+from themecrawl.spiders.crawl.crawl import run_crawl
+from themecrawl.spiders.crawl.plan import Job, Workplace
+from themecrawl.spiders.crawl.reports import CrawlReport, Tally
+from themecrawl.spiders.crawl.workplace import open_workplace
+from themecrawl.spiders.download.downloads import request_for
+from themecrawl.spiders.download.failures import STOPPED, Postponed
+from themecrawl.spiders.download.fetcher import Fetcher
+from themecrawl.spiders.items import Item
+from themecrawl.spiders.pipeline import LibraryPipeline
 
-MAX_SITEMAP_MEMBERS = 200_000
-
-_THEMES_UNDER_WAY = 64
-
-
-class ThemeSpider(ArticleSpider):
-    def __init__(self, place: Workplace, terms: Terms, themes: Sequence[ThemeSource]) -> None:
-        super().__init__(place, terms)
-        self.walks: list[Walk] = []
-        self._themes = themes
-        self._listings_room = asyncio.Semaphore(_THEMES_UNDER_WAY)
-
-    async def gather(self) -> None:
-        for theme in self._themes:
-            if theme.delay is not None:
-                self.fetcher.set_delay(safe_url_string(theme.url), theme.delay)
-        self.walks = await self.in_library(self._open_walks)
-        await asyncio.gather(*(self.spawn(self._follow(walk)) for walk in self.walks))
-        await self.settled()
-        self.tally.themes = await self.in_library(lambda: [walk.close() for walk in self.walks])
-
-    def _open_walks(self) -> list[Walk]:
-        with self.library.reading() as connection:
-            removed = removed_site_names(connection)
-        walks = [Walk(self.library, theme) for theme in self._themes]
-        for walk in walks:
-            if site_of(walk.theme.url) in removed:
-                walk.fail(Failure(walk.theme.url, "site removed"))
-            if walk.listing_id:
-                self.ranges[walk.listing_id] = walk.theme.admits
-        return walks
-
-    async def _follow(self, walk: Walk) -> None:
-        admits, local = walk.theme.admits, walk.theme.may_be_local
-        leftovers = await self.in_library(walk.leftovers)
-        self.consider((address for address in leftovers if self.is_due(address, admits)), admits)
-        while walk.next_url:
-            try:
-                async with self._listings_room:
-                    local = await self._take_page(walk, walk.next_url, local)
-            except Failure as failure:
-                walk.fail(failure)
-                continue
-            if walk.theme.since and walk.next_url:
-                await self.settled(walk.tail)
-                await self.in_library(walk.stop_if_too_old)
-        if self.access.replay and (roster := await self._roster(walk.theme.url)):
-            self.consider(await self.in_library(walk.enrol, roster), admits)
-
-    async def _roster(self, url: str) -> Roster | None:
-        body = await self.fetcher.archived_members(url)
-        return Roster.read(body) if body else None
-
-    async def _take_page(self, walk: Walk, url: str, local: bool) -> bool:
-        page, local = await self._read(url, local)
-        page, local, failure = await self._with_parts(page, local, walk.theme)
-        self.tally.count_plugin(page.listing.wrapper, "listing", page.listing.unmatched)
-        if failure and not page.links:
-            raise failure
-        self.consider(await self.in_library(self._record, walk, page, local), walk.theme.admits)
-        if failure:
-            walk.distrust_coverage()
-            raise failure
-        return local
-
-    def _record(self, walk: Walk, page: ThemePage, local: bool) -> list[Address]:
-        members = walk.take(page, local)
-        self.ranges[walk.trail.id] = walk.theme.admits
-        return members
-
-    async def _read(self, url: str, local: bool) -> tuple[ThemePage, bool]:
-        download = await self.fetch(url, local=local)
-        return await self.in_worker(url, read_theme_page, download.page, url, self.terms.registry), download.local
-
-    async def _with_parts(
-        self, index: ThemePage, local: bool, theme: ThemeSource
-    ) -> tuple[ThemePage, bool, Failure | None]:
-        """A sitemap index as one page with the members of its newest sitemaps, and any failure among those."""
-        admits, failure = replace(theme, until=None).admits, None
-        waiting, budget = _wanted_parts(index, admits), theme.depth or DEPTH
-        while waiting and budget and len(index.links) < MAX_SITEMAP_MEMBERS:
-            budget -= 1
-            try:
-                part, local = await self._read(waiting.pop(0), local)
-            except Failure as error:
-                failure = error
-            else:
-                waiting += _wanted_parts(part, admits)
-                index = replace(index, links=index.links + part.links, copies=index.copies + part.copies)
-        return index, local, failure
+_LAST = 10_000
 
 
-class PreviewSpider(ThemeSpider):
-    """Pages through themes, and fetches no article."""
+class ThemeSpider(PoliteSpider):
+    """Yields an item for each new article of its themes, and stores it in a library after your own pipelines.
 
-    mines = False
+    Subclass it with a `name`. Its arguments, given with `-a` or as class attributes, are those of `themecrawl.crawl`,
+    with `library` and `database`. Each article's response passes the spider middlewares and `parse`. Listings and an
+    article's later pages are awaited requests, which pass the downloader middlewares.
+    """
 
-    def enqueue(self, address: Address) -> None:
-        pass
+    is_mining = True
 
+    sources: str | Iterable[Any] = ()
+    """Addresses and study files. In a string, commas or spaces separate them. Without any, `start_urls` count."""
+    library: str | os.PathLike[str] | None = None
+    database: str | None = None
 
-def _wanted_parts(page: ThemePage, admits: Admits) -> list[str]:
-    return [url for url in page.listing.parts if admits(page.listing.dates.get(url))]
+    def __init__(self, *args: Any, job: Job | None = None, workplace: Workplace | None = None, **kwargs: Any) -> None:
+        """`themecrawl.crawl` hands over its `job` and its `workplace` ready-made."""
+        super().__init__(*args, **kwargs)
+        self.job = job or read_arguments(self)
+        self.access = self.job.settings.access
+        self.is_mining = not self.job.plan.lists_only
+        self.tally = Tally()
+        self._workplace = workplace
+        self._queue: ArticleQueue | None = None
+        self._is_idle = asyncio.Event()
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        spider = super().from_crawler(crawler, *args, **kwargs)
+        crawler.settings["ITEM_PIPELINES_BASE"].set(f"{LibraryPipeline.__module__}.LibraryPipeline", _LAST)
+        crawler.signals.connect(spider._note_idle, signals.spider_idle)
+        return spider
+
+    @property
+    def report(self) -> CrawlReport:
+        """What the crawl has done so far."""
+        return self.tally.report()
+
+    async def work(self, fetcher: Fetcher) -> None:
+        async with AsyncExitStack() as stack:
+            workplace = self._workplace
+            if workplace is None:
+                library = stack.enter_context(Library(self.library, self.database))
+                workplace = stack.enter_context(
+                    open_workplace(library, self.job, self.tally, on_notice=self.logger.info)
+                )
+            context = await stack.enter_async_context(open_context(self.job.settings, workplace, fetcher, self.tally))
+            store = ArticleStore(context, workplace.on_progress)
+            pipeline = self.crawler.get_item_pipeline(LibraryPipeline)
+            if pipeline:
+                pipeline.attach(store.store_item)
+            self._queue = ArticleQueue(context, store, self._schedule)
+            await run_crawl(context, self._queue, self.job.plan, self._until_idle)
+        self._log_report()
+
+    async def parse(self, response: Response, **_: Any) -> AsyncIterator[Item]:
+        """The item of an article's response. One that needs more evidence comes with a later response."""
+        for item in await self._queue.answer(response.meta, response) if self._queue else ():
+            yield item
+
+    async def on_error(self, failure: TwistedFailure) -> AsyncIterator[Item]:
+        request: Request = cast(Any, failure).request
+        for item in await self._queue.answer(request.meta, cast(Exception, failure.value)) if self._queue else ():
+            yield item
+
+    def _schedule(self, url: str, headers: dict[str, str], meta: dict[str, object]) -> None:
+        if not self.crawler.engine.running:
+            raise Postponed(url, STOPPED)
+        self.crawler.engine.crawl(
+            request_for(url, callback=self.parse, errback=self.on_error, headers=headers, meta=meta)
+        )
+
+    async def _until_idle(self) -> None:
+        if not self.crawler.engine.spider_is_idle():
+            self._is_idle.clear()
+            await self._is_idle.wait()
+
+    def _note_idle(self) -> None:
+        self._is_idle.set()
+        if self._queue:
+            self._queue.give_up_lost_requests()
+
+    def _log_report(self) -> None:
+        report = self.report
+        counts = {"stored": report.stored, "known": report.known}
+        for state, reasons in (("refused", report.refused), ("failed", report.failed), ("given up", report.given_up)):
+            counts |= {f"{state}/{reason}": count for reason, count in reasons.items()}
+        for name, count in counts.items():
+            self.crawler.stats.set_value(f"themecrawl/{name}", count)
+        for theme in report.themes:
+            if theme.failed:
+                self.logger.error("%s was not read to its end: %s", theme.url, theme.stopped)

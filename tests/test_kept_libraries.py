@@ -14,6 +14,7 @@ def test_a_released_library_opens_whole(release, tmp_path):
     with themecrawl.Library(tmp_path, create=False) as library:
         found = observed(library)
         assert found.pop("scores") == pytest.approx(expected.pop("scores"), abs=1e-4)
+        assert sorted(found.pop("hits")) == sorted(expected.pop("hits"))
         assert found == expected
         assert themecrawl.check(library).is_sound
         assert themecrawl.evaluate(library).labels

@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from themecrawl.ingest.addresses import address_key
+from themecrawl.ingest.errors import BrokenPage
 from themecrawl.ingest.extraction.article import read_article
 from themecrawl.ingest.extraction.identity import claimed_original, is_same_site, own_address
 from themecrawl.ingest.extraction.metadata.declared import read_declared
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.extraction.pagination.joining import join_pages
+from themecrawl.ingest.extraction.refusals import is_html
+from themecrawl.ingest.extraction.truncation import breaks_off
 from themecrawl.ingest.library.rows import Packed, pack
 from themecrawl.ingest.records import Article, RawPage, Resource
 from themecrawl.ingest.reservations import HEADER
@@ -21,34 +24,49 @@ _TRUNCATED = "truncated record"
 
 
 @dataclass(frozen=True, slots=True)
-class Story:
-    """A whole article, and how well its plugin did."""
+class WholeArticle:
+    """An article with all its pages, ready for storing."""
 
+    article: Article
     packed: Packed
-    wrapper: str | None = None
-    unmatched: tuple[str, ...] = ()
 
 
 def read_page(raw: RawPage, registry: Registry, reserved: bool = False) -> Article:
     """What one page says. `reserved` is what its header or site says, which the page's own tag overrules."""
+    return _read(Page(raw.body, raw.url, raw.content_type), registry, reserved)
+
+
+def read_fetched_page(raw: RawPage, registry: Registry, reserved: bool) -> Article:
+    """As `read_page`, for a page that can be asked for again if it breaks off."""
     page = Page(raw.body, raw.url, raw.content_type)
+    if is_html(page) and breaks_off(page):
+        raise BrokenPage(raw.url)
+    return _read(page, registry, reserved)
+
+
+def read_first_page(raw: RawPage, registry: Registry, reserved: bool) -> WholeArticle | Article:
+    """The whole article if this page is all of it, as is usual; else what the page says, with what more to fetch."""
+    article = read_fetched_page(raw, registry, reserved)
+    if article.next_url or article.single_page_url or claimed_original(article):
+        return article
+    return pack_pages([article], [raw])
+
+
+def read_pages(pages: Sequence[RawPage], registry: Registry) -> WholeArticle:
+    return pack_pages([read_page(page, registry) for page in pages], pages)
+
+
+def pack_pages(articles: Sequence[Article], pages: Sequence[RawPage], url: str | None = None) -> WholeArticle:
+    links = next((page.theme_links for page in articles if page.theme_links), ())
+    article = replace(whole(articles), url=url or own_address(articles[0]), theme_links=links)
+    return WholeArticle(article, pack(Resource(article, pages=tuple(pages))))
+
+
+def _read(page: Page, registry: Registry, reserved: bool) -> Article:
     article = read_article(page, registry)
     if reserved and "0" not in dict(read_declared(page).tagged(HEADER)):
         return replace(article, mining_reserved=True)
     return article
-
-
-def read_story(raw: RawPage, registry: Registry, reserved: bool = False) -> Story | Article:
-    """The story if this page is all of it, as is usual; else the page's article, which says what more to fetch."""
-    article = read_page(raw, registry, reserved)
-    if article.next_url or article.single_page_url or claimed_original(article):
-        return article
-    return pack_story([article], [raw])
-
-
-def pack_story(articles: Sequence[Article], pages: Sequence[RawPage], url: str | None = None) -> Story:
-    article = replace(whole(articles), url=url or own_address(articles[0]))
-    return Story(pack(Resource(article, pages=tuple(pages))), article.wrapper, article.unmatched)
 
 
 def whole(articles: Sequence[Article]) -> Article:

@@ -1,80 +1,72 @@
-"""Reads themes' and bookmarks' pages in a worker process, which is spared importing Scrapy."""
+"""Reads a theme's page, a feed or a sitemap, with the evidence by which a crawl judges it."""
 
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-import zstandard
-
-from themecrawl.ingest.assembly.articles import read_page, whole
-from themecrawl.ingest.errors import NotAnArticle, Refusal
+from themecrawl.ingest.addresses import without_sessions
+from themecrawl.ingest.errors import BrokenPage, NotAnArticle, Refusal
+from themecrawl.ingest.extraction.article import read_article
 from themecrawl.ingest.extraction.listings.feeds import read_feed
 from themecrawl.ingest.extraction.listings.reading import read_listing
-from themecrawl.ingest.extraction.metadata.reading import read_metadata
-from themecrawl.ingest.extraction.page import Page
-from themecrawl.ingest.extraction.pagination.pagers import Wording, wording
-from themecrawl.ingest.extraction.visible import visible_text
+from themecrawl.ingest.extraction.page import Page, text_of
+from themecrawl.ingest.extraction.refusals import is_html
+from themecrawl.ingest.extraction.truncation import breaks_off
+from themecrawl.ingest.labels import fold
 from themecrawl.ingest.library.crawls.frontier import Link
-from themecrawl.ingest.library.rows import Values, address_identity
-from themecrawl.ingest.records import Article, Listing, RawPage, storable
+from themecrawl.ingest.library.crawls.listings import PageCopy
+from themecrawl.ingest.records import Listing, RawPage
 from themecrawl.ingest.wrappers.registry import Registry
-
-# An endless list need leave no trace in the markup, but it starts with a full page.
-_FULL_PAGE = 10
-_LOADS_MORE = re.compile(rb"load[-_]?more|(?:infinite|endless)[-_]?scroll", re.IGNORECASE)
-_BUTTONS = (
-    "//*[self::button or @role='button' or self::a[not(@href) or starts-with(@href, '#')"
-    " or starts-with(@href, 'javascript:')]][not(@disabled or ancestor::header or ancestor::footer)]"
-)
-_ONWARD = (Wording.MORE, Wording.NEXT_PAGE, Wording.NEXT, Wording.OLDER)
 
 
 @dataclass(frozen=True, slots=True)
-class ThemePage:
+class ListingPage:
     listing: Listing
-    links: tuple[Link, ...]
-    is_feed: bool
+    links: dict[str, Link]
+    """By the addresses of the listing's members."""
+    copies: tuple[PageCopy, ...] = ()
+    is_feed: bool = False
     """A feed or sitemap is a window on its theme: where it ends, the theme need not."""
-    may_load_more: bool
-    """Were this a theme's only page, a script might still bring more."""
-    copies: tuple[Values, ...]
-    """Rows for `listing_pages`."""
+    notice: Refusal | None = None
+    """It is worded as an error page or a consent wall."""
+
+    @property
+    def members(self) -> list[Link]:
+        return [self.links[url] for url in self.listing.article_urls]
+
+    def refined(self, listing: Listing) -> "ListingPage":
+        return replace(self, listing=listing)
 
 
-def read_theme_page(raw: RawPage, requested_url: str, registry: Registry) -> ThemePage:
-    if feed := read_feed(raw.body, raw.url):
-        listing, may_load_more = feed, False
-    else:
-        listing = read_listing(page := Page(raw.body, raw.url, raw.content_type), registry)
-        may_load_more = not listing.next_url and (len(listing.article_urls) >= _FULL_PAGE or _offers_more(page))
-    copy = {
-        "identity": address_identity(requested_url),
-        "requested_url": storable(requested_url),
-        "url": storable(raw.url),
-        "content_type": storable(raw.content_type),
-        "fetched": raw.fetched,
-        "body": zstandard.compress(raw.body),
-    }
-    links = tuple(Link.to(url, listing.dates.get(url)) for url in listing.article_urls)
-    return ThemePage(listing, links, feed is not None, may_load_more, (copy,))
-
-
-def _offers_more(page: Page) -> bool:
-    """Whether the page has an endless list, or a button like "Load more" that is no link."""
-    if _LOADS_MORE.search(page.utf8):
-        return True
-    return any(wording(button) in _ONWARD for button in page.select(_BUTTONS) if not isinstance(button, str))
-
-
-def read_bookmarked(raw: RawPage, registry: Registry, reserved: bool) -> Article:
-    """The page's article or, since most bookmarks are none, its visible text."""
-    try:
-        return whole([read_page(raw, registry, reserved)])
-    except NotAnArticle as refusal:
-        if refusal.reason not in (Refusal.LISTING, Refusal.NO_TEXT):
-            raise
+def read_listing_page(raw: RawPage, requested_url: str, registry: Registry) -> ListingPage:
+    copies = (PageCopy.of(requested_url, raw),)
+    feed = read_feed(raw.body, raw.url, raw.content_type)
+    if feed:
+        return ListingPage(feed, links_of(feed), copies, is_feed=True)
     page = Page(raw.body, raw.url, raw.content_type)
-    if not (content := visible_text(page)):
-        raise NotAnArticle(Refusal.NO_TEXT, raw.url)
-    stated = read_metadata(page)
-    is_reserved = reserved or stated.mining_reserved
-    return Article(raw.url, stated.title, language=stated.language, content=content, mining_reserved=is_reserved)
+    if is_html(page) and breaks_off(page):
+        raise BrokenPage(raw.url)
+    listing = read_listing(page, registry)
+    notice = None if listing.name_is_confirmed or listing.next_url else _notice(page)
+    return ListingPage(listing, links_of(listing), copies, notice=notice)
+
+
+def links_of(listing: Listing) -> dict[str, Link]:
+    urls = listing.article_urls
+    return {
+        url: Link.to(lasting_url, listing.dates.get(url), listing.titles.get(url))
+        for url, lasting_url in zip(urls, without_sessions(urls), strict=True)
+    }
+
+
+def _notice(page: Page) -> Refusal | None:
+    try:
+        read_article(page, Registry())
+    except NotAnArticle as refusal:
+        if refusal.reason in (Refusal.ERROR_PAGE, Refusal.CONSENT_WALL):
+            return refusal.reason
+    return None
+
+
+def is_heading(raw: RawPage, text: str) -> bool:
+    """Whether a text stands in a page's title or in one of its headings."""
+    page = Page(raw.body, raw.url, raw.content_type)
+    return any(fold(text) in fold(text_of(element)) for element in page.tree.iter("title", "h1", "h2", "h3"))

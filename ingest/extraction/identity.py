@@ -43,13 +43,16 @@ def claimed_original(article: Article) -> str | None:
 
 
 def is_same_article(one: Article, other: Article) -> bool:
-    """Whether they share most of the shorter one's text, or else their title and time."""
+    """Whether they share their title and either their time or most of the shorter text, or else all of that text.
+
+    Short stories under their own headlines may share most of their text, where a standing paragraph ends each.
+    """
     shorter, longer = sorted((set(one.paragraphs), set(other.paragraphs)), key=_length)
-    if 2 * _length(shorter & longer) > _length(shorter):
-        return True
-    return (
-        bool(one.title and one.published) and fold(one.title) == fold(other.title) and one.published == other.published
-    )
+    titles = sorted((fold(one.title), fold(other.title)), key=len)
+    if titles[0] != titles[1] and not (titles[0] in titles[1] and one.day == other.day):
+        return bool(shorter) and shorter <= longer
+    is_same_time = bool(one.title and one.published) and one.published == other.published
+    return is_same_time or 2 * _length(shorter & longer) > _length(shorter)
 
 
 def _length(paragraphs: set[str]) -> int:

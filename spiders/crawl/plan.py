@@ -1,29 +1,32 @@
 """What to crawl, and on what terms."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from math import isfinite
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import urlsplit
 
-from themecrawl.ingest.addresses import is_web
+from themecrawl.ingest.addresses import is_web, site_of
 from themecrawl.ingest.errors import ThemecrawlError
-from themecrawl.ingest.labels import join_label, split_label
+from themecrawl.ingest.labels import split_label
 from themecrawl.ingest.records import Theme
 from themecrawl.ingest.reservations import Purpose
 from themecrawl.ingest.workers.progress import OnProgress, unwatched
-from themecrawl.ingest.wrappers.registry import Registry
-from themecrawl.spiders.download.failures import Failure
+from themecrawl.ingest.wrappers.registry import Registry, address_of
 
 if TYPE_CHECKING:
     from themecrawl.ingest.library import Library
+    from themecrawl.ingest.library.crawls.frontier import Address
 
 DELAY = 1.0
 DEPTH = 50
 MAX_DEPTH = 10_000
+
+_KINDS = ("themes", "sites", "articles", "bookmarks")
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +52,10 @@ class Terms:
     registry: Registry = field(default_factory=Registry)
     purpose: Purpose | None = None
     retry: bool = False
-    """Try again whatever was refused or given up before."""
+    """Try again whatever was refused or given up before, and read every listing from its top."""
+    recheck: bool = False
+    """Fetch known articles again."""
+    browser: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +65,7 @@ class Workplace:
     library: "Library"
     pool: Executor
     on_progress: OnProgress = unwatched
+    on_notice: Callable[[str], None] = lambda _: None
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,11 +80,13 @@ class ThemeSource:
     delay: float | None = None
     may_be_local: bool = True
     """False for an address that a public site gave, and not the user."""
+    parents: tuple[str, ...] = ()
+    """The folders above a label that the page is to give."""
 
     @classmethod
     def of(cls, theme: Theme, may_be_local: bool = True) -> Self:
         """A theme from an index, under the name that it has there."""
-        return cls(theme.url, join_label([theme.name]), may_be_local=may_be_local)
+        return cls(theme.url, theme.label, may_be_local=may_be_local, parents=() if theme.label else theme.parents)
 
     def __post_init__(self) -> None:
         if not is_web(self.url):
@@ -101,17 +110,63 @@ class ThemeSource:
 
 
 @dataclass(frozen=True, slots=True)
-class SiteThemes:
-    """What a site's index lists. `crawl` takes it as its sources."""
+class SiteSource:
+    """A whole site or, with `match`, those of its themes whose names fit."""
 
-    index_url: str
-    themes: tuple[Theme, ...]
-    failures: tuple[Failure, ...] = ()
-    """The pages of the index that could not be read, and whose themes are therefore missing."""
-    is_local: bool = False
+    name: str
+    """As the user wrote it."""
+    limits: ThemeSource
+    """The site's address, and what each of its themes gets."""
+    match: str | None = None
 
-    def __iter__(self) -> Iterator[ThemeSource]:
-        return (ThemeSource.of(theme, self.is_local) for theme in self.themes)
+    @classmethod
+    def named(cls, name: str, match: str | None = None, **limits: Any) -> Self:
+        url = address_of(name.strip())
+        if not is_web(url):
+            raise ThemecrawlError(f"{name!r} is no site. Give a host such as news.example, or an address.")
+        return cls(name, ThemeSource(url if urlsplit(url).path else f"{url}/", **limits), match)
+
+    @property
+    def url(self) -> str:
+        return self.limits.url
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """All that one crawl is to read."""
+
+    themes: tuple[ThemeSource, ...] = ()
+    sites: tuple[SiteSource, ...] = ()
+    articles: tuple[str, ...] = ()
+    """Single articles, which get no label."""
+    bookmarks: tuple["Address", ...] = ()
+    articles_may_be_local: bool = False
+    background: int = 0
+    """How many articles of no theme each site is to give."""
+    lists_only: bool = False
+    """No article is to be fetched."""
+
+    def by_site(self) -> dict[str, "Plan"]:
+        parts: dict[str, dict[str, list[Any]]] = defaultdict(lambda: {kind: [] for kind in _KINDS})
+        for kind in _KINDS:
+            for entry in getattr(self, kind):
+                parts[site_of(entry if isinstance(entry, str) else entry.url)][kind].append(entry)
+        return {site: self._with(entries) for site, entries in parts.items()}
+
+    @classmethod
+    def joined(cls, parts: Sequence["Plan"]) -> "Plan":
+        """Undoes `by_site`."""
+        return parts[0]._with({kind: [entry for part in parts for entry in getattr(part, kind)] for kind in _KINDS})
+
+    def _with(self, entries: Mapping[str, list[Any]]) -> "Plan":
+        changes: dict[str, Any] = {kind: tuple(found) for kind, found in entries.items()}
+        return replace(self, **changes)
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    plan: Plan
+    settings: Terms
 
 
 def _check_delay(delay: float) -> None:

@@ -19,6 +19,8 @@ class ThemeReport:
     stopped: str
     """Why paging stopped."""
     failed: bool = False
+    is_complete: bool = False
+    """All of the theme has been read, in this run or before."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +55,14 @@ class CrawlReport:
     themes: tuple[ThemeReport, ...] = ()
     stale_selectors: tuple[StaleSelector, ...] = ()
     problems: tuple[Problem, ...] = ()
+    given_up: Mapping[str, int] = field(default_factory=dict)
+    """What has failed on five days, and is tried again only on request."""
+    background: int = 0
+    """Of those stored, how many belong to no theme."""
+    corrected: tuple[str, ...] = ()
+    """The known articles whose text has changed."""
+    taken_down: tuple[str, ...] = ()
+    """The known articles that their site no longer has. They stay in the library."""
 
 
 class CrawlFailed(ThemecrawlError):
@@ -74,8 +84,15 @@ class Tally:
     known: set[int] = field(default_factory=set)
     removed: set[int] = field(default_factory=set)
     cut_short: int = 0
+    background: int = 0
+    corrected: list[str] = field(default_factory=list)
+    taken_down: list[str] = field(default_factory=list)
+    unchecked: list[Problem] = field(default_factory=list)
+    """Known articles that could not be fetched again."""
     problems: dict[int, Problem] = field(default_factory=dict)
     themes: list[ThemeReport] = field(default_factory=list)
+    members: list[tuple[str, ...]] = field(default_factory=list)
+    """Of each theme, in a run that only lists them."""
     plugin_pages: Counter[tuple[str, str]] = field(default_factory=Counter)
     plugin_misses: Counter[tuple[str, str, str]] = field(default_factory=Counter)
 
@@ -98,6 +115,10 @@ class Tally:
         self.known |= other.known
         self.removed |= other.removed
         self.cut_short += other.cut_short
+        self.background += other.background
+        self.corrected += other.corrected
+        self.taken_down += other.taken_down
+        self.unchecked += other.unchecked
         self.problems |= other.problems
         self.themes += other.themes
         self.plugin_pages += other.plugin_pages
@@ -118,8 +139,13 @@ class Tally:
             failed=self._reasons(State.FAILED),
             themes=tuple(self.themes),
             stale_selectors=tuple(stale),
-            problems=tuple(self.problems.values()),
+            problems=(*self.problems.values(), *self.unchecked),
+            given_up=self._reasons(State.GIVEN_UP),
+            background=self.background,
+            corrected=tuple(self.corrected),
+            taken_down=tuple(self.taken_down),
         )
 
     def _reasons(self, state: State) -> dict[str, int]:
-        return dict(Counter(found.reason for found in self.problems.values() if found.state is state).most_common())
+        problems = [*self.problems.values(), *self.unchecked]
+        return dict(Counter(found.reason for found in problems if found.state is state).most_common())

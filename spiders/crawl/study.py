@@ -4,7 +4,7 @@ import os
 import re
 import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
 from difflib import get_close_matches
 from itertools import takewhile
@@ -21,7 +21,7 @@ from themecrawl.ingest.labels import join_label
 from themecrawl.ingest.records import Theme
 from themecrawl.ingest.reservations import declared
 from themecrawl.ingest.wrappers.registry import address_of
-from themecrawl.spiders.crawl.plan import DEPTH, MAX_DEPTH, ThemeSource
+from themecrawl.spiders.crawl.plan import DEPTH, MAX_DEPTH, SiteSource, ThemeSource
 
 MAX_SIZE = 8 * 2**20
 
@@ -32,19 +32,9 @@ Table = dict[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
-class Search:
-    """The themes of a site's index whose names match."""
-
-    site: str
-    match: str
-    limits: Mapping[str, Any] = field(default_factory=dict)
-    """What each of them gets: the fields of `ThemeSource`, but for the address."""
-
-
-@dataclass(frozen=True, slots=True)
 class Study:
     themes: tuple[ThemeSource, ...]
-    searches: tuple[Search, ...]
+    sites: tuple[SiteSource, ...]
     options: Mapping[str, Any]
     """Arguments for `crawl`, for those that the caller leaves open."""
 
@@ -70,10 +60,14 @@ def study_text(themes: Iterable[Theme]) -> str:
     """A study of these themes, for the user to edit."""
     heading = (
         '# Delete the themes that you do not want. A label may be a path: "Politics > Energy".\n\n'
-        f'depth = {DEPTH}\n# since = 2026-01-01\n# contact = "mailto:you@example.org"\n# purpose = "research"\n'
+        f'# depth = {DEPTH}\n# since = 2026-01-01\n# contact = "mailto:you@example.org"\n# purpose = "research"\n'
     )
-    entries = (f"\n[[themes]]\nurl = {_quoted(t.url)}\nlabel = {_quoted(join_label([t.name]))}\n" for t in themes)
-    return heading + "".join(entries)
+    return heading + "".join(map(_entry, themes))
+
+
+def _entry(theme: Theme) -> str:
+    label = f"label = {_quoted(theme.label)}\n" if theme.label else ""
+    return f"\n[[themes]]\nurl = {_quoted(theme.url)}\n{label}"
 
 
 def _quoted(text: str) -> str:
@@ -94,23 +88,26 @@ def _listed(text: str) -> Iterator[ThemeSource]:
 
 
 def _study(top: Table, folder: Path) -> Study:
-    themes, searches = list(_themes(top, _limits(top), "")), []
+    themes = list(_themes(top, _limits(top), ""))
+    sites = []
     for number, entry in enumerate(top.get("sites", ()), 1):
-        site = _checked(entry, _SITE, where := f"sites[{number}].")
+        where = f"sites[{number}]."
+        site = _checked(entry, _SITE, where)
         limits = _limits(top) | _limits(site)
         if "url" not in site:
             raise ThemecrawlError(f"{where}url is missing. Give the site's address or host.")
-        if "match" in site:
-            searches.append(Search(site["url"], site["match"], limits))
-        elif not site.get("themes"):
-            raise ThemecrawlError(f"{where}themes is missing. List [[sites.themes]], or give a pattern as match.")
+        if "match" in site or not site.get("themes"):
+            try:
+                sites.append(SiteSource.named(site["url"], site.get("match"), **limits))
+            except ThemecrawlError as error:
+                raise ThemecrawlError(f"{where.rstrip('.')}: {error}") from None
         themes += _themes(site, limits, where)
-    if not (themes or searches):
-        raise ThemecrawlError("themes is missing. Add a [[themes]] table with a url.")
+    if not (themes or sites):
+        raise ThemecrawlError("themes is missing. Add a [[themes]] or a [[sites]] table with a url.")
     options: Table = {key: top[key] for key in ("purpose", "delay") if key in top}
     for key in top.keys() & {"plugins", "rules"}:
         options[key] = folder / os.path.expanduser(top[key])  # noqa: PTH111  Path's raises for an unknown user.
-    return Study(tuple(themes), tuple(searches), options | {"settings": {"CONTACT": top.get("contact")}})
+    return Study(tuple(themes), tuple(sites), options | {"settings": {"CONTACT": top.get("contact")}})
 
 
 def _themes(parent: Table, limits: Table, where: str) -> Iterator[ThemeSource]:

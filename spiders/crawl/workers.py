@@ -5,9 +5,10 @@ from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import ParamSpec, TypeVar
 
-from themecrawl.ingest.errors import NotAnArticle, Refusal, extraction_failed
+from themecrawl.ingest.errors import BrokenPage, NotAnArticle, Refusal, extraction_failed
+from themecrawl.ingest.extraction.listings.feed_markup import BrokenFeed
 from themecrawl.ingest.workers import width_of
-from themecrawl.spiders.download.failures import Declined, Failure, Missing
+from themecrawl.spiders.download.failures import BREAKS_OFF, Declined, Failure, Interrupted, Missing
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -25,6 +26,8 @@ class Workers:
         except NotAnArticle as refusal:
             # An error page may be gone by the next run.
             raise (Missing if refusal.reason is Refusal.ERROR_PAGE else Declined)(url, refusal.reason) from refusal
+        except (BrokenPage, BrokenFeed) as error:
+            raise Interrupted(url, BREAKS_OFF) from error
         except Exception as error:
             raise Failure(url, extraction_failed(error)) from error
 

@@ -30,6 +30,10 @@ class Download:
     headers: Mapping[str, str] = field(default_factory=dict)
     """By their names in lower case."""
     status: int = 200
+    is_detour: bool = False
+    """A redirect led here that the site does not call permanent."""
+    later_pages: tuple[RawPage, ...] = ()
+    """All the further pages of its article, where the site's API has told that there are some."""
 
 
 def request_for(url: str, **options: Any) -> Request:
@@ -57,7 +61,8 @@ def download_of(response: Response) -> Download:
     fetched = response.meta.get(meta.ARCHIVED) or datetime.now(UTC)
     page = RawPage(response.url, response.body, fetched, content_type)
     is_reserved = headers.get(HEADER, "").strip() == "1"
-    return Download(page, bool(response.meta.get(meta.LOCAL)), is_reserved, headers, response.status)
+    is_detour = any(reason in (302, 303, 307) for reason in response.meta.get("redirect_reasons", ()))
+    return Download(page, bool(response.meta.get(meta.LOCAL)), is_reserved, headers, response.status, is_detour)
 
 
 def successful(url: str, download: Download) -> Download:

@@ -2,6 +2,7 @@
 
 from themecrawl.ingest.errors import ThemecrawlError
 
+BREAKS_OFF = "the page breaks off"
 STOPPED = "the crawl was stopped"
 
 
@@ -28,6 +29,10 @@ class Missing(Failure):
         """The HTTP status, if that was the reason."""
         code = self.reason.removeprefix("HTTP ")[:3]
         return int(code) if code.isdecimal() else None
+
+
+class Disbelieved(Failure):
+    """The server sent a page, but the evidence says that it is not the one asked for."""
 
 
 class Declined(Failure):

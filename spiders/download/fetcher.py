@@ -1,10 +1,12 @@
 """Awaits pages from Scrapy's downloader, with all of its middlewares."""
 
 from collections.abc import Mapping
+from copy import copy
 from typing import Any
 
 from scrapy.crawler import Crawler
 
+from themecrawl.ingest.addresses import site_of, without_tracking
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.spiders.download import meta
 from themecrawl.spiders.download.downloads import Download, download_of, failure_of, request_for, successful
@@ -24,6 +26,9 @@ class Fetcher:
         self._manners = manners
         self._engine = crawler.engine
         self._sitemap_size = crawler.settings.getint("SITEMAP_MAXSIZE")
+        self._kept: dict[str, Download] = {}
+        self._kept_failures: dict[str, Failure] = {}
+        self._keeps = False
         self.user_agent: str = crawler.settings["USER_AGENT"]
 
     async def fetch(
@@ -37,16 +42,60 @@ class Fetcher:
         may_be_sitemap: bool = False,
     ) -> Download:
         """The page at an address, after any redirects, or a `Failure` raised. A sitemap may be larger than a page."""
+        is_plain = method == "GET" and not headers
+        download = self.take_kept(url) if is_plain else None
         notes: dict[str, object] = {meta.LOCAL: local}
         if may_be_sitemap:
             notes["download_maxsize"] = self._sitemap_size
-        return successful(url, await self._download(url, method=method, body=body, headers=headers, meta=notes))
+        if is_plain and url in self._kept_failures and not self._keeps:
+            raise self._kept_failures.pop(url)
+        try:
+            download = download or successful(
+                url, await self._download(url, method=method, body=body, headers=headers, meta=notes)
+            )
+        except Failure as failure:
+            if self._keeps and is_plain:
+                self._kept_failures[url] = failure
+            raise
+        if self._keeps and is_plain:
+            self.keep(url, download)
+        return download
+
+    def keeping(self) -> "Fetcher":
+        """A fetcher for looking ahead. Each page that it gets is kept, and answers the next request for its address."""
+        keeper = copy(self)
+        keeper._keeps = True
+        return keeper
+
+    def keep(self, url: str, download: Download) -> None:
+        self._kept[without_tracking(url)] = download
+
+    def has_kept(self, url: str) -> bool:
+        return without_tracking(url) in self._kept
+
+    def take_kept(self, url: str) -> Download | None:
+        return self._kept.pop(without_tracking(url), None)
+
+    def forget(self, site: str) -> None:
+        """Drop the pages that are kept of a site."""
+        for url in [url for url in self._kept if site_of(url) == site]:
+            del self._kept[url]
 
     async def exchange(
-        self, url: str, *, local: bool, method: str = "GET", body: bytes = b"", headers: Mapping[str, str] | None = None
+        self,
+        url: str,
+        *,
+        local: bool,
+        method: str = "GET",
+        body: bytes = b"",
+        headers: Mapping[str, str] | None = None,
+        with_cookies: bool = True,
     ) -> Download:
-        """The answer to one request, whatever its status. A redirect is not followed."""
-        notes = {meta.LOCAL: local, "dont_redirect": True}
+        """The answer to one request, whatever its status. A redirect is not followed.
+
+        A page's request to another site goes without the user's cookies, since its script could read the answer.
+        """
+        notes = {meta.LOCAL: local, "dont_redirect": True, meta.WITHOUT_COOKIES: not with_cookies}
         return await self._download(url, method=method, body=body, headers=headers, meta=notes)
 
     async def archived_members(self, url: str) -> bytes | None:

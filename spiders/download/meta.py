@@ -20,3 +20,9 @@ MEMBER_LIST = "themecrawl_member_list"
 
 PREFETCHED = "themecrawl_prefetched"
 """A `Download` that answers the request, so that the site is not asked."""
+
+WITHOUT_COOKIES = "themecrawl_without_cookies"
+"""The user's cookies are not to be added."""
+
+ADDED_COOKIES = "themecrawl_added_cookies"
+"""The user's cookies were added, for this address alone."""

@@ -37,11 +37,17 @@ class IdentityMiddleware:
         if proxy and "proxy" not in request.meta:
             request.meta["proxy"] = proxy if "://" in proxy else f"http://{proxy}"
             request.meta["_scheme_proxy"] = True  # A redirect may lead to a host that takes another.
-        if self._cookies:
-            request.headers.pop("Cookie", None)
-            header = self._cookies.header_for(request.url)
-            if header:
-                request.headers["Cookie"] = header
+        if self._cookies and not request.meta.get(meta.WITHOUT_COOKIES):
+            self._add_cookies(request, self._cookies)
+
+    def _add_cookies(self, request: Request, cookies: Cookies) -> None:
+        own = request.headers.pop("Cookie", [])
+        if request.meta.get(meta.ADDED_COOKIES):  # A redirect has copied them.
+            own = []
+        users = cookies.header_for(request.url)
+        request.meta[meta.ADDED_COOKIES] = bool(users)
+        if own or users:
+            request.headers["Cookie"] = b"; ".join([*own, *([users.encode()] if users else [])])
 
     def _proxy_from_environment(self, request: Request) -> str | None:
         """Scrapy ignores $ALL_PROXY, and takes a bare host:port in $https_proxy for a proxy that speaks TLS."""

@@ -14,12 +14,12 @@ from scrapy.http import Headers, Response
 from w3lib.url import safe_url_string
 
 from themecrawl.ingest.addresses import address_key, without_tracking
-from themecrawl.ingest.formats.warc import ROSTER, Capture, read_captures
+from themecrawl.ingest.formats.warc import MEMBER_LIST, Capture, read_captures
 from themecrawl.ingest.reservations import HEADER
+from themecrawl.spiders.download import meta
 from themecrawl.spiders.download.downloads import response_to
 from themecrawl.spiders.download.failures import Failure, Missing
 from themecrawl.spiders.download.guard import is_this_machine
-from themecrawl.spiders.download.meta import ARCHIVED, LOCAL, MEMBER_LIST
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,16 +52,16 @@ class ReplayHandler:
 
     async def download_request(self, request: Request) -> Response:
         await self._shelving
-        shelf = self._member_lists if request.meta.get(MEMBER_LIST) else self._shelf
+        shelf = self._member_lists if request.meta.get(meta.MEMBER_LIST) else self._shelf
         if request.method != "GET" or not (found := next(filter(None, map(shelf.get, _keys(request.url))), None)):
             raise Missing(request.url, "not in the archive")
         if (capture := found.capture).truncated:
             raise Failure(request.url, "truncated in the archive")
         # A later crawl goes on with the addresses found here, so an archived site's links must not count as local.
-        request.meta[LOCAL] = bool(request.meta.get(LOCAL)) and is_this_machine(request.url)
+        request.meta[meta.LOCAL] = bool(request.meta.get(meta.LOCAL)) and is_this_machine(request.url)
         headers = {"Content-Type": capture.page.content_type, "Location": capture.location}
         headers |= {HEADER: "1"} if capture.reserved else {}
-        request.meta[ARCHIVED] = capture.page.fetched
+        request.meta[meta.ARCHIVED] = capture.page.fetched
         self._bodies.seek(found.offset)
         body = zstandard.decompress(self._bodies.read(found.size))
         return response_to(
@@ -72,11 +72,11 @@ class ReplayHandler:
         self._bodies.close()
 
     def _shelve(self, archives: Sequence[Path]) -> None:
-        for capture in (capture for path in archives for capture in read_captures(path)):
+        for capture in read_captures(*archives):
             body = zstandard.compress(capture.page.body, 1)
             shelved = _Shelved(replace(capture, page=replace(capture.page, body=b"")), self._bodies.tell(), len(body))
             self._bodies.write(body)
-            shelf = self._member_lists if capture.note == ROSTER else self._shelf
+            shelf = self._member_lists if capture.note == MEMBER_LIST else self._shelf
             for key in _keys(capture.page.url):
                 shelf[key] = max(shelved, shelf.get(key, shelved), key=lambda entry: entry.rank)
 

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.spiders.newsroom import Newsroom
+from themecrawl.spiders.download import pace
 
 
 @pytest.fixture(autouse=True)
@@ -22,3 +23,16 @@ def site():
 def other_site():
     with Newsroom() as server:
         yield server
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    """Puts the pace on a clock that only its own waiting moves, and collects those waits."""
+    waited = []
+
+    async def wait(seconds):
+        waited.append(seconds)
+
+    monkeypatch.setattr(pace, "sleep", wait)
+    monkeypatch.setattr(pace, "monotonic", lambda: sum(waited))
+    return waited

@@ -1,6 +1,7 @@
 """A small news site on loopback, whose every answer a test can script."""
 
 import random
+import re
 import threading
 import time
 from collections import namedtuple
@@ -9,6 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
 import themecrawl
+from themecrawl.ingest.library.schema.crawls import addresses
 
 WORDS = [
     "council",
@@ -62,10 +64,14 @@ def canonical(href):
     return f'<link rel="canonical" href="{href}">'
 
 
+def headline(href):
+    number = re.search(r"\d{5}", href)
+    return f"Report number {int(number[0]) % 10000 if number else href}: what the council said"
+
+
 def listing(name, hrefs, following=None):
     teasers = "".join(
-        f'<article><h3><a href="{href}">What the council said about matter {n}</a></h3><p>More in brief.</p></article>'
-        for n, href in enumerate(hrefs)
+        f'<article><h3><a href="{href}">{headline(href)}</a></h3><p>More in brief.</p></article>' for href in hrefs
     )
     pager = next_page(following) if following else ""
     return f"<html><head><title>{name}</title></head><body><main><h1>{name}</h1>{teasers}{pager}</main></body></html>"
@@ -77,6 +83,12 @@ def redirect(location):
 
 def crawl(library, *sources, **options):
     return themecrawl.crawl(library, sources, **{"delay": 0} | options)
+
+
+def next_day(library):
+    """Let every failure so far have been yesterday's."""
+    with library.writing() as connection:
+        connection.execute(addresses.update().values(failed_on=date.today() - timedelta(1)))
 
 
 def labels(library):

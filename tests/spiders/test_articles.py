@@ -5,6 +5,7 @@ from tests.spiders.newsroom import (
     crawl,
     labels,
     listing,
+    next_day,
     next_page,
     paragraphs,
     path_of,
@@ -57,18 +58,23 @@ def test_an_article_with_a_failed_page_waits_until_it_is_whole(any_library, site
 
 
 def test_an_endless_article_is_refused(library, site, theme, monkeypatch):
-    monkeypatch.setattr("themecrawl.spiders.articles.MAX_PAGES", 3)
+    monkeypatch.setattr("themecrawl.spiders.crawl.articles.reading.MAX_PAGES", 3)
     for page in range(1, 9):
         site.pages[FIRST + f"?page={page}" * (page > 1)] = story(1, "", next_page(f"?page={page + 1}"), [page])
     assert crawl(library, theme).refused == {"over 3 pages": 1}
 
 
-def test_failures_are_retried_within_a_bound_and_then_on_request(library, site, theme):
+def test_a_failure_is_given_up_after_five_days_however_many_runs(library, site, theme, cli):
     del site.pages[FIRST]
-    for _ in range(7):
+    for _ in range(6):
         assert crawl(library, theme).failed == {"HTTP 404": 1}
-    assert site.asked().count(FIRST) == 5
+    for _ in range(4):
+        next_day(library)
+        report = crawl(library, theme)
+    assert (report.failed, report.given_up) == ({}, {"HTTP 404": 1})
     site.pages[FIRST] = story(1)
+    said = cli("crawl", theme, "--delay", 0).stderr
+    assert ("--retry" in said, "Later runs" in said, site.asked().count(FIRST)) == (True, False, 10)
     assert crawl(library, theme, retry=True).stored == 1
 
 

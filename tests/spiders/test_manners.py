@@ -9,21 +9,7 @@ from sqlalchemy import select
 from tests.spiders.newsroom import crawl, labels, path_of, paths, redirect, story
 from themecrawl import CrawlFailed, ThemecrawlError
 from themecrawl.ingest.library.schema.crawls import addresses, runs
-from themecrawl.spiders.download import pace
 from themecrawl.spiders.fetching import Failure, fetch_page, fetch_pages
-
-
-@pytest.fixture
-def waits(monkeypatch):
-    """Puts the pace on a clock that only its own waiting moves, and collects those waits."""
-    waited = []
-
-    async def wait(seconds):
-        waited.append(seconds)
-
-    monkeypatch.setattr(pace, "sleep", wait)
-    monkeypatch.setattr(pace, "monotonic", lambda: sum(waited))
-    return waited
 
 
 def test_the_default_is_one_request_a_second(site, waits):

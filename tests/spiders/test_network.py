@@ -11,13 +11,11 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
+import themecrawl
 from tests.spiders.newsroom import Newsroom, crawl, listing, path_of, redirect, story
-from themecrawl import CrawlFailed, ThemeSource, Wrapper, load_registry
-from themecrawl.ingest.workers import executor
-from themecrawl.spiders.crawl.plan import Access, Terms, Workplace
+from themecrawl import CrawlFailed, ThemeSource, Wrapper
 from themecrawl.spiders.download import guard
 from themecrawl.spiders.fetching import Failure, fetch_page, fetch_pages
-from themecrawl.spiders.themes import ThemeSpider
 
 PUBLIC, PRIVATE = "127.0.0.2", "127.0.0.1"
 
@@ -129,16 +127,16 @@ def test_the_themes_of_a_public_index_do_not_count_as_typed(library, public, sit
     assert not site.visits
 
 
-def test_a_host_with_an_umlaut_keeps_its_delay_and_its_plugin(library, site, names):
+def test_a_host_with_an_umlaut_keeps_its_delay_and_its_plugin(library, site, names, waits):
     class Muenchen(Wrapper):
         domains = ("münchen.test",)
         theme = "substring(//h1, 1, 2)"
 
     names["xn--mnchen-3ya.test"] = [PRIVATE]
     theme = ThemeSource(site.theme("Energy", range(3)).replace(PRIVATE, "münchen.test"), delay=0)
-    with executor(workers=0) as pool:
-        spider = ThemeSpider(Workplace(library, pool), Terms(Access(0.01), load_registry([Muenchen])), [theme])
-        assert [report.label for report in spider.run().themes] == ["En"]
+    report = themecrawl.crawl(library, theme, plugins=[Muenchen])
+    assert (report.stored, [theme.label for theme in report.themes]) == (3, ["En"])
+    assert waits == []
 
 
 def test_a_public_site_is_asked_for_its_rules_once(library, public):

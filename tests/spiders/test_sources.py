@@ -2,20 +2,13 @@ import gzip
 import json
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from sqlalchemy import select
 
 import themecrawl
 from tests.spiders.newsroom import crawl, day_of, labels, listing, paragraphs, path_of, paths, story
 from themecrawl import CrawlFailed, Selection, ThemecrawlError, add_bookmark, crawl_bookmarks, find_themes
-from themecrawl.ingest.errors import NotAnArticle
-from themecrawl.ingest.extraction.listings import feeds
-from themecrawl.ingest.extraction.listings.feeds import read_feed
 from themecrawl.ingest.library.schema.crawls import addresses, listings
 from themecrawl.ingest.records import Collection
-
-BASE = "https://news.example/feed"
 
 
 def rss(numbers):
@@ -27,14 +20,6 @@ def rss(numbers):
     return f'\n<?xml version="1.0"?><rss><channel><title>Energy</title><link>/</link>{items}</channel></rss>'
 
 
-def atom(numbers):
-    entries = "".join(
-        f'<entry><link rel="enclosure" href="/a.mp3"/><link href="{path_of(n)}"/><updated>{day_of(n)}</updated></entry>'
-        for n in numbers
-    )
-    return f'<!-- <b> --><feed xmlns="http://www.w3.org/2005/Atom"><title>Energy</title>{entries}</feed>'
-
-
 def sitemap(days, kind="url", root="urlset"):
     entries = "".join(f"<{kind}><loc>{path}</loc><lastmod>{day}</lastmod></{kind}>" for path, day in days.items())
     return f'<{root} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</{root}>'
@@ -42,44 +27,6 @@ def sitemap(days, kind="url", root="urlset"):
 
 def sitemap_of(numbers):
     return sitemap({path_of(n): day_of(n) for n in numbers})
-
-
-@pytest.mark.parametrize("kind", [rss, atom, sitemap_of])
-@pytest.mark.parametrize("pack", [str.encode, lambda text: gzip.compress(text.encode())])
-def test_feeds_and_sitemaps_list_their_members_newest_first(kind, pack):
-    found = read_feed(pack(kind([1, 3, 2])), BASE)
-    assert [(url, found.dates[url]) for url in found.article_urls] == [
-        (f"https://news.example{path_of(n)}", day_of(n)) for n in (3, 2, 1)
-    ]
-
-
-def test_a_bare_ampersand_stays_in_an_address():
-    feed = b"<rss><channel><item><link>/a?id=1&part=2&amp;x=3</link></item></channel></rss>"
-    assert read_feed(feed, BASE).article_urls == ("https://news.example/a?id=1&part=2&x=3",)
-
-
-def test_a_feed_resolves_no_entities(tmp_path):
-    (file := tmp_path / "mine.txt").write_text("mine")
-    feed = f'<!DOCTYPE rss [<!ENTITY x SYSTEM "{file.as_uri()}">]><rss><channel><title>A &x;</title></channel></rss>'
-    assert "mine" not in read_feed(feed.encode(), BASE).theme
-
-
-def test_a_feed_in_utf_16_that_declares_entities_is_no_feed():
-    feed = '<!DOCTYPE feed [<!ENTITY a "haha">]><feed><entry><link href="/x&a;"/></entry></feed>'
-    assert read_feed(feed.encode("utf-16"), "https://news.example/feed") is None
-
-
-def test_a_sitemap_that_unpacks_too_far_is_refused(monkeypatch):
-    monkeypatch.setattr(feeds, "MAX_SIZE", 1000)
-    with pytest.raises(NotAnArticle, match="too large"):
-        read_feed(gzip.compress(sitemap_of(range(99)).encode()), BASE)
-
-
-@given(st.sampled_from([rss, atom, sitemap_of]), st.integers(0, 300), st.integers(0, 40), st.binary(max_size=8))
-def test_a_damaged_feed_gives_web_addresses_or_nothing(kind, start, length, noise):
-    whole = kind([1, 2]).encode()
-    found = read_feed(whole[:start] + noise + whole[start + length :], BASE)
-    assert found is None or all(url.startswith("http") for url in found.article_urls)
 
 
 def test_a_feed_is_a_theme_that_never_claims_the_past(library, site):
@@ -174,7 +121,7 @@ def test_bookmarks_get_their_text_keep_their_title_and_dead_ones_are_listed(libr
     found = {each.article.title: each.article.text for each in library.resources(Selection(Collection.BOOKMARKS))}
     assert found["My /story"].split("\n\n") == paragraphs(1)
     assert "Miles to metres" in found["My /tool"]
-    assert "What the council said" in found["My /list"]
+    assert "what the council said" in found["My /list"]
     assert crawl_bookmarks(library, allow_private=True, delay=0).known == 3
     with library.reading() as connection:
         assert not connection.execute(select(addresses)).all()

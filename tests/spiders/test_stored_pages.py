@@ -123,7 +123,7 @@ def test_a_refreshed_library_replays_whole_and_claims_no_more_coverage(any_libra
     source = any_library
     with Library(tmp_path / "replayed") as replayed, Library(tmp_path / "twice") as twice:
         for copy in (replayed, twice):
-            export(source, archive := tmp_path / "all.warc.gz")
+            export(source, archive := tmp_path / "all.warc.gz", overwrite=True)
             source = copy
             assert not crawl(copy, theme, replay=archive, depth=depth).themes[0].failed
             assert contents(copy) == contents(any_library)

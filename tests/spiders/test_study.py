@@ -30,7 +30,7 @@ def test_a_theme_inherits_from_its_site_and_the_study(study, tmp_path):
         )
     )
     assert found.themes == (ThemeSource("https://a.example/t", "A > B", 5, date(2026, 1, 1), delay=3),)
-    assert (found.searches[0].match, found.searches[0].limits["depth"]) == ("gas", 5)
+    assert (found.sites[0].match, found.sites[0].limits.depth) == ("gas", 5)
     assert found.options["plugins"] == tmp_path / "mine"
 
 
@@ -103,4 +103,4 @@ def test_a_study_is_the_whole_job_and_arguments_override_it(library, site, study
 def test_the_manuals_study_reads(study):
     [text] = manual.blocks("docs/crawling.md", "toml")
     found = read_study(study(text))
-    assert (len(found.themes), len(found.searches)) == (3, 1)
+    assert (len(found.themes), len(found.sites)) == (3, 1)

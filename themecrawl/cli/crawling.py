@@ -1,12 +1,13 @@
 """The commands that fill a library from the web and keep it: crawl, themes, remove and reextract."""
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import themecrawl
-from themecrawl.cli.crawl_summary import show_dead_links, show_previews, show_report
+from themecrawl.cli.crawl_summary import show_dead_links, show_previews, show_report, show_themes
 from themecrawl.cli.options import (
     DEFAULT_LIBRARY,
     ClusterOption,
@@ -50,15 +51,22 @@ def crawl(
         ),
     ] = None,
     label: Annotated[str | None, typer.Option(help="File the articles here, not under the theme's name.")] = None,
-    depth: Annotated[int | None, typer.Option(min=1, help="Listing pages for each theme.", show_default="50")] = None,
+    depth: Annotated[
+        int | None, typer.Option(min=1, help="Listing pages for each theme.", show_default="50, or all of a site")
+    ] = None,
     since: SinceOption = None,
     until: UntilOption = None,
-    site: Annotated[str | None, typer.Option(help="Crawl this site's themes that --match.")] = None,
+    site: Annotated[str | None, typer.Option(help="Crawl this whole site, or its themes that --match.")] = None,
     match: MatchOption = None,
+    background: Annotated[
+        int, typer.Option(min=0, metavar="N", help="Also keep N articles of each site that belong to no theme.")
+    ] = 0,
     bookmarks: Annotated[bool, typer.Option("--bookmarks", help="Fetch the bookmarks' pages instead.")] = False,
     delay: DelayOption = None,
     dry_run: DryRunOption = False,
     retry: Annotated[bool, typer.Option("--retry", help="Try again what was refused or given up.")] = False,
+    recheck: Annotated[bool, typer.Option("--recheck", help="Fetch known articles again, for corrections.")] = False,
+    browser: Annotated[bool, typer.Option(help="Read in Chromium what only scripts show.")] = True,
     purpose: Annotated[str | None, typer.Option(help='"research" sets mining reservations aside.')] = None,
     allow_private: Annotated[
         bool, typer.Option("--allow-private", help="Fetch the private addresses among bookmarks or in a release.")
@@ -73,10 +81,11 @@ def crawl(
     database: DatabaseOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Store the articles of themes, with the themes as their labels. Run it again to refresh or to resume."""
+    """Store the articles of a site or of themes, labelled with their themes. Run it again to refresh or to resume."""
     sources = sources or []
     options: CrawlOptions = {"delay": delay, "settings": _settings(settings), "cookies": cookies, "replay": replay}
     options |= {"plugins": plugins, "rules": rules, "purpose": purpose, "retry": retry, "cluster": cluster}
+    options |= {"recheck": recheck, "browser": browser}
     scope: dict[str, Any] = {
         "label": label,
         "depth": depth,
@@ -86,7 +95,7 @@ def crawl(
         "match": match,
     }
     release = next((Path(source) for source in sources if "://" not in source and Path(source).is_dir()), None)
-    if (bookmarks or release) and (dry_run or any(scope.values()) or len(sources) + bookmarks > 1):
+    if (bookmarks or release) and (dry_run or background or any(scope.values()) or len(sources) + bookmarks > 1):
         raise ThemecrawlError("Bookmarks and releases are crawled by themselves. Leave out themes and their options.")
     if dry_run:
         return show_previews(themecrawl.preview_crawl(sources, **scope, **options), as_json)
@@ -97,7 +106,7 @@ def crawl(
             return show_dead_links(report, as_json)
         if release:
             return _rebuild(opened, release, as_json, allow_private=allow_private or None, **options)
-        return _crawl_themes(opened, sources, as_json, **scope, **options)
+        return _crawl_themes(opened, sources, as_json, background=background, **scope, **options)
 
 
 def _crawl_themes(library: "themecrawl.Library", sources: list[str], as_json: bool, **options: Any) -> None:
@@ -105,7 +114,7 @@ def _crawl_themes(library: "themecrawl.Library", sources: list[str], as_json: bo
 
     try:
         with progress("Crawling") as advance:
-            report = themecrawl.crawl(library, sources, on_progress=advance, **options)
+            report = themecrawl.crawl(library, sources, on_progress=advance, on_notice=say, **options)
     except CrawlFailed as failure:
         show_report(failure.report, as_json)
         raise
@@ -126,7 +135,7 @@ def _rebuild(library: "themecrawl.Library", release: Path, as_json: bool, **opti
 
 @app.command()
 def themes(
-    site: Annotated[str, typer.Argument(metavar="SITE|URL", help="A site, or the address of its index of themes.")],
+    site: Annotated[str, typer.Argument(metavar="SITE|URL", help="A site, or the address of its index or sitemap.")],
     match: MatchOption = None,
     study: Annotated[Path | None, typer.Option(metavar="FILE.toml", help="Write them to a new study file.")] = None,
     delay: DelayOption = None,
@@ -137,18 +146,14 @@ def themes(
     library: LibraryOption = DEFAULT_LIBRARY,
     as_json: JsonOption = False,
 ) -> None:
-    """List a site's themes from its A–Z index."""
+    """List a site's themes."""
     options: CrawlOptions = {"delay": delay, "settings": _settings(settings), "cookies": cookies, "replay": replay}
-    with progress("Reading the index") as advance:
+    with progress("Finding themes") as advance:
         found = themecrawl.find_themes(site, match, study=study, on_progress=advance, **options | {"plugins": plugins})
-    if as_json:
-        show_json(found)
-    else:
-        show_table(("Theme", "Address"), ((theme.name, theme.url) for theme in found.themes))
-    for failure in found.failures:
-        say(f"Left out {failure.url}: {failure.reason}.")
-    say(f"Themes from {found.index_url}: {len(found.themes):,}" + (f", written to {study}." if study else "."))
-    hint(f"crawl {study}" if study else f"themes {site} --match PATTERN --study study.toml")
+    show_themes(found, as_json)
+    if study:
+        say(f"They are written to {study}.")
+    hint(f"crawl {study}" if study else f"crawl --site {site}" + (f" --match {shlex.quote(match)}" if match else ""))
 
 
 @app.command()
@@ -161,7 +166,7 @@ def remove(
     database: DatabaseOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Delete articles or whole sites, with their pages and XML files. Later crawls leave them out."""
+    """Delete articles, bookmarks or whole sites, with their pages and XML files. Later crawls leave them out."""
     with themecrawl.Library(library, database, create=False) as opened:
         removal = themecrawl.remove(opened, urls or (), sites=sites or (), collection=collection, undo=undo)
     if as_json:

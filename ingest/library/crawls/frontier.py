@@ -1,27 +1,23 @@
 """The addresses of articles, and what became of each."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields, replace
 from datetime import date
 from enum import StrEnum
-from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, bindparam, select
+from sqlalchemy import ColumnElement, Connection, bindparam, func, select
 
 from themecrawl.ingest.addresses import site_of
 from themecrawl.ingest.library.database import batches
 from themecrawl.ingest.library.rows import Packed, Values, address_identity
 from themecrawl.ingest.library.schema.crawls import addresses, listings, memberships, removed_sites
 from themecrawl.ingest.library.schema.resources import resources
-from themecrawl.ingest.library.storing import Origin, assign, store
 from themecrawl.ingest.library.tree import Tree
 from themecrawl.ingest.records import Collection, storable
+from themecrawl.ingest.reservations import RESERVED
 
 OUT_OF_RANGE = "outside the dates"
-
-Admits = Callable[[date | None], bool]
-"""Whether a listing wants an article of that day."""
 
 
 class State(StrEnum):
@@ -29,20 +25,32 @@ class State(StrEnum):
     STORED = "stored"
     REFUSED = "refused"
     FAILED = "failed"
+    GIVEN_UP = "given up"
     REMOVED = "removed"
 
 
 @dataclass(frozen=True, slots=True)
 class Address:
+    """A row of `addresses`, which explains the fields."""
+
     id: int
     url: str
     state: State = State.PENDING
     reason: str | None = None
     resource_id: int | None = None
     attempts: int = 0
+    failed_on: date | None = None
     day: date | None = None
     local: bool = False
     removed_with: str | None = None
+    title: str | None = None
+    body_digest: str | None = None
+    etag: str | None = None
+    last_modified: str | None = None
+
+    def with_attempt(self, today: date) -> "Address":
+        """After a try that gave no whole article. All the tries of one day count as one."""
+        return replace(self, attempts=self.attempts + (self.failed_on != today), failed_on=today)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,81 +61,80 @@ class Link:
     identity: str
     site: str
     day: date | None = None
+    title: str | None = None
 
     @classmethod
-    def to(cls, url: str, day: date | None = None) -> "Link":
-        return cls(storable(url), address_identity(url), storable(site_of(url)), day)
+    def to(cls, url: str, day: date | None = None, title: str | None = None) -> "Link":
+        headline = storable(title[:300]) if title else None
+        return cls(storable(url), address_identity(url), storable(site_of(url)), day, headline)
 
 
-@dataclass(frozen=True, slots=True)
-class Outcome:
-    """An address in its new state and, if that is STORED, its article."""
-
-    address: Address
-    packed: Packed | None = None
-    is_new: bool = False
+_FIELDS = [field.name for field in fields(Address)]
+_OUTCOME = [name for name in _FIELDS if name not in ("id", "url", "local", "title")]
 
 
-def enlist(connection: Connection, links: Iterable[Link], local: bool, admits: Admits | None = None) -> list[Address]:
+def enlist(connection: Connection, links: Iterable[Link], local: bool) -> list[Address]:
     """The address of each distinct link, in order. A new one is pending, unless the library has its article."""
     found: list[Address] = []
     for batch in batches({link.identity: link for link in links}.values()):
         wanted = addresses.c.identity.in_([link.identity for link in batch])
         known = _by_identity(connection, wanted)
-        if new := [link for link in batch if link.identity not in known]:
-            connection.execute(addresses.insert(), _new_rows(connection, new, local, admits))
-        if distrusted := local and not all(address.local for address in known.values()):
-            connection.execute(addresses.update().where(wanted).values(local=True))
-        if new or distrusted:
+        new = [link for link in batch if link.identity not in known]
+        if new:
+            connection.execute(addresses.insert(), _new_rows(connection, new, local))
+        changes = [_changes(known[link.identity], link, local) for link in batch if link.identity in known]
+        if any(changes):
+            connection.execute(addresses.update().filter_by(id=bindparam("number")), list(filter(None, changes)))
+        if new or any(changes):
             known = _by_identity(connection, wanted)
         found += (known[link.identity] for link in batch)
     return found
 
 
-def unstored_members(connection: Connection, listing_id: int) -> list[Address]:
-    members = select(memberships.c.address_id).filter_by(listing_id=listing_id)
-    return list(_by_identity(connection, addresses.c.id.in_(members) & addresses.c.resource_id.is_(None)).values())
+def find_addresses(connection: Connection, condition: ColumnElement[bool]) -> list[Address]:
+    return list(_by_identity(connection, condition).values())
 
 
-def days_of(connection: Connection, address_ids: Sequence[int]) -> list[date]:
-    """The days of those addresses that have one, in the order given."""
-    days = dict(
-        connection.execute(select(addresses.c.id, addresses.c.day).where(addresses.c.id.in_(address_ids))).all()
-    )
-    return [day for number in address_ids if (day := days.get(number))]
+def known_links(connection: Connection, links: Sequence[Link]) -> dict[str, Address]:
+    """The addresses of those links that have one, by the link's own spelling."""
+    found: dict[str, Address] = {}
+    for batch in batches(links):
+        known = _by_identity(connection, addresses.c.identity.in_([link.identity for link in batch]))
+        found |= {link.url: known[link.identity] for link in batch if link.identity in known}
+    return found
 
 
-def settle(connection: Connection, outcomes: Sequence[Outcome], ranges: Mapping[int, Admits]) -> list[Outcome]:
-    """Store the articles that are wanted, with the label of every listing that names them, and note each state."""
-    named_by: dict[int, dict[int, int | None]] = defaultdict(dict)
-    naming = select(memberships.c.address_id, listings.c.id, listings.c.folder_id).join(listings)
-    for address_id, listing_id, folder_id in connection.execute(
-        naming.where(memberships.c.address_id.in_([outcome.address.id for outcome in outcomes]))
-    ):
-        named_by[address_id][listing_id] = folder_id
-    banned = removed_among(connection, [outcome.packed for outcome in outcomes if outcome.packed])
-    judged = [
-        _judged(outcome, banned, [ranges[listing] for listing in named_by[outcome.address.id] if listing in ranges])
-        for outcome in outcomes
-    ]
-    settled = _stored(connection, judged)
-    labelled = (
-        (outcome.address.resource_id, folder_id)
-        for outcome in settled
-        for folder_id in named_by[outcome.address.id].values()
-        if outcome.address.resource_id and folder_id
-    )
-    assign(connection, labelled, Origin.LISTING)
-    changing = ("state", "reason", "resource_id", "attempts", "day", "removed_with")
-    rows = [{"number": o.address.id} | {name: getattr(o.address, name) for name in changing} for o in settled]
+def save_addresses(connection: Connection, changed: Sequence[Address]) -> None:
+    """Note what became of these. One that the user has removed in the meantime stays removed."""
+    rows = [{"number": address.id} | {name: getattr(address, name) for name in _OUTCOME} for address in changed]
     still_wanted = (addresses.c.id == bindparam("number")) & (addresses.c.state != State.REMOVED)
-    connection.execute(addresses.update().where(still_wanted), rows)
-    return settled
+    if rows:
+        connection.execute(addresses.update().where(still_wanted), rows)
+
+
+def days_of(connection: Connection, address_ids: Sequence[int]) -> dict[int, date]:
+    """The days of those addresses that have one, in the order given."""
+    days: dict[int, date | None] = {}
+    for batch in batches(address_ids):
+        days.update(connection.execute(select(addresses.c.id, addresses.c.day).where(addresses.c.id.in_(batch))).all())
+    return {number: day for number in address_ids if (day := days.get(number))}
+
+
+def labels_of(connection: Connection, address_ids: Sequence[int]) -> dict[int, set[str]]:
+    """The labels of the themes that name each address."""
+    tree = Tree(connection, Collection.ARTICLES)
+    naming = select(memberships.c.address_id, listings.c.folder_id).select_from(memberships.join(listings))
+    labels = defaultdict(set)
+    for batch in batches(address_ids):
+        for address_id, folder_id in connection.execute(naming.where(memberships.c.address_id.in_(batch))):
+            if folder_id:
+                labels[address_id].add(tree[folder_id].label)
+    return labels
 
 
 def removed_among(connection: Connection, articles: Sequence[Packed]) -> set[str]:
     """The identities of those articles that the user has removed, alone or with their site."""
-    sites = {article.descriptor["identity"]: article.descriptor["site"] for article in articles}
+    sites = {article.identity: article.site for article in articles}
     gone = select(addresses.c.identity).where(addresses.c.identity.in_(sites), addresses.c.state == State.REMOVED)
     banned = removed_site_names(connection)
     return {*connection.scalars(gone), *(identity for identity, site in sites.items() if site in banned)}
@@ -137,51 +144,55 @@ def removed_site_names(connection: Connection) -> set[str]:
     return set(connection.scalars(select(removed_sites.c.site)))
 
 
-def _judged(outcome: Outcome, banned: set[str], ranges: Sequence[Admits]) -> Outcome:
-    if not outcome.packed:
-        return outcome
-    address = replace(outcome.address, day=outcome.packed.descriptor["day"])
-    if outcome.packed.descriptor["identity"] in banned:
-        return Outcome(replace(address, state=State.REMOVED, removed_with=outcome.packed.descriptor["identity"]))
-    if ranges and not any(admits(address.day) for admits in ranges):
-        return Outcome(replace(address, state=State.REFUSED, reason=OUT_OF_RANGE))
-    return Outcome(address, outcome.packed)
+def _changes(address: Address, link: Link, local: bool) -> Values | None:
+    """An address that has no article yet takes the newest teaser's spelling and headline."""
+    changed = replace(address, local=address.local or local, title=address.title or link.title)
+    if not address.resource_id:
+        changed = replace(changed, title=link.title or address.title, day=address.day or link.day)
+        changed = replace(changed, url=link.url) if local or not address.local else changed
+    if changed == address:
+        return None
+    return {
+        "number": address.id,
+        "url": changed.url,
+        "title": changed.title,
+        "day": changed.day,
+        "local": changed.local,
+    }
 
 
-def _stored(connection: Connection, outcomes: Sequence[Outcome]) -> list[Outcome]:
-    articles = [outcome.packed for outcome in outcomes if outcome.packed]
-    stored = store(connection, Tree(connection, Collection.ARTICLES), articles, Origin.LISTING, replace=False)
-    numbers, unclaimed = iter(stored.numbers), set(stored.new)
-    settled = []
-    for outcome in outcomes:
-        if outcome.packed:
-            number = next(numbers)
-            outcome = Outcome(replace(outcome.address, resource_id=number), outcome.packed, number in unclaimed)
-            unclaimed.discard(number)
-        settled.append(outcome)
-    return settled
-
-
-def _new_rows(connection: Connection, links: Sequence[Link], local: bool, admits: Admits | None) -> list[Values]:
+def _new_rows(connection: Connection, links: Sequence[Link], local: bool) -> list[Values]:
     query = select(*resources.c["identity", "id", "day"]).filter_by(collection=Collection.ARTICLES)
     present = query.where(resources.c.identity.in_([link.identity for link in links]))
     in_library = {row.identity: row for row in connection.execute(present)}
     banned = removed_site_names(connection)
     rows = []
     for link in links:
-        row: Values = {"identity": link.identity, "url": link.url, "site": link.site, "day": link.day, "local": local}
-        row |= {"state": State.PENDING, "reason": None, "resource_id": None}
-        if resource := in_library.get(link.identity):
-            row |= {"state": State.STORED, "resource_id": resource.id, "day": resource.day}
+        row: Values = {"identity": link.identity, "url": link.url, "site": link.site, "title": link.title}
+        row |= {"day": link.day, "local": local, "state": State.PENDING, "resource_id": None, "body_digest": None}
+        resource = in_library.get(link.identity)
+        if resource:  # It came another way, and so is not ours to judge.
+            row |= {"state": State.STORED, "resource_id": resource.id, "day": resource.day, "body_digest": ""}
         elif link.site in banned:
             row |= {"state": State.REMOVED}
-        elif admits and not admits(link.day):
-            row |= {"state": State.REFUSED, "reason": OUT_OF_RANGE}
         rows.append(row)
     return rows
 
 
 def _by_identity(connection: Connection, condition: ColumnElement[bool]) -> dict[str, Address]:
-    columns: Any = addresses.c["identity", "id", "url", "state", "reason", "resource_id", "attempts", "day", "local"]
-    rows = connection.execute(select(*columns).where(condition).order_by(addresses.c.attempts, addresses.c.id))
+    query = select(addresses.c.identity, *(addresses.c[name] for name in _FIELDS)).where(condition)
+    rows = connection.execute(query.order_by(addresses.c.attempts, addresses.c.id))
     return {identity: Address(number, url, State(state), *rest) for identity, number, url, state, *rest in rows}
+
+
+def has_walled_articles(connection: Connection, site: str) -> bool:
+    """Whether any page of a site has shown a paywall or a reservation."""
+    is_walled = resources.c.paywalled | resources.c.cut_short | resources.c.mining_reserved
+    stored = select(resources.c.id).filter_by(collection=Collection.ARTICLES, site=site).where(is_walled)
+    refused = select(addresses.c.id).filter_by(site=site, reason=RESERVED)
+    return bool(connection.scalar(select(stored.exists() | refused.exists())))
+
+
+def count_background(connection: Connection, site: str) -> int:
+    query = select(func.count()).where(resources.c.site == site, resources.c.background.is_not(None))
+    return connection.execute(query).scalar_one()

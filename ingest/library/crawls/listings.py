@@ -1,90 +1,134 @@
-"""Each listing's members, and how far it has been read."""
+"""Each listing's label, and how far it has been read."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, fields, replace
-from datetime import date, datetime, timedelta
-from statistics import median_high
+from dataclasses import dataclass, fields, replace
+from datetime import date, datetime
+from enum import StrEnum
 
-from sqlalchemy import Connection, func, select
+import zstandard
+from sqlalchemy import Connection, select
 
 from themecrawl.ingest.addresses import site_of
 from themecrawl.ingest.labels import fold, split_label
-from themecrawl.ingest.library.crawls.frontier import Address, days_of
-from themecrawl.ingest.library.database import batches, upsert
-from themecrawl.ingest.library.rows import Values, address_identity
-from themecrawl.ingest.library.schema.crawls import addresses, listing_pages, listings, memberships
-from themecrawl.ingest.library.storing import Origin, assign
-from themecrawl.ingest.library.tree import Folder, Tree
-from themecrawl.ingest.records import Collection, storable
+from themecrawl.ingest.library.crawls import members, own_links
+from themecrawl.ingest.library.crawls.own_links import link_key
+from themecrawl.ingest.library.rows import address_identity
+from themecrawl.ingest.library.schema.crawls import listing_pages, listings
+from themecrawl.ingest.library.tree import Tree
+from themecrawl.ingest.records import RawPage, storable
+
+WHOLE_SITE = ""
+"""The label of a listing that stands for all of a site's articles."""
+
+
+class Ordering(StrEnum):
+    NEWEST_FIRST = "newest first"
+    OLDEST_FIRST = "oldest first"
+    UNORDERED = "unordered"
 
 
 @dataclass(frozen=True, slots=True)
-class Trail:
+class ListingState:
     """A row of `listings`, which explains the fields."""
 
     id: int
+    url: str
     label: str
+    name: str | None = None
+    plugin: str | None = None
     pages: int = 0
+    last_url: str | None = None
     next_url: str | None = None
     tail: Sequence[int] = ()
+    ordering: str | None = None
     gap_since: datetime | None = None
     covered_from: date | None = None
     covered_until: date | None = None
     exhausted: bool = False
+    end_confirmed: bool = False
     stopped: str | None = None
+    script_hint: str | None = None
+    synced: datetime | None = None
+    named_by_articles: bool = False
+    unverified: bool = False
 
 
-def find_trail(connection: Connection, url: str, label: str | None) -> Trail | None:
-    """The listing at an address under this label or, with none given, under the label that it first had."""
-    query = select(*(listings.c[field.name] for field in fields(Trail))).filter_by(identity=address_identity(url))
-    trails = (Trail(*row) for row in connection.execute(query.order_by(listings.c.id)))
-    return next((trail for trail in trails if label is None or fold(trail.label) == fold(storable(label))), None)
+@dataclass(frozen=True, slots=True)
+class PageCopy:
+    """A listing's page as it is kept for replaying the crawl. Compressing is costly, and a worker can do it."""
+
+    requested_url: str
+    compressed: RawPage
+
+    @classmethod
+    def of(cls, requested_url: str, page: RawPage) -> "PageCopy":
+        return cls(requested_url, replace(page, body=zstandard.compress(page.body)))
 
 
-def begin_trail(connection: Connection, url: str, label: str) -> Trail:
+_FIELDS = [field.name for field in fields(ListingState)]
+
+
+def site_listings(connection: Connection, site: str) -> list[ListingState]:
+    """In the order in which they were first crawled."""
+    query = select(*(listings.c[name] for name in _FIELDS)).filter_by(site=site).order_by(listings.c.id)
+    return [ListingState(*row) for row in connection.execute(query)]
+
+
+def find_listing(connection: Connection, url: str, label: str | None) -> ListingState | None:
+    """The listing at an address under this label or, with none given, the theme that it first was."""
+    query = select(*(listings.c[name] for name in _FIELDS)).filter_by(identity=address_identity(url))
+    for row in connection.execute(query.order_by(listings.c.id)).all():
+        if row.label != WHOLE_SITE if label is None else fold(row.label) == fold(storable(label)):
+            return ListingState(*row)
+    return None
+
+
+def begin_listing(connection: Connection, url: str, label: str) -> ListingState:
+    """The listing at an address under this label, made if need be."""
+    known = find_listing(connection, url, label)
+    if known:
+        return known
     row = {"identity": address_identity(url), "url": storable(url), "site": site_of(url), "label": storable(label)}
-    return Trail(connection.execute(listings.insert().returning(listings.c.id), row).scalar_one(), storable(label))
+    number = connection.execute(listings.insert().returning(listings.c.id), row).scalar_one()
+    return ListingState(number, storable(url), storable(label))
 
 
-def save_trail(connection: Connection, trail: Trail) -> None:
-    connection.execute(listings.update().filter_by(id=trail.id), asdict(trail))
+def save_listing(connection: Connection, state: ListingState) -> None:
+    row = {name: getattr(state, name) for name in _FIELDS}
+    row |= {name: storable(text) for name, text in row.items() if isinstance(text, str)}
+    connection.execute(listings.update().filter_by(id=state.id), row)
 
 
-def file_trail(connection: Connection, trail: Trail) -> Folder | None:
-    """The folder to which the listing's label leads today. There is none if the user has removed the label."""
-    folder = Tree(connection, Collection.ARTICLES).ensure(connection, split_label(trail.label))
-    connection.execute(listings.update().filter_by(id=trail.id), {"folder_id": folder and folder.id})
-    return folder
+def file_listing(connection: Connection, tree: Tree, state: ListingState) -> str | None:
+    """The label to which the listing's own leads today, or None if the user has removed it.
+
+    If that has changed, as when a label was restored or a merge undone, the stored members follow.
+    """
+    folder = tree.ensure(connection, split_label(state.label))
+    folder_id = folder.id if folder else None
+    former_id, key = connection.execute(select(*listings.c["folder_id", "link_key"]).filter_by(id=state.id)).one()
+    if folder_id != former_id or not key:
+        connection.execute(
+            listings.update().filter_by(id=state.id).values(folder_id=folder_id, link_key=link_key(state.url))
+        )
+        if not key:
+            own_links.adopt_linking_articles(connection, state.id)
+        members.refile(connection, state.id, former_id)
+    return folder.label if folder else None
 
 
-def note_members(connection: Connection, trail: Trail, members: Sequence[Address], now: datetime) -> list[datetime]:
-    """Record that the listing names these now, and label those that are stored. Returns when each was first seen."""
-    insertion = upsert(connection, memberships)
-    seeing = insertion.on_conflict_do_update(index_elements=["listing_id", "address_id"], set_={"last_seen": now})
-    first_seen: dict[int, datetime] = {}
-    for batch in batches(member.id for member in members):
-        earlier = select(*memberships.c["address_id", "first_seen"]).filter_by(listing_id=trail.id)
-        first_seen.update(connection.execute(earlier.where(memberships.c.address_id.in_(batch))).all())
-        rows = [{"listing_id": trail.id, "address_id": n, "first_seen": now, "last_seen": now} for n in batch]
-        connection.execute(seeing, rows)
-    stored = [member.resource_id for member in members if member.resource_id]
-    if stored and (folder_id := connection.scalar(select(listings.c.folder_id).filter_by(id=trail.id))):
-        assign(connection, ((number, folder_id) for number in stored), Origin.LISTING)
-    return [first_seen.get(member.id, now) for member in members]
+def keep_pages(connection: Connection, state: ListingState, copies: Sequence[PageCopy]) -> None:
+    for copy in copies:
+        page = copy.compressed
+        key = {"listing_id": state.id, "identity": address_identity(copy.requested_url)}
+        row = {"requested_url": storable(copy.requested_url), "url": storable(page.url), "fetched": page.fetched}
+        connection.execute(listing_pages.delete().filter_by(**key))
+        connection.execute(
+            listing_pages.insert(), key | row | {"content_type": storable(page.content_type), "body": page.body}
+        )
 
 
-def keep_pages(connection: Connection, trail: Trail, pages: Sequence[Values]) -> None:
-    for page in pages:
-        connection.execute(listing_pages.delete().filter_by(listing_id=trail.id, identity=page["identity"]))
-        connection.execute(listing_pages.insert(), page | {"listing_id": trail.id})
-
-
-def with_coverage(connection: Connection, trail: Trail) -> Trail:
-    """The trail with the first day that it covers in full, as far as its members' days are known."""
-    if trail.exhausted:
-        earliest = select(func.min(addresses.c.day)).join(memberships).where(memberships.c.listing_id == trail.id)
-        return replace(trail, covered_from=connection.scalar(earliest) or trail.covered_from)
-    if not (days := days_of(connection, trail.tail)):
-        return trail
-    # The median ignores a pinned old teaser, and the day it names may go on on the next page.
-    return replace(trail, covered_from=min(median_high(days[-5:]), date.max - timedelta(1)) + timedelta(1))
+def kept_first_page(connection: Connection, state: ListingState) -> RawPage | None:
+    query = select(listing_pages).filter_by(listing_id=state.id, identity=address_identity(state.url))
+    row = connection.execute(query).one_or_none()
+    return RawPage(row.url, zstandard.decompress(row.body), row.fetched, row.content_type) if row else None

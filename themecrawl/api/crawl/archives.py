@@ -23,7 +23,7 @@ from themecrawl.ingest.library.crawls.captures import (
     unpacked,
 )
 from themecrawl.ingest.library.crawls.frontier import removed_among
-from themecrawl.ingest.library.crawls.member_lists import roster_captures
+from themecrawl.ingest.library.crawls.member_lists import member_list_captures
 from themecrawl.ingest.library.crawls.runs import recorded_run
 from themecrawl.ingest.library.database import batches
 from themecrawl.ingest.library.selection import EVERYTHING, Selection
@@ -119,7 +119,7 @@ def export_warc(
         Archive(file, gzip).introduce(f"themecrawl/{version('themecrawl')}")
         for batch in batches(theme_pages(library) if is_all else (), _BATCH):
             file.write(encode(capture for url, page in batch for capture in _theme_captures(url, page)))
-        file.write(encode(roster_captures(library) if is_all else ()))
+        file.write(encode(member_list_captures(library) if is_all else ()))
         for count, records in ordered_map(pool, partial(_records, encode), _stored(library, numbers, collection)):
             file.write(records)
             done += count

@@ -13,6 +13,7 @@ from themecrawl.ingest.library.crawls.frontier import Address
 from themecrawl.ingest.library.selection import Selection
 from themecrawl.ingest.records import Collection
 from themecrawl.ingest.workers.progress import OnProgress, unwatched
+from themecrawl.spiders.crawl.plan import Job, Plan
 from themecrawl.spiders.crawl.reports import CrawlReport
 
 
@@ -37,6 +38,6 @@ def crawl_bookmarks(
     ]
     if not bookmarks:
         raise ThemecrawlError(f"{library.path} holds no bookmarks of web pages. Import your browser's file first.")
-    report = dispatch(library, "bookmarks:BookmarkSpider", terms, bookmarks, options.get("cluster"), on_progress)
+    report = dispatch(library, Job(Plan(bookmarks=tuple(bookmarks)), terms), options.get("cluster"), on_progress)
     update_suggestions(library)
     return report

@@ -31,6 +31,10 @@ class CrawlOptions(TypedDict, total=False):
     """Declaring "research" sets reservations against text and data mining aside, and is recorded."""
     retry: bool
     """Try again what was refused or given up before."""
+    recheck: bool
+    """Fetch known articles again, and report corrections and takedowns."""
+    browser: bool
+    """False forbids Chromium, which otherwise reads what only scripts show."""
     cluster: str | None
     """A Dask scheduler's address."""
 
@@ -46,7 +50,14 @@ def terms_of(options: CrawlOptions) -> Terms:
         tuple(map(_file, [replay] if isinstance(replay, str | os.PathLike) else replay)),
     )
     registry = registry_of(options.get("plugins"), options.get("rules"))
-    return Terms(access, registry, declared(options.get("purpose")), options.get("retry", False))
+    return Terms(
+        access,
+        registry,
+        declared(options.get("purpose")),
+        options.get("retry", False),
+        options.get("recheck", False),
+        options.get("browser", True),
+    )
 
 
 def registry_of(plugins: Plugins | FileName | None, rules: FileName | None) -> Registry:

@@ -1,0 +1,80 @@
+"""Articles' own links to their themes, as evidence of membership."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
+
+from sqlalchemy import ColumnElement, Connection, func, literal, select
+
+from themecrawl.ingest.addresses import address_key
+from themecrawl.ingest.labels import join_label
+from themecrawl.ingest.library.database import batches, upsert
+from themecrawl.ingest.library.rows import digest
+from themecrawl.ingest.library.schema.base import Moment
+from themecrawl.ingest.library.schema.crawls import addresses, listings, memberships, theme_links
+from themecrawl.ingest.library.schema.resources import resources
+from themecrawl.ingest.library.storing import Origin
+from themecrawl.ingest.records import Collection, Theme, storable
+
+_FOLDER_INDEX = re.compile(r"/index\.(?:html?|php)$")
+
+
+def link_key(url: str) -> str:
+    """Equal for a theme's address and an article's link to it."""
+    return digest(_FOLDER_INDEX.sub("", address_key(url)))
+
+
+def keep_links(connection: Connection, links: Mapping[int, Sequence[Theme]]) -> None:
+    """Note each address's links, and make it a member of those themes that are crawled."""
+    rows = [
+        {
+            "address_id": address_id,
+            "link_key": link_key(theme.url),
+            "url": storable(theme.url),
+            "label": storable(join_label([*theme.parents, theme.name])),
+        }
+        for address_id, themes in links.items()
+        for theme in themes
+    ]
+    if rows:
+        connection.execute(upsert(connection, theme_links).on_conflict_do_nothing(), rows)
+        _join_themes(connection, theme_links.c.address_id.in_(links))
+
+
+def adopt_linking_articles(connection: Connection, listing_id: int) -> None:
+    """Make members of the known articles that link to a theme."""
+    _join_themes(connection, listings.c.id == listing_id)
+
+
+def linked_themes(connection: Connection, site: str) -> dict[str, str]:
+    """The label of each theme to which a site's articles link, by its address."""
+    query = select(func.min(theme_links.c.url), func.min(theme_links.c.label)).join(addresses)
+    return dict(connection.execute(query.where(addresses.c.site == site).group_by(theme_links.c.link_key)).all())
+
+
+def links_of(connection: Connection, address_ids: Iterable[int]) -> dict[int, list[str]]:
+    links = defaultdict(list)
+    query = select(*theme_links.c["address_id", "url"])
+    for batch in batches(address_ids):
+        for address_id, url in connection.execute(query.where(theme_links.c.address_id.in_(batch))):
+            links[address_id].append(url)
+    return links
+
+
+def has_unread_articles(connection: Connection, site: str) -> bool:
+    """Whether the library has articles of a site whose own links no crawl has read."""
+    is_read = (addresses.c.resource_id == resources.c.id) & (func.length(addresses.c.body_digest) > 0)
+    unread = select(resources.c.id).filter_by(site=site, collection=Collection.ARTICLES)
+    return bool(connection.scalar(select(unread.where(~select(addresses.c.id).where(is_read).exists()).exists())))
+
+
+def _join_themes(connection: Connection, condition: ColumnElement[bool]) -> None:
+    now = literal(datetime.now(UTC), Moment)
+    matches = (
+        select(listings.c.id, theme_links.c.address_id, now, now, literal(Origin.ARTICLE.value))
+        .select_from(theme_links.join(listings, listings.c.link_key == theme_links.c.link_key))
+        .where(condition)
+    )
+    columns = ["listing_id", "address_id", "first_seen", "last_seen", "evidence"]
+    connection.execute(upsert(connection, memberships).from_select(columns, matches).on_conflict_do_nothing())

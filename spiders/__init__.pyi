@@ -1,0 +1,2 @@
+from .pipeline import LibraryPipeline as LibraryPipeline
+from .themes import ThemeSpider as ThemeSpider

@@ -1,0 +1,1 @@
+"""Fetches the articles that listings name, and stores what becomes of them."""

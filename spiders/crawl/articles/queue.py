@@ -1,0 +1,226 @@
+"""Schedules articles' requests with Scrapy, and turns the responses that are believed into items."""
+
+import asyncio
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+
+from scrapy.http import Response
+from scrapy.spidermiddlewares.httperror import HttpError
+
+from themecrawl.ingest.addresses import site_of
+from themecrawl.ingest.assembly.articles import WholeArticle
+from themecrawl.ingest.assembly.evidence import weigh
+from themecrawl.ingest.library.crawls.frontier import OUT_OF_RANGE, State, labels_of
+from themecrawl.ingest.library.crawls.own_links import link_key
+from themecrawl.ingest.records import Theme
+from themecrawl.ingest.systems.made_pages import is_made
+from themecrawl.spiders.crawl.articles.reading import ArticleReader
+from themecrawl.spiders.crawl.articles.store import DROPPED, ArticleStore, Believed
+from themecrawl.spiders.crawl.articles.tasks import ArticleTask, is_due
+from themecrawl.spiders.crawl.belief.articles import ArticleJudge, Candidate
+from themecrawl.spiders.crawl.context import Context
+from themecrawl.spiders.crawl.lanes import Lanes
+from themecrawl.spiders.download import meta
+from themecrawl.spiders.download.downloads import Download, download_of, failure_of, successful
+from themecrawl.spiders.download.failures import Failure
+from themecrawl.spiders.items import Item
+
+Schedule = Callable[[str, dict[str, str], dict[str, object]], None]
+"""Hands Scrapy a request for an address, with these headers and this meta."""
+
+_TICKET = "themecrawl_ticket"
+_HELD_BACK = 50
+"""A page that is not plainly true is judged once so many more of its kind have come, or all."""
+_NOT_MODIFIED = 304
+
+
+@dataclass(frozen=True, slots=True)
+class _Read:
+    task: ArticleTask
+    whole: WholeArticle
+    candidate: Candidate
+    headers: tuple[str | None, str | None]
+
+
+@dataclass(slots=True)
+class _Site:
+    judge: ArticleJudge = field(default_factory=ArticleJudge)
+    held: deque[_Read] = field(default_factory=deque)
+    unanswered: int = 0
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Ticket:
+    """Travels with a request, and ends its lane's wait."""
+
+    task: ArticleTask
+    prefetched: Download | None
+    done: asyncio.Future[None]
+
+
+class ArticleQueue:
+    def __init__(self, context: Context, store: ArticleStore, schedule: Schedule) -> None:
+        self.reader = ArticleReader(context)
+        self.store = store
+        self.linked_labels: dict[str, set[str]] = defaultdict(set)
+        """The labels that an article's own link gives it, by the link's key."""
+        self.whole_sites: set[str] = set()
+        """On these, a link to any other theme gives a label too."""
+        self._context = context
+        self._schedule = schedule
+        self._lanes = Lanes(context)
+        self._sites: dict[str, _Site] = defaultdict(_Site)
+        self._tried: set[int] = set()
+        self._open: set[_Ticket] = set()
+
+    def judge(self, site: str) -> ArticleJudge:
+        return self._sites[site].judge
+
+    def due(self, tasks: Iterable[ArticleTask], again: bool = False) -> list[ArticleTask]:
+        """Those that are to be fetched. The others are counted as they stand."""
+        due = []
+        for task in tasks:
+            address = task.address
+            if address.id in self._tried and not again:
+                continue
+            is_wanted = task.admits(address.day)
+            if not is_due(address, self._context.settings):
+                self._context.tally.count(address)
+            elif is_wanted:
+                self._tried.add(address.id)
+                due.append(task)
+            elif address.resource_id or address.reason == OUT_OF_RANGE:
+                self._context.tally.count(address)
+            else:
+                self.store.note_out_of_range(address, address.day)
+        return due
+
+    async def fetch(self, tasks: Sequence[ArticleTask]) -> None:
+        """Return when each task has failed, or its item is with the pipelines."""
+        if not tasks:
+            return
+        labels = await self._context.read(labels_of, [task.address.id for task in tasks])
+        labelled = [replace(task, labels=frozenset(labels.get(task.address.id, ()))) for task in tasks]
+        self.store.expected += len(tasks)
+        for task in tasks:
+            self._site(task).unanswered += 1
+        await self._lanes.run(((task.address.url, task) for task in labelled), self._request)
+
+    async def answer(self, request_meta: dict[str, object], result: Response | BaseException) -> list[Item]:
+        """The items that a response, or the error in its place, brings. They may be earlier responses' too."""
+        ticket = request_meta.get(_TICKET)
+        if not isinstance(ticket, _Ticket) or ticket not in self._open:
+            return []
+        self._open.remove(ticket)
+        try:
+            items = await self._take(ticket, result.response if isinstance(result, HttpError) else result)
+            items += self._close(ticket.task)
+        except Exception as error:  # Scrapy would only log it, though it is not this one page's.
+            if not ticket.done.done():
+                ticket.done.set_exception(error)
+            return []
+        if not ticket.done.done():
+            ticket.done.set_result(None)
+        return items
+
+    def give_up_lost_requests(self) -> None:
+        """Scrapy is idle, so some component has dropped the requests that are still unanswered."""
+        for ticket in self._open:
+            self.store.note_failure(ticket.task, Failure(ticket.task.address.url, DROPPED))
+            self._close(ticket.task)
+            if not ticket.done.done():
+                ticket.done.set_result(None)
+        self._open.clear()
+
+    async def _request(self, task: ArticleTask) -> None:
+        await self.store.writer.keep_up()
+        address = task.address
+        ticket = _Ticket(task, self._context.fetcher.take_kept(address.url), asyncio.Future())
+        notes = {_TICKET: ticket, meta.LOCAL: address.local, meta.PREFETCHED: ticket.prefetched}
+        is_whole = address.resource_id and address.state is State.STORED and not address.attempts
+        conditions = {"If-None-Match": address.etag, "If-Modified-Since": address.last_modified} if is_whole else {}
+        try:
+            self._schedule(address.url, {name: value for name, value in conditions.items() if value}, notes)
+        except Failure as failure:
+            self.store.note_failure(task, failure)
+            self._close(task)
+            return
+        self._open.add(ticket)
+        await ticket.done
+
+    async def _take(self, ticket: _Ticket, result: Response | BaseException) -> list[Item]:
+        task = ticket.task
+        address = task.address
+        try:
+            if isinstance(result, BaseException):
+                raise failure_of(address.url, result)
+            if result.status == _NOT_MODIFIED and address.resource_id:
+                self.store.note_unchanged(address)
+                return []
+            download = ticket.prefetched or successful(address.url, download_of(result))
+            whole = await self.reader.read(address, download)
+        except Failure as failure:
+            self.store.note_failure(task, failure)
+            return []
+        self._context.tally.count_plugin(whole.article.wrapper, "article", whole.article.unmatched)
+        is_insisted_on = self._context.settings.retry or address.attempts > 1
+        evidence = weigh(whole.article, address.url, address.title)
+        candidate = Candidate(address.url, download.page.url, whole.article, evidence, task.is_listed, is_insisted_on)
+        read = _Read(task, whole, candidate, (download.headers.get("etag"), download.headers.get("last-modified")))
+        site = self._site(task)
+        site.judge.see(candidate)
+        is_from_api = ticket.prefetched is not None and is_made(download.page.body)
+        if is_from_api or site.judge.is_plainly_true(candidate):
+            return self._believe(read)
+        site.held.append(read)
+        return self._decide(site.held.popleft()) if len(site.held) > _HELD_BACK else []
+
+    def _close(self, task: ArticleTask) -> list[Item]:
+        """After a site's last answer there is no more evidence to wait for."""
+        site = self._site(task)
+        site.unanswered -= 1
+        items = []
+        while site.held and not site.unanswered:
+            items += self._decide(site.held.popleft())
+        return items
+
+    def _decide(self, read: _Read) -> list[Item]:
+        doubt = self._site(read.task).judge.doubt(read.candidate)
+        if doubt:
+            self.store.note_failure(read.task, doubt)
+            return []
+        return self._believe(read)
+
+    def _believe(self, read: _Read) -> list[Item]:
+        task = read.task
+        article = read.whole.article
+        if not task.address.resource_id and not task.admits(article.day):
+            self.store.note_out_of_range(task.address, article.day)
+            return []
+        if article.cut_short and task.address.resource_id and task.address.state is State.STORED:
+            self.store.note_failure(task, Failure(task.address.url, "cut short"))
+            return []
+        etag, last_modified = read.headers
+        address = task.address.with_attempt(date.today()) if article.cut_short else replace(task.address, attempts=0)
+        address = replace(
+            address,
+            state=State.STORED,
+            reason=None,
+            day=article.day,
+            body_digest=read.candidate.evidence.body_digest,
+            etag=etag if etag and etag.isprintable() else None,
+            last_modified=last_modified if last_modified and last_modified.isprintable() else None,
+        )
+        labels = task.labels.union(*map(self._labels_for, (*task.themes, *article.theme_links)))
+        return self.store.items_for(Believed(task, read.whole, address, labels))
+
+    def _labels_for(self, link: Theme) -> set[str]:
+        key = link_key(link.url)
+        if key in self.linked_labels:
+            return self.linked_labels[key]
+        return {link.label} if link.label and site_of(link.url) in self.whole_sites else set()
+
+    def _site(self, task: ArticleTask) -> _Site:
+        return self._sites[site_of(task.address.url)]

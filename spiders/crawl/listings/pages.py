@@ -1,0 +1,290 @@
+"""Reads a theme page by page: by its links, by what its scripts load, or by the parts of its sitemap."""
+
+from collections.abc import AsyncGenerator, Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime
+
+from themecrawl.ingest.addresses import address_key
+from themecrawl.ingest.assembly.listings import ListingPage, links_of, read_listing_page
+from themecrawl.ingest.extraction.identity import is_same_site
+from themecrawl.ingest.extraction.listings.template import SiteTemplate
+from themecrawl.ingest.library.crawls import Transaction, frontier, listings, members, mending
+from themecrawl.ingest.library.crawls.frontier import Address
+from themecrawl.ingest.library.crawls.listings import Ordering
+from themecrawl.ingest.records import Listing
+from themecrawl.spiders.crawl.articles.reading import ArticleReader
+from themecrawl.spiders.crawl.articles.tasks import Backlog
+from themecrawl.spiders.crawl.belief.listings import doubt_later_page
+from themecrawl.spiders.crawl.context import Context
+from themecrawl.spiders.crawl.listings.paging import LOAD_MORE, NO_FURTHER, PagingRun, Step, ordering_of, with_coverage
+from themecrawl.spiders.crawl.listings.record import ListingRecord
+from themecrawl.spiders.crawl.listings.sitemaps import read_sitemaps, wanted_parts, without_late_days
+from themecrawl.spiders.crawl.plan import DEPTH
+from themecrawl.spiders.download.failures import Disbelieved, Failure, Missing
+
+NO_ARTICLES = "no articles found"
+
+
+@dataclass(frozen=True, slots=True)
+class More:
+    """Members that have no page of their own to return to, as when a script loads them."""
+
+    page: ListingPage
+    is_last: bool = False
+    hint: str | None = None
+
+
+LoadMore = Callable[[str | None], AsyncGenerator[More]]
+"""Gives a theme's further members, by the hint that the last run has left."""
+
+
+@dataclass(frozen=True, slots=True)
+class Opening:
+    """A theme's first page, once it is believed."""
+
+    page: ListingPage
+    local: bool
+    fetched: datetime
+    template: SiteTemplate
+    load_more: LoadMore
+    is_catalogued: bool = False
+    """`load_more` gives the first page's members too."""
+
+
+class PageReader:
+    """One run's reading of one listing. Each page is committed with the state that says what comes next."""
+
+    def __init__(
+        self, context: Context, record: ListingRecord, first: Opening, backlog: Backlog, articles: ArticleReader | None
+    ) -> None:
+        self.record = record
+        self._context = context
+        self._source = record.source
+        self._first = first
+        self._backlog = backlog
+        self._articles = articles
+        self._local = first.local
+        self._began = datetime.now(UTC)
+        self._previous: Listing | None = None
+        self._visited: set[str] = set()
+        self._addresses: dict[int, Address] = {}
+        self._days: dict[int, date | None] = {}
+        self._more: AsyncGenerator[More] | None = None
+        state = record.begun
+        listing = first.page.listing
+        is_read_anew = state.unverified or state.plugin != listing.wrapper
+        from_top = is_read_anew or context.settings.retry or context.settings.recheck
+        state = replace(state, name=listing.theme, plugin=listing.wrapper, synced=None)
+        self._paging = PagingRun(state, self._source.depth or DEPTH, first.fetched, from_top)
+
+    async def read(self) -> None:
+        try:
+            await self._take_first()
+            while self._paging.next_url and not await self._is_too_old():
+                if self._paging.next_url == LOAD_MORE:
+                    await self._take_more()
+                else:
+                    await self._take_later(self._paging.next_url)
+            await self._context.write(self.record.save, self._paging.state)
+        except Failure as failure:
+            await self._context.write(self._fail, failure)
+        finally:
+            if self._more:
+                await self._more.aclose()
+        self.record.has_news = self._paging.has_gone_deeper
+
+    def close(self, connection: Transaction) -> None:
+        """Note the order and the days covered, now that the members' days are known."""
+        state = self.record.state
+        if state is None:
+            return
+        read = list(dict.fromkeys(member for step in self._paging.steps for member in step.members))
+        days = list(frontier.days_of(connection, read).values())
+        if state.ordering is None or self._paging.is_from_top:
+            state = replace(state, ordering=ordering_of(days) or state.ordering)
+        if state.unverified and self._paging.is_from_top and not self.record.failure:
+            is_contiguous = state.ordering in (None, Ordering.NEWEST_FIRST) or state.exhausted
+            if days and is_contiguous:
+                mending.drop_unlisted(connection, state.id, self._began, min(days) if state.exhausted else days[-1])
+        state = replace(state, unverified=state.unverified and bool(self.record.failure))
+        tail_days = list(frontier.days_of(connection, state.tail).values())
+        self.record.save(connection, with_coverage(state, members.earliest_day(connection, state.id), tail_days))
+
+    def _fail(self, connection: Transaction, failure: Failure) -> None:
+        """A page that has never listed anything leaves no label behind."""
+        listing_id = self.record.begun.id
+        if failure.reason == NO_ARTICLES and not members.member_ids(connection, listing_id):
+            mending.drop_listing(connection, listing_id)
+            self.record.state = None
+        self.record.fail(connection, failure)
+
+    async def _take_first(self) -> None:
+        page = self._first.page
+        if page.listing.parts:
+            await self._take_sitemap_index(page)
+        elif self._first.is_catalogued:
+            await self._context.write(listings.keep_pages, self.record.begun, page.copies)
+            self._paging.next_url = LOAD_MORE
+        elif page.members or not (page.is_feed or page.listing.next_url):
+            await self._take(self._source.url, page)
+        else:
+            raise Failure(self._source.url, NO_ARTICLES)
+
+    async def _take_sitemap_index(self, index: ListingPage) -> None:
+        """The members of its parts count as one page. Coverage reaches only as far as parts were read without a gap."""
+        parts = wanted_parts(index.listing, self._source)
+        reading = await read_sitemaps(self._context, parts, self._source, self._local, self._source.depth or DEPTH)
+        if not reading.links:
+            raise reading.failure or Failure(self._source.url, NO_ARTICLES)
+        links = {link.url: link for link in reading.links}
+        listing = replace(index.listing, article_urls=tuple(links))
+        self._paging = PagingRun(self._paging.state, 1, self._first.fetched, from_top=True)
+        await self._take(self._source.url, ListingPage(listing, links, (*index.copies, *reading.copies), is_feed=True))
+        state = self._paging.state
+        state = replace(state, covered_until=min(state.covered_until or date.max, self._source.until or date.max))
+        if reading.failure or not (reading.is_whole or index.listing.dates):
+            state = replace(state, tail=(), covered_from=date.max)
+        self._paging.state = state
+        await self._context.write(self.record.save, state)
+        if reading.failure:
+            raise reading.failure
+
+    async def _take_later(self, url: str) -> None:
+        try:
+            page = await self._later_page(url)
+        except (Missing, Disbelieved) as failure:
+            if self._paging.is_returning:
+                self._paging.lose_place()
+            elif isinstance(failure, Missing) and failure.status == 404 and self._has_run_out:
+                self._paging.reach_end()
+            else:
+                raise
+            return
+        if page.members and not self._is_repeat(page):
+            await self._take(url, page)
+        elif self._paging.is_returning:
+            self._paging.lose_place()
+        elif not page.members and self._has_run_out:
+            self._paging.reach_end()
+        elif len(self._paging.steps) == 1 and await self._loads_by_script():
+            return
+        elif page.members:
+            self._paging.stop(NO_FURTHER)  # The next run asks again.
+        else:
+            raise Failure(url, NO_ARTICLES)
+
+    async def _loads_by_script(self) -> bool:
+        """The first page's next link has brought nothing. It may be one that only a script can follow."""
+        if self._first.page.is_feed:
+            return False
+        self._more = self._first.load_more(self._paging.state.script_hint)
+        more = await anext(self._more, None)
+        if more is None or not more.page.members:
+            return False
+        await self._take(None, more.page.refined(self._first.template.refine(more.page.listing)))
+        return True
+
+    async def _later_page(self, url: str) -> ListingPage:
+        download = await self._context.fetcher.fetch(url, local=self._local)
+        self._local = download.local
+        page = await self._context.workers.run(
+            url, read_listing_page, download.page, url, self._context.settings.registry
+        )
+        page = page.refined(self._first.template.refine(page.listing))
+        previous = None if self._paging.is_returning else self._previous
+        doubt = doubt_later_page(url, page, self._first.page.listing, previous)
+        if doubt:
+            raise Disbelieved(url, doubt)
+        return page
+
+    async def _take_more(self) -> None:
+        self._more = self._more or self._first.load_more(self._paging.state.script_hint)
+        more = await anext(self._more, None)
+        if more:
+            self._paging.state = replace(self._paging.state, script_hint=more.hint)
+        page = more and more.page.refined(self._first.template.refine(more.page.listing))
+        if page and page.members:
+            await self._take(None, page)
+        elif (more is None or more.is_last) and not self._paging.steps:
+            raise Failure(self._source.url, NO_ARTICLES)
+        elif more is None or more.is_last:
+            self._paging.reach_end(is_shown=more is not None)
+
+    async def _take(self, url: str | None, page: ListingPage) -> None:
+        self._context.tally.count_plugin(page.listing.wrapper, "listing", page.listing.unmatched)
+        found = await self._context.write(self._commit, url, page)
+        self._backlog.add_members(found, self._source)
+        self._addresses |= {address.id: address for address in found} if self._source.since else {}
+        self._previous = page.listing
+
+    def _commit(self, connection: Transaction, url: str | None, page: ListingPage) -> list[Address]:
+        links = without_late_days(page.members, self._source) if page.is_feed else page.members
+        self.record.state = self._paging.state
+        found, known = self.record.note(connection, links, self._local)
+        listings.keep_pages(connection, self.record.begun, page.copies)
+        self.record.pages += 1
+        if found:
+            self._paging.advance(self._step(url, page, tuple(address.id for address in found), known))
+        else:  # A script brings even the first members.
+            self._paging.next_url = LOAD_MORE
+        self.record.save(connection, self._paging.state)
+        return found
+
+    def _step(self, url: str | None, page: ListingPage, ids: tuple[int, ...], known: frozenset[int]) -> Step:
+        if url is None:
+            return Step(None, ids, known, LOAD_MORE, is_feed=page.is_feed)
+        here = {address_key(url), address_key(page.listing.url)}
+        self._visited = here if self._paging.is_returning else self._visited | here
+        link = page.listing.next_url
+        if link and address_key(link) not in self._visited and is_same_site(link, page.listing.url):
+            return Step(url, ids, known, link, is_feed=page.is_feed)
+        is_last = not page.is_feed and (not link or address_key(link) in here)
+        if is_last and not self._paging.steps:
+            return Step(url, ids, known, LOAD_MORE)
+        return Step(url, ids, known, None, is_last, page.is_feed)
+
+    def _is_repeat(self, page: ListingPage) -> bool:
+        shown = {link.identity for link in page.members}
+        earlier = [self._first.page.listing, *filter(None, [self._previous])]
+        is_repeat = any(shown <= {link.identity for link in links_of(listing).values()} for listing in earlier)
+        return is_repeat and not self._paging.is_returning
+
+    @property
+    def _has_run_out(self) -> bool:
+        """Whether the last page was not full. Then an empty page after it shows the end, and is no fault."""
+        steps = self._paging.steps
+        return len(steps) > 1 and len(steps[-1].members) < min(len(step.members) for step in steps[:-1])
+
+    async def _is_too_old(self) -> bool:
+        """End at a page whose dated articles are all older than `since`, unless later pages are newer."""
+        since = self._source.since
+        state = self._paging.state
+        if not since or not self._paging.steps or state.ordering in (Ordering.OLDEST_FIRST, Ordering.UNORDERED):
+            return False
+        tail = self._paging.tail
+        stored_days = await self._context.read(frontier.days_of, tail)
+        days = []
+        for member in reversed(tail):
+            day = stored_days.get(member) or await self._look_up_day(member)
+            if day and day >= since:
+                return False
+            days += [day] if day else []
+        has_fallen = len(self._paging.steps) > 1 and await self._starts_later_than(days)
+        if not days or not (state.ordering or has_fallen or ordering_of(days[::-1]) == Ordering.NEWEST_FIRST):
+            return False
+        self._paging.stop_as_too_old()
+        return True
+
+    async def _starts_later_than(self, days: Sequence[date]) -> bool:
+        top = self._paging.steps[0].members[-1]
+        stored_days = await self._context.read(frontier.days_of, [top])
+        day = stored_days.get(top) or await self._look_up_day(top)
+        return bool(day and days and day > max(days))
+
+    async def _look_up_day(self, member: int) -> date | None:
+        """From the article itself, where its teaser has none."""
+        address = self._addresses.get(member)
+        if self._articles and address and member not in self._days and not address.resource_id:
+            article = await self._articles.look_at(address.url, address.local)
+            self._days[member] = article.day if article else None
+        return self._days.get(member)

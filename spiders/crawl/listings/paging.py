@@ -1,0 +1,214 @@
+"""One run's way through a theme's pages. It knows neither the network nor the database.
+
+A run first *refreshes*: it reads from the top until it meets what earlier runs have read. If more is wanted, it then
+*returns* to the deepest page of those runs and, if it finds known members there, goes *onward*. If it finds none, the
+list has shifted, and it goes onward from where the refresh ended.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
+from enum import Enum, auto
+from itertools import combinations
+from statistics import median_high
+
+from themecrawl.ingest.library.crawls.listings import ListingState, Ordering
+
+UNFINISHED = "unfinished"
+AT_END = "last page"
+AT_DEPTH = "depth reached"
+TOO_OLD = "start date reached"
+NO_FURTHER = "no further page"
+NOTHING_NEW = "nothing new"
+LABEL_REMOVED = "label removed"
+
+LOAD_MORE = "more:"
+"""Stands for the address of members that have none, as when a script loads them."""
+
+_TAIL = 50
+_DAY = timedelta(1)
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """A page as it bears on the paging."""
+
+    url: str | None
+    """None if it cannot be asked for again by itself."""
+    members: tuple[int, ...]
+    known: frozenset[int]
+    """The members that an earlier run has read here."""
+    successor: str | None
+    is_last: bool = False
+    """The theme itself ends here, and not merely our way through it."""
+    is_feed: bool = False
+
+    @property
+    def meets_known(self) -> bool:
+        # Two at the bottom, because one could be a pinned teaser.
+        bottom = self.members[-1:] if self.is_last else self.members[-2:]
+        return bool(self.known) and (self.is_feed or self.known.issuperset(bottom))
+
+
+class _Phase(Enum):
+    REFRESH = auto()
+    RETURN = auto()
+    ONWARD = auto()
+
+
+class PagingRun:
+    """`next_url` is None once the run is over. `state` is right after every step, so a run may be killed at any."""
+
+    def __init__(self, state: ListingState, depth: int, began: datetime, from_top: bool) -> None:
+        self.next_url: str | None = state.url
+        self.steps: list[Step] = []
+        self.has_gone_deeper = False
+        self._before = state
+        self._depth = depth
+        self._began = began
+        self._today = began.astimezone().date()  # In a replay this is long past.
+        is_orderly = state.ordering in (Ordering.NEWEST_FIRST, Ordering.OLDEST_FIRST)
+        may_refresh = is_orderly or state.pages == 1 or (state.ordering is None and not state.exhausted)
+        self._phase = _Phase.REFRESH if state.pages and may_refresh and not from_top else _Phase.ONWARD
+        self.state = state if self._phase is _Phase.REFRESH else replace(state, pages=0, gap_since=None)
+        self.is_from_top = self._phase is _Phase.ONWARD
+
+    @property
+    def is_returning(self) -> bool:
+        return self._phase is _Phase.RETURN
+
+    @property
+    def tail(self) -> Sequence[int]:
+        """The members just above what would be read next."""
+        return self.steps[-1].members[-_TAIL:] if self._phase is _Phase.REFRESH else self.state.tail
+
+    def advance(self, step: Step) -> None:
+        if self._phase is _Phase.REFRESH:
+            self.steps.append(step)
+            self._refresh(step)
+        elif self._phase is _Phase.ONWARD:
+            self.steps.append(step)
+            self._go_onward(step, self.state.pages + 1)
+        elif step.known.difference(self.steps[0].members):
+            self.steps.append(step)
+            self._go_onward(step, self.state.pages)
+        else:
+            self.lose_place()
+
+    def lose_place(self) -> None:
+        """The deepest page of earlier runs is gone, or shows other members now."""
+        self._go_onward(self.steps[-1], len(self.steps))
+
+    def reach_end(self, is_shown: bool = True) -> None:
+        """Nothing follows the last page read. Unless that `is_shown` to be the theme's end, it is only ours."""
+        last = self.steps.pop()
+        if self._phase is _Phase.ONWARD:
+            self.state = replace(self.state, pages=self.state.pages - 1)
+        self.advance(replace(last, successor=None, is_last=is_shown))
+
+    def stop_as_too_old(self) -> None:
+        if self._phase is _Phase.REFRESH:
+            self._end_refresh(self.steps[-1])
+        self.stop(TOO_OLD)
+
+    def stop(self, reason: str) -> None:
+        self.state = replace(self.state, stopped=reason)
+        self.next_url = None
+
+    def _refresh(self, step: Step) -> None:
+        adds = not step.known.issuperset(step.members)
+        if adds and step.successor and len(self.steps) < self._depth:
+            self.state = replace(self.state, gap_since=self.state.gap_since or self._began, stopped=UNFINISHED)
+            self.next_url = step.successor
+        else:
+            self._end_refresh(step)
+
+    def _end_refresh(self, step: Step) -> None:
+        self.state = replace(self.state, gap_since=None)
+        state = self.state
+        pages_read = len(self.steps)
+        seen = {member for earlier in self.steps for member in earlier.members}
+        has_seen_tail = bool(state.tail) and seen.issuperset(state.tail) and not step.is_feed
+        if not (step.meets_known or has_seen_tail):
+            # Articles may have come and gone unseen, so only what this run has read counts as covered.
+            self.state = replace(state, covered_from=self._today)
+            self._go_onward(replace(step, is_last=False), pages_read)
+            return
+        if state.ordering != Ordering.OLDEST_FIRST or step.is_last:
+            self.state = replace(state, covered_until=self._today)
+        has_old_end = bool(state.tail) and state.tail[-1] == step.members[-1]
+        is_new_end = step.is_last and (state.exhausted or state.next_url)
+        goes_past_old_end = has_old_end and step.successor not in (None, LOAD_MORE)
+        if is_new_end or goes_past_old_end:
+            self._go_onward(step, pages_read)
+        elif not (step.successor and self._has_more_to_read()):
+            self._stop_where_it_stands()
+        elif state.last_url and state.last_url not in [earlier.url for earlier in self.steps]:
+            self._phase = _Phase.RETURN
+            self.next_url = state.last_url
+        else:
+            self._go_onward(step, pages_read)
+
+    def _has_more_to_read(self) -> bool:
+        state = self.state
+        if not state.exhausted:
+            return bool(state.next_url or state.ordering == Ordering.OLDEST_FIRST) and state.pages < self._depth
+        if state.ordering == Ordering.OLDEST_FIRST:
+            return state.pages > 1 or self.steps[-1].successor != LOAD_MORE
+        # A page that had lost its pager looks like the last. One later run checks, on a day when it has little to do.
+        has_time = len(self.steps) == 1 or self._before.covered_until != self._today
+        return state.pages > 1 and bool(state.last_url) and not state.end_confirmed and has_time
+
+    def _go_onward(self, step: Step, depth: int) -> None:
+        self._phase = _Phase.ONWARD
+        is_same_end = self._before.exhausted and list(self._before.tail[-1:]) == list(step.members[-1:])
+        self.has_gone_deeper |= not (step.is_last and is_same_end)
+        self.state = replace(
+            self.state,
+            pages=depth,
+            last_url=step.url,
+            next_url=step.successor,
+            tail=step.members[-_TAIL:] or self.state.tail,
+            exhausted=step.is_last,
+            end_confirmed=step.is_last and is_same_end,
+            covered_from=self._today if self.is_from_top else self.state.covered_from or self._today,
+            covered_until=self._today,
+            stopped=UNFINISHED,
+        )
+        if step.successor and depth < self._depth:
+            self.next_url = step.successor
+        else:
+            self._stop_where_it_stands()
+
+    def _stop_where_it_stands(self) -> None:
+        if self.state.exhausted:
+            self.stop(AT_END)
+        else:
+            self.stop(AT_DEPTH if self.state.next_url else NO_FURTHER)
+
+
+def ordering_of(days: Sequence[date]) -> Ordering | None:
+    """How members of these days are ordered; None if the days are too few to tell. A few may be out of place."""
+    sample = days[:: len(days) // 100 + 1]
+    pairs = [earlier > later for earlier, later in combinations(sample, 2) if earlier != later]
+    if len(pairs) < 3:
+        return None
+    falling = sum(pairs) / len(pairs)
+    if falling >= 0.7:
+        return Ordering.NEWEST_FIRST
+    return Ordering.OLDEST_FIRST if falling <= 0.3 else Ordering.UNORDERED
+
+
+def with_coverage(state: ListingState, earliest: date | None, tail_days: Sequence[date]) -> ListingState:
+    """The state with the days that it covers in full, from its earliest member's day and those of its deepest page."""
+    if state.exhausted:
+        return replace(state, covered_from=earliest or state.covered_from)
+    if state.ordering == Ordering.UNORDERED and state.covered_until:
+        return replace(state, covered_from=state.covered_until + _DAY)
+    if not tail_days:
+        return state
+    # The median ignores a pinned teaser, and the day that it names may go on on the next page.
+    edge = min(max(median_high(tail_days[-5:]), date.min + _DAY), date.max - _DAY)
+    if state.ordering == Ordering.OLDEST_FIRST:
+        return replace(state, covered_from=(earliest or edge) + _DAY * (not state.next_url), covered_until=edge - _DAY)
+    return replace(state, covered_from=edge + _DAY)

@@ -1,0 +1,1 @@
+"""Crawls one site: chosen themes, all of it, or articles that belong to no theme."""

@@ -1,0 +1,143 @@
+"""Reads the first pages of a site's themes together, since each is judged beside the others."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import zstandard
+
+from themecrawl.ingest.assembly.listings import ListingPage, is_heading, read_listing_page
+from themecrawl.ingest.extraction.listings.spelling import spelling
+from themecrawl.ingest.extraction.listings.template import SiteTemplate
+from themecrawl.ingest.labels import split_label
+from themecrawl.ingest.library.crawls import Transaction, frontier, listings, members, mending
+from themecrawl.ingest.library.crawls.listings import ListingState
+from themecrawl.spiders.crawl.belief import listings as belief
+from themecrawl.spiders.crawl.belief.listings import FirstPage
+from themecrawl.spiders.crawl.lanes import Lanes
+from themecrawl.spiders.crawl.listings.record import ListingRecord
+from themecrawl.spiders.crawl.sites.visit import SiteVisit
+from themecrawl.spiders.download.downloads import Download
+from themecrawl.spiders.download.failures import Disbelieved, Failure
+
+_WITNESSES = 4
+"""Members that are asked whose theme an unnamed page is."""
+
+
+@dataclass(frozen=True, slots=True)
+class Opened:
+    record: ListingRecord
+    first: FirstPage
+    compressed: Download
+
+    @property
+    def download(self) -> Download:
+        page = self.compressed.page
+        return replace(self.compressed, page=replace(page, body=zstandard.decompress(page.body)))
+
+
+class FirstPages:
+    def __init__(self, visit: SiteVisit) -> None:
+        self.template = SiteTemplate()
+        self._visit = visit
+        self._context = visit.context
+        self._missing_page: list[ListingPage | None] = []
+
+    async def open(self, records: Sequence[ListingRecord]) -> list[Opened]:
+        """The pages that are believed, in the order given. The other records get their failure."""
+        read: dict[int, Opened] = {}
+
+        async def read_one(record: ListingRecord) -> None:
+            try:
+                read[id(record)] = await self._read(record)
+            except Failure as failure:
+                await self._visit.fail(record, failure)
+
+        await Lanes(self._context).run(((record.source.url, record) for record in records), read_one)
+        pages = [read[id(record)] for record in records if id(record) in read]
+        self.template = SiteTemplate.learn([opened.first.page.listing for opened in pages])
+        pages = [self._refined(opened) for opened in pages]
+        same_members: dict[frozenset[str], list[FirstPage]] = {}
+        for opened in pages:
+            same_members.setdefault(opened.first.members, []).append(opened.first)
+        believed = []
+        for opened in pages:
+            doubt = belief.doubt_first_page(opened.first, same_members[opened.first.members], len(pages))
+            if self._context.settings.retry and doubt == belief.SAME_FOR_ALL and opened.first.has_expected_name:
+                doubt = None
+            doubt = doubt or await self._doubt_name(opened)
+            if doubt:
+                await self._visit.fail(opened.record, Disbelieved(opened.first.url, doubt))
+                continue
+            if opened.record.state and opened.record.state.unverified and not opened.record.source.label:
+                await self._drop_wrong_label(opened, opened.record.state)
+            believed.append(opened)
+        return believed
+
+    async def _read(self, record: ListingRecord) -> Opened:
+        source = record.source
+        download = await self._context.fetcher.fetch(source.url, local=source.may_be_local, may_be_sitemap=True)
+        page = await self._page(source.url, download)
+        first = FirstPage(source.url, page, page.listing.theme, download.is_detour, source.label, record.state)
+        return Opened(record, first, replace(download, page=page.copies[0].compressed))
+
+    async def _page(self, url: str, download: Download) -> ListingPage:
+        return await self._context.workers.run(
+            url, read_listing_page, download.page, url, self._context.settings.registry
+        )
+
+    def _refined(self, opened: Opened) -> Opened:
+        page = opened.first.page
+        return replace(opened, first=replace(opened.first, page=page.refined(self.template.refine(page.listing))))
+
+    async def _doubt_name(self, opened: Opened) -> str | None:
+        """A page without the expected name needs more evidence: from earlier runs, the site, or its members."""
+        first = opened.first
+        state = opened.record.state
+        if first.page.is_feed or first.has_expected_name or not first.members or opened.record.is_whole_site:
+            return None
+        if state and state.name and not self._context.settings.retry:
+            is_known = await self._context.read(_has_known_members, first, state)
+            if not is_known:
+                return f'the page is no longer called "{state.name}"; if that is right, add --retry'
+        missing = await self._page_for_missing_theme(first.url, opened.compressed.local)
+        if missing and belief.is_same_notice(first, missing):
+            return belief.SAME_FOR_ALL
+        if self._visit.lists_only:
+            return None
+        witnesses = [
+            await self._visit.queue.reader.look_at(link.url, opened.compressed.local)
+            for link in first.page.members[:_WITNESSES]
+        ]
+        return belief.NOT_THIS_THEME if belief.link_elsewhere(first, list(filter(None, witnesses))) else None
+
+    async def _page_for_missing_theme(self, url: str, local: bool) -> ListingPage | None:
+        """What the site shows where it has no theme. It is asked once."""
+        sibling = belief.missing_sibling(url)
+        if sibling and not self._missing_page:
+            try:
+                self._missing_page.append(
+                    await self._page(sibling, await self._context.fetcher.fetch(sibling, local=local))
+                )
+            except Failure:
+                self._missing_page.append(None)
+        return self._missing_page[0] if self._missing_page else None
+
+    async def _drop_wrong_label(self, opened: Opened, state: ListingState) -> None:
+        """Drop a label that was once read from the page, if it is not the theme's name. One that was given stays."""
+        listing = opened.first.page.listing
+        former = spelling(split_label(state.label)[-1])
+        if not listing.theme or former == spelling(listing.theme) or len(split_label(state.label)) > 1:
+            return
+        kept = await self._context.read(listings.kept_first_page, state)
+        if kept is None:
+            return
+        was_read = await self._context.workers.run(state.url, is_heading, kept, state.label)
+        if was_read:
+            await self._context.write(mending.drop_listing, state.id)
+            opened.record.state = None
+
+
+def _has_known_members(connection: Transaction, first: FirstPage, state: ListingState) -> bool:
+    shown = frontier.known_links(connection, first.page.members).values()
+    known = members.member_ids(connection, state.id) & {address.id for address in shown}
+    return len(known) >= 0.7 * len(first.members)
