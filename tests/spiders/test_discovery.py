@@ -103,6 +103,13 @@ def test_a_site_that_answers_everything_with_its_stories_has_no_themes(site):
         find_themes(site.url, delay=0)
 
 
+def test_the_menu_of_a_missing_page_is_no_index(site):
+    menu = "".join(f'<li><a href="/{name.lower()}/">{name}</a></li>' for name in ("About", "Contact", "Jobs"))
+    site.pages = dict.fromkeys(["/", "/tags/"], f"<ul>{menu}</ul><h1>Sivua ei löydy</h1>")
+    with pytest.raises(ThemecrawlError, match="Found no themes"):
+        find_themes(site.url, delay=0)
+
+
 def test_a_site_without_any_page_says_so(site):
     with pytest.raises(ThemecrawlError, match="HTTP 404"):
         find_themes(site.url, delay=0)

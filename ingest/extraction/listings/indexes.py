@@ -36,6 +36,9 @@ _PAGER = re.compile(
 _KIND_OF_THEME = re.compile(rf"\b(?:{THEME_WORDS})\b")
 _MAX_WORDS = 8
 _MIN_LETTERS = 4
+# The characters that an index may have on each theme, and in its introduction.
+_DESCRIPTION = 200
+_INTRODUCTION = 800
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,12 +78,17 @@ def read_index(page: Page, registry: Registry | None = None) -> ThemeIndex:
 
 
 def is_index(page: Page, index: ThemeIndex) -> bool:
-    """False for a list of stories, such as a front page, even if it has a tag cloud."""
+    """False for an article, and for a list of stories such as a front page, even if they have a tag cloud."""
+    if not index.themes and not index.more_urls:
+        return False
+    # Such an index may show a few stories under each theme.
+    if names_an_index(page.url) and index.themes and all(has_theme_word(theme.url) for theme in index.themes):
+        return True
     themes = {address_key(theme.url) for theme in index.themes}
     teasers = find_members(page, list(find_teasers(page)), Landmarks())
     stories = {teaser.key for teaser in teasers if teaser.strength is Strength.HEADLINE or teaser.story_shaped} - themes
-    # Some indexes show a few stories under each theme.
-    return bool(themes or index.more_urls) and (len(stories) < 3 or names_an_index(page.url))
+    prose = sum(len(block.text) for block in page.layout.blocks if len(block.text) - block.linked > _DESCRIPTION)
+    return len(stories) < 3 and prose < _INTRODUCTION + 20 * len(themes)
 
 
 def linked_themes(page: Page) -> list[Theme]:

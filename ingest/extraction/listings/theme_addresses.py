@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple, Self
-from urllib.parse import parse_qsl, unquote, urlencode, urljoin
+from urllib.parse import parse_qsl, unquote, urljoin
 
 from themecrawl.ingest.addresses import site_of, without_tracking
 from themecrawl.ingest.extraction.listings.spelling import find_mention, spelling
@@ -145,7 +145,7 @@ def is_default_category(theme: Theme) -> bool:
 def theme_key(url: str) -> str:
     """Equal for a theme's first page, its later pages and its feed, where their addresses show that."""
     address = _parsed(url)
-    return f"{address.site} /{'/'.join(address.folders)}?{urlencode(address.query)}"
+    return f"{address.site} /{'/'.join(address.folders)} {address.query}"
 
 
 def slugs_of(url: str) -> list[str]:
@@ -187,7 +187,7 @@ def _follows_theme_word(address: _Address) -> bool:
 def _parsed(url: str) -> _Address:
     address, _, query = with_folders(without_tracking(url)).partition("?")
     path = unquote("/" + "".join(address.split("/", 3)[3:])[:500]).rstrip("/")
-    bare = _FILE_ENDING.sub("", path) if "." in path else path
+    bare = _FILE_ENDING.sub("", path) if "." in path else path.removesuffix("/index")
     is_first_page = bare == path or not path.endswith((".xml", ".rss", ".atom"))
     ending = _PAGE_OR_FEED.search(bare)
     if ending and not _THEME_WORD.fullmatch(bare[: ending.start()].rpartition("/")[2]):

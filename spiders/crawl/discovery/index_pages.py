@@ -8,7 +8,12 @@ from urllib.parse import urljoin
 from themecrawl.ingest.addresses import address_key
 from themecrawl.ingest.extraction.identity import is_front_page, is_same_site
 from themecrawl.ingest.extraction.listings.indexes import is_index, linked_themes, read_index
-from themecrawl.ingest.extraction.listings.theme_addresses import index_addresses, names_an_index, shape_of
+from themecrawl.ingest.extraction.listings.theme_addresses import (
+    has_theme_word,
+    index_addresses,
+    names_an_index,
+    shape_of,
+)
 from themecrawl.ingest.extraction.page import Page, text_of
 from themecrawl.ingest.records import Theme
 from themecrawl.spiders.crawl.discovery.visit import FoundThemes, Visit
@@ -86,7 +91,16 @@ async def _index_at(visit: Visit, url: str) -> FoundThemes | None:
     page = await visit.page_if_any(url)
     if page is None or is_front_page(page.url) or not is_same_site(page.url, visit.url):
         return None
-    return await walk_index(visit, page, is_known=False)
+    finding = await walk_index(visit, page, is_known=False)
+    return None if finding is None or _is_menu(visit.front_page, finding.themes) else finding
+
+
+def _is_menu(front: Page | None, themes: Sequence[Theme]) -> bool:
+    """A "Not found" page may have status 200, and its longest list is then one that the front page has too."""
+    if front is None or any(has_theme_word(theme.url) for theme in themes):
+        return False
+    linked = {front.absolute(link.get("href")) for link in front.tree.iter("a")}
+    return all(theme.url in linked for theme in themes)
 
 
 def index_links(front: Page | None) -> list[str]:
