@@ -5,7 +5,7 @@ from typing import Any
 
 from themecrawl.ingest.addresses import without_tracking
 from themecrawl.ingest.errors import NotAnArticle, Refusal
-from themecrawl.ingest.extraction.blocks import legible
+from themecrawl.ingest.extraction.blocks import legible, one_line
 from themecrawl.ingest.extraction.body.model import BodyModel, shipped_model
 from themecrawl.ingest.extraction.body.notices import is_player_notice
 from themecrawl.ingest.extraction.body.reading import Body, read_body, scripted_body
@@ -94,7 +94,7 @@ def _plugin_body(page: Page, reading: Reading, metadata: Metadata) -> Body | Non
     repeats = (metadata.title, metadata.summary if metadata.lead and not reading.summary else "")
     paragraphs = without_theme_boxes(reading.content, page.layout)
     kept = (paragraph for paragraph in paragraphs if not is_player_notice(paragraph.text))
-    content = tuple(paragraph for paragraph in kept if paragraph.text not in repeats)
+    content = tuple(paragraph for paragraph in kept if one_line(paragraph.text) not in repeats)
     return Body(content, reading.sources["content"]) if content else None
 
 
@@ -117,7 +117,9 @@ def _generic_body(page: Page, reading: Reading, metadata: Metadata, model: BodyM
     if refusal and body.length < 500:
         raise NotAnArticle(refusal, page.url)
     repeats = (reading.title, reading.summary)
-    return replace(body, content=tuple(paragraph for paragraph in body.content if paragraph.text not in repeats))
+    return replace(
+        body, content=tuple(paragraph for paragraph in body.content if one_line(paragraph.text) not in repeats)
+    )
 
 
 def _is_shown(page: Page, text: str) -> bool:

@@ -74,7 +74,7 @@ class Block(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Layout:
+class PageLayout:
     """A page's blocks in reading order, and the boxes around them: the line-breaking elements that hold text."""
 
     blocks: list[Block]
@@ -95,6 +95,9 @@ class Layout:
             return Paragraph(legible(block.text), kind)
         lines = (_indentation(line) + legible(line.strip()) for line in block.lines)
         return Paragraph("\n".join(line for line in lines if line.strip()).strip(), kind)
+
+
+Layout = PageLayout
 
 
 def length_of(content: Iterable[Paragraph]) -> int:
@@ -125,7 +128,7 @@ def _indentation(line: str) -> str:
     return line[: len(line) - len(line.lstrip(" \t"))]
 
 
-def cut_into_blocks(tree: HtmlElement) -> Layout:
+def cut_into_blocks(tree: HtmlElement) -> PageLayout:
     """Scripts, controls, hidden words, menus, footers, and boxes whose id is "comments" or the like, are left out."""
     return _Cutter(_around(tree.iter("h1", "main"))).cut(tree)
 
@@ -198,7 +201,7 @@ class _Cutter:
 
     def __init__(self, around_article: set[HtmlElement]) -> None:
         self.around_article = around_article
-        self.layout = Layout([], [], [])
+        self.layout = PageLayout([], [], [])
         self.open_boxes: list[HtmlElement] = []
         self.numbers: list[int] = []  # Of the open boxes that are known to hold text.
         self.pieces: list[str] = []
@@ -209,7 +212,7 @@ class _Cutter:
         self.depths = [0] * (_INLINE + 1)  # How many elements of each inline role are open.
         self.linked = self.bold = self.italic = self.images = 0
 
-    def cut(self, tree: HtmlElement) -> Layout:  # noqa: C901
+    def cut(self, tree: HtmlElement) -> PageLayout:  # noqa: C901
         """Steps from element to element. An iterator over each one's children, or a call for each, would cost more."""
         stack: list[tuple[HtmlElement, int]] = []
         pieces, open_boxes, numbers, depths = self.pieces, self.open_boxes, self.numbers, self.depths

@@ -12,7 +12,7 @@ from lxml.html import HtmlElement
 from themecrawl.ingest.addresses import is_web
 from themecrawl.ingest.encoding import decoded
 from themecrawl.ingest.errors import NotAnArticle, Refusal
-from themecrawl.ingest.extraction.blocks import Layout, cut_into_blocks, inner_text, one_line
+from themecrawl.ingest.extraction.blocks import PageLayout, cut_into_blocks, inner_text, one_line
 
 MAX_SIZE = 16_000_000
 MAX_TAGS = 500_000
@@ -48,7 +48,7 @@ class Page:
         self.tree = _parsed(self.utf8, url)
 
     @cached_property
-    def layout(self) -> Layout:
+    def layout(self) -> PageLayout:
         """The text that a reader sees, cut into blocks."""
         return cut_into_blocks(self.tree)
 

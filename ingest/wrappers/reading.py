@@ -11,6 +11,7 @@ from lxml import html
 from lxml.html import HtmlElement
 
 from themecrawl.ingest.addresses import address_key
+from themecrawl.ingest.extraction.blocks import one_line
 from themecrawl.ingest.extraction.page import MAX_SIZE, Page
 from themecrawl.ingest.extraction.pagination.pagers import address_parts, step_between
 from themecrawl.ingest.records import Paragraph, Theme
@@ -103,7 +104,7 @@ def read(wrapper: Wrapper, page: Page, names: Sequence[str]) -> Reading:
             errors[name] = f"{type(error).__name__}: {error}"
     if "content" in values:
         repeats = (values.get("title"), values.get("summary"))
-        values["content"] = tuple(paragraph for paragraph in values["content"] if paragraph.text not in repeats)
+        values["content"] = tuple(kept for kept in values["content"] if one_line(kept.text) not in repeats)
     missing = [name for name in wanted if name in _EXPECTED and FIELDS.get(name, name) not in values]
     if values.get("paywalled"):
         missing = [name for name in missing if name != "paragraphs"]

@@ -9,7 +9,7 @@ import numpy as np
 from lxml.html import HtmlElement
 from numpy.typing import NDArray
 
-from themecrawl.ingest.extraction.blocks import HEADINGS, Block, Layout
+from themecrawl.ingest.extraction.blocks import HEADINGS, Block, PageLayout
 from themecrawl.ingest.extraction.page import text_of
 
 Indices = NDArray[np.intp]
@@ -24,7 +24,7 @@ _MIXER = 1_000_003  # Combines numbers into one hash, which may overflow.
 class Outline:
     """Which blocks each box holds: those from its `starts` up to its `ends`. There is at least one block."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: PageLayout) -> None:
         self.layout = layout
         fields = dict(zip(Block._fields, zip(*layout.blocks, strict=True), strict=True))
         self.texts = fields["text"]

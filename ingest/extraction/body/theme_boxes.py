@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from lxml.html import HtmlElement
 
-from themecrawl.ingest.extraction.blocks import HEADINGS, Block, Layout, legible
+from themecrawl.ingest.extraction.blocks import HEADINGS, Block, PageLayout, legible
 from themecrawl.ingest.records import Paragraph
 
 # These never begin a sentence of the article's own.
@@ -70,7 +70,7 @@ _LONGEST_POINTER = 140
 _LONGEST = 400
 
 
-def theme_boxes(layout: Layout, candidates: Iterable[int]) -> set[int]:
+def theme_boxes(layout: PageLayout, candidates: Iterable[int]) -> set[int]:
     """The blocks that are a box, a box's label or the entries under it, as far as they touch the candidates."""
     wanted = set(candidates)
     found = {number for number in wanted if _points_to_theme(layout, layout.blocks[number])}
@@ -83,7 +83,7 @@ def theme_boxes(layout: Layout, candidates: Iterable[int]) -> set[int]:
     return found
 
 
-def without_theme_boxes(paragraphs: Iterable[Paragraph], layout: Layout) -> Iterator[Paragraph]:
+def without_theme_boxes(paragraphs: Iterable[Paragraph], layout: PageLayout) -> Iterator[Paragraph]:
     """A plugin's paragraphs without the page's boxes, whether a box is one of them or only ends one."""
     blocks, given = layout.blocks, list(paragraphs)
     boxes = theme_boxes(layout, range(len(blocks)))
@@ -123,7 +123,7 @@ def _is_bare_label(text: str) -> bool:
     return label is not None and (len(text) - label.end() < 3 or not re.search("[:：].", text))
 
 
-def _entries(layout: Layout, label: int) -> Iterator[int]:
+def _entries(layout: PageLayout, label: int) -> Iterator[int]:
     """The links, or the bare names, that follow a label."""
     for number in range(label + 1, min(label + 30, len(layout.blocks))):
         block = layout.blocks[number]
@@ -133,15 +133,15 @@ def _entries(layout: Layout, label: int) -> Iterator[int]:
         yield number
 
 
-def _is_subheading(layout: Layout, block: Block) -> bool:
+def _is_subheading(layout: PageLayout, block: Block) -> bool:
     return not block.linked and layout.boxes[block.box].tag in HEADINGS
 
 
-def _points_to_theme(layout: Layout, block: Block) -> bool:
+def _points_to_theme(layout: PageLayout, block: Block) -> bool:
     return bool(block.links) and (_lists_links(block) or _names_dossier(layout, block))
 
 
-def _names_dossier(layout: Layout, block: Block) -> bool:
+def _names_dossier(layout: PageLayout, block: Block) -> bool:
     """Whether it only says that the story belongs to a dossier, and links there. A sentence of the story says more."""
     unlinked = len(block.text) - block.linked
     if unlinked > _LONGEST_POINTER or block.text.startswith(tuple('"“„«')):

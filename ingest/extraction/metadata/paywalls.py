@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from themecrawl.ingest.extraction.blocks import Block, Layout, legible, length_of, one_line
+from themecrawl.ingest.extraction.blocks import Block, PageLayout, legible, length_of, one_line
 from themecrawl.ingest.records import Paragraph
 
 _PROMPT = re.compile(
@@ -33,7 +33,7 @@ def without_prompts(content: Sequence[Paragraph]) -> tuple[Paragraph, ...]:
     return tuple(paragraph for n, paragraph in enumerate(content) if n < last or not _is_prompt(paragraph.text))
 
 
-def is_cut_short(layout: Layout, content: Sequence[Paragraph], summary: str, paywalled: bool) -> bool:
+def is_cut_short(layout: PageLayout, content: Sequence[Paragraph], summary: str, paywalled: bool) -> bool:
     """Whether a short text ends at a request to pay, or is marked as paid and breaks off."""
     if length_of(content) > _STUB:
         return False
@@ -51,7 +51,7 @@ def _is_prompt(text: str) -> bool:
     return len(text) < 300 and _PROMPT.search(text.lower()) is not None
 
 
-def _is_gate(layout: Layout, block: Block, last: Block) -> bool:
+def _is_gate(layout: PageLayout, block: Block, last: Block) -> bool:
     """Whether the block opens a box that is named as a paywall. One around the text itself was left open."""
     box = block.box
     while box > last.box:

@@ -297,7 +297,7 @@ def _listing_evidence(page: Page, link: HtmlElement, here: Address, there: Addre
         return {}
     if rel and step and _counts_down(page, step):
         return {"rel": _ENOUGH, "address": 2}
-    if _leads_back(here, there, step):
+    if _leads_back(here, there, step) or _is_back_from_oldest(link, step):
         return {}
     weights = {"rel": 3.0 * rel, "words": _LISTING_WORDS[words], "name": 1.5 * pagers.is_named_next(link)}
     if words is Wording.BACK and step and step.named and step.by_one:
@@ -321,6 +321,11 @@ def _counts_down(page: Page, step: Step) -> bool:
     here = address_parts(page.url)
     steps_back = (pagers.step_between(here, address_parts(page.absolute(link.get("href")) or "")) for link in previous)
     return step.new == step.old - 1 and any(back is None or back.new > step.old for back in steps_back)
+
+
+def _is_back_from_oldest(link: HtmlElement, step: Step | None) -> bool:
+    """Where pages count down, the last is number 1, and its link to number 2 is marked as leading back."""
+    return step is not None and step.old == 1 and "prev" in link.get("rel", "").split()
 
 
 def _leads_back(here: Address, there: Address, step: Step | None) -> bool:

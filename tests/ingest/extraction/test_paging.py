@@ -136,6 +136,10 @@ def test_pages_may_count_down(here, back, older):
     assert following(links, THEME + here) == THEME + older
 
 
+def test_pages_that_count_down_end_at_one():
+    assert following("<a rel='prev' href='index-2.html'>أحدث</a>", f"{THEME}index-1.html") is None
+
+
 def test_pages_may_count_from_zero():
     assert following("<b>1</b> <a href='?page=1'>2</a> <a href='?page=2'>3</a>") == f"{THEME}?page=1"
 
