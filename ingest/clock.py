@@ -35,7 +35,8 @@ _AFTERNOON = (
     r"p\.? ?m|오후|저녁|午後|下午|傍晚|مساء\w*|ظهر\w*|عصر\w*|بعد ?(?:ال|از ?)ظهر|م|ب\.ظ|شام|अपराह्न|दोपहर|शाम"
     r"|দুপুর|বিকাল|বিকেল"
     r"|সন্ধ্যা|অপরাহ্ণ|பிற்பகல்|மாலை|μ\.?μ|ös|ch|chiều|tối|petang|ptg|sore|дня|вечера|de la tarde|da tarde"
-    r"|in the (?:afternoon|evening)|nachm(?:ittags)?|abends|בערב|אחה.צ|หลังเที่ยง"
+    r"|in the (?:afternoon|evening)|nachm(?:ittags)?|abends|de l.après-midi|du soir"
+    r"|del pomeriggio|di sera|du\.|délután|בערב|אחה.צ|หลังเที่ยง"
 )
 # These may be before or after midnight, or noon.
 _NIGHT = r"밤|晚上|夜|ليل\w*|شب|رات|रात|রাত|இரவு|đêm|malam|ночи|de la noche|da noite|at night|nachts|בלילה"
@@ -49,7 +50,7 @@ _CLOCK = re.compile(
     rf"(?:(?P<before>{_HALF})\.? ?)?"
     r"(?P<hour>\d\d?)(?:[:h時时点]|시 ?|\.(?=\d\d ?(?:Uhr|น\.|[ap]\.?m|$)))(?P<minute>\d\d)"
     r"(?::(?P<second>\d\d)(?:[.,]\d+)?)?(?!\d)[分분]?"
-    rf" ?(?:Uhr ?)?(?:(?P<after>{_HALF})(?!\w)\.?)? ?"
+    rf" ?(?:(?:Uhr|बजे|بجے) ?)?(?:(?P<after>{_HALF})(?!\w)\.?)? ?"
     rf"(?:(?P<zone>{'|'.join(_ZONES)})\b)?(?:(?P<sign>[-+−])(?P<hours>\d\d?):?(?P<minutes>\d\d)?(?!\d))?",
     re.IGNORECASE,
 )

@@ -52,6 +52,7 @@ _LINE_BREAK = "\v"
 _FEWEST_ENTRIES = 4
 _LONGEST_ENTRY = 25
 _LONGEST_HINT = 300
+_SHORTEST_STYLED = 200
 
 
 class Block(NamedTuple):
@@ -167,7 +168,9 @@ def _is_hint(element: HtmlElement) -> bool:
 
 
 def _is_in_sentence(button: HtmlElement) -> bool:
-    """Whether the words of a paragraph go on after a button."""
+    """Whether the words of a paragraph go on after a button, or end in it."""
+    if next(button.iterancestors("p"), None) is not None and inner_text(button).endswith((".", "。")):
+        return not inner_text(button).endswith("..")
     for element in (button, *button.iterancestors()):
         if _ROLES.get(element.tag, _INLINE) in (_BOX, _DIVISION):
             break
@@ -181,7 +184,7 @@ def _is_in_sentence(button: HtmlElement) -> bool:
 def _initial(text: str, box: HtmlElement) -> str:
     """The text of a box that holds only the next paragraph's first letter, with a space if that is a word."""
     is_letter = text[-1].isupper() and not text[:-1].isalnum()
-    if not is_letter or box.tag in HEADINGS or inner_text(box).strip() != text:
+    if not is_letter or next(box.iterancestors(*HEADINGS), box).tag in HEADINGS or inner_text(box).strip() != text:
         return ""
     last = next((outer for outer in (box, *box.iterancestors()) if _followed_by(outer).strip()), box)
     rest = _followed_by(last)
@@ -189,6 +192,12 @@ def _initial(text: str, box: HtmlElement) -> str:
     if len(rest) < 40 or not (is_marked or rest.lstrip()[:1].islower()):
         return ""
     return f"{text} " if rest[0] in " \xa0" and not rest[1].isspace() else text
+
+
+def _keeps_lines(box: HtmlElement) -> bool:
+    """Whether a style shows the source's line breaks."""
+    styling = box.get(b"style", "") + box.get(b"class", "")
+    return "pre-line" in styling or "pre-wrap" in styling
 
 
 def _followed_by(element: HtmlElement) -> str:
@@ -328,12 +337,16 @@ class _Cutter:
         if self.initial:
             written = self.initial + written.lstrip()
         text = one_line(written)
-        self.initial = _initial(text, open_boxes[-1]) if len(text) < 3 and not self.linked else ""
+        self.initial = ""
+        if len(text) < 3 and not self.linked:
+            self.initial = _initial(text, open_boxes[-1] if self.opener is None else self.opener)
         if not self.initial:
             for box in open_boxes[len(numbers) :]:
                 layout.parents.append(numbers[-1] if numbers else 0)
                 numbers.append(len(layout.boxes))
                 layout.boxes.append(box)
+            if len(text) > _SHORTEST_STYLED and "\n" in written.strip() and _keeps_lines(open_boxes[-1]):
+                written = written.replace("\n", _LINE_BREAK)
             lines = self._lines(written) if _LINE_BREAK in written or self.preformatted is not None else ()
             counts = self.linked, self.bold, self.italic, self.images
             fields = text, numbers[-1], *counts, tuple(self.links), self.opener, lines

@@ -9,7 +9,7 @@ _HIDING_STYLE = re.compile(r"display ?: *none|visibility ?: *hidden|(?:left|inde
 _HIDING_CLASS = re.compile(
     r"(?:[a-z]{1,5}-{1,2})?(?:hidden|hide|d-none|display-none|invisible|offscreen|off-screen|show-for-sr)"
     r"|.*(?:\bsr[-_]?only|visually[-_]?hidden|hidden[-_]?visually|screen[-_]?reader|assistive[-_]?text"
-    r"|a11y[-_]?(?:hidden|only|text)).*"
+    r"|(?:a11y|accessib[a-z]+)[-_]?(?:hidden|only|text|label)|element-invisible).*"
 )
 # "hidden md:block" and "d-none d-lg-inline" show on a wide screen, and "xs-hidden" hides only on a narrow one.
 _SHOWING_CLASS = re.compile(r"(?:(?:sm|md|lg|\d?xl)(?::|-)|d-(?:sm|md|lg|x+l)-)(?:block|inline|flex|grid|not-sr)")
@@ -25,7 +25,7 @@ def is_hidden(element: HtmlElement) -> bool:
         elif name == "style":
             if _HIDING_STYLE.search(value.lower()):
                 return True
-        elif name == "hidden" and value != "until-found":
+        elif name in ("hidden", "popover") and value != "until-found":
             return True
     return False
 
@@ -33,7 +33,9 @@ def is_hidden(element: HtmlElement) -> bool:
 @lru_cache(maxsize=4096)
 def _is_hiding_class(classes: str) -> bool:
     classes = classes[:300].lower()
-    if not any(word in classes for word in ("hid", "none", "sr", "screen", "invisible", "assistive", "a11y")):
+    if not any(
+        word in classes for word in ("hid", "none", "sr", "screen", "invisible", "assistive", "a11y", "accessib")
+    ):
         return False
     names = [name for name in classes.split() if ":" not in name and not _CONDITIONAL.match(name)]
     return any(map(_HIDING_CLASS.fullmatch, names)) and not _SHOWING_CLASS.search(classes)

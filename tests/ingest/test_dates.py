@@ -81,6 +81,8 @@ def test_other_digits_and_calendars(text, language):
             for clock in ("3:25 μ.μ.", "3:25 p. m.", "ÖS 3:25", "3:25 CH", "3:25 अपराह्न", "3:25 de la tarde")
         ),
         *((clock, 3) for clock in ("03:25 오전", "凌晨3:25", "م 03:25", "3:25 ночи", "3:25 Chiara Rossi", "3:25 Sam")),
+        ("3:25 बजे शाम", 15),
+        ("à 3h25 de l’après-midi", 15),
         ("午前12:25", 0),
         ("晚上11:25", 23),
         ("中午12:25", 12),

@@ -12,9 +12,11 @@ from themecrawl.ingest.extraction.metadata.reading import Metadata
 
 _FOLDING = re.compile(r"accordion|collaps|read-?more|spoiler")
 _OVERLAY = re.compile(r"modal|pop-?up|popover|overlay|dialog|lightbox|tooltip|terms|legal|consent|cookie|paywall")
-_LONG_WORD = re.compile(r"\w{5,}")
+# Beginnings of longer words, or pairs of characters where a script has no spaces.
+_TERM = re.compile(r"[\u3040-\u9fff]{2}|\b\w{5,6}")
 _SHORTEST_STORY = 100
 _LONGEST_OPENING = 1000
+_ON_TOPIC = 0.3
 _SMALLEST_REMAINDER = 0.35
 """A folded rest of the story is at least this share of the part that shows."""
 
@@ -25,22 +27,32 @@ def hidden_extras(outline: Outline, chosen: Flags, headline: int, metadata: Meta
     boxes = _hidden_boxes(outline, chosen, headline)
     if not boxes:
         return extras
-    shown = chosen & (outline.order > headline) & ~outline.is_heading & ~outline.within(boxes)
+    hidden = outline.within(boxes)
+    shown = chosen & (outline.order > headline) & ~outline.is_heading
     for element in metadata.lead:
-        shown[outline.blocks_of(element)] = False
+        shown[outline.blocks_of(element)] = True
+    shown &= ~hidden
     shown_size = outline.size[shown].sum()
     if shown_size < _SHORTEST_STORY:
         return extras
-    story = _story_box(outline, shown, headline)
-    # Further slides or sections may stand beside the box of the first, and are built like it.
-    in_story = outline.within([story]) | np.isin(outline.routes, outline.routes[shown])
     overlays = outline.within(box for box in boxes if _is_overlay(outline.layout.boxes[box]))
-    hidden = outline.within(boxes)
-    rest = hidden & ~overlays
-    if shown_size > _LONGEST_OPENING or not _is_on_topic(outline, rest & chosen & ~in_story, metadata.title):
-        rest &= in_story
+    rest = _continuing(outline, hidden & ~overlays, chosen, shown, headline, metadata.title)
     is_long = outline.size[rest & chosen].sum() >= _SMALLEST_REMAINDER * shown_size
     return hidden & ~rest if is_long else hidden
+
+
+def _continuing(outline: Outline, hidden: Flags, chosen: Flags, shown: Flags, headline: int, title: str) -> Flags:
+    """The hidden blocks that may go on with the story. The farther from it, the more of the title they must echo."""
+    among_paragraphs = outline.within([outline.parent[outline.box[shown][-1]]])
+    # Further slides or sections may stand beside the box of the first, and are built like it.
+    in_story = outline.within([_story_box(outline, shown, headline)]) | np.isin(outline.routes, outline.routes[shown])
+    continuing = among_paragraphs & in_story
+    if _title_share(outline, hidden & chosen & in_story, title) > 0:
+        continuing |= in_story
+    is_opening = outline.size[shown].sum() < _LONGEST_OPENING
+    if is_opening and _title_share(outline, hidden & chosen & ~in_story, title) >= _ON_TOPIC:
+        continuing |= ~in_story
+    return hidden & continuing
 
 
 def _story_box(outline: Outline, shown: Flags, headline: int) -> int:
@@ -70,8 +82,8 @@ def _is_overlay(box: HtmlElement) -> bool:
     return _OVERLAY.search(f"{box.tag!s} {box.get('role')} {naming(box)}".lower()) is not None
 
 
-def _is_on_topic(outline: Outline, blocks: Flags, title: str) -> bool:
-    """Whether the blocks use half of the title's longer words."""
+def _title_share(outline: Outline, blocks: Flags, title: str) -> float:
+    """How many of the title's terms the blocks use, or 1 if it has none."""
     text = " ".join(outline.texts[block] for block in np.flatnonzero(blocks)).lower()
-    used = [word in text for word in _LONG_WORD.findall(title.lower())]
-    return 2 * sum(used) >= max(len(used), 1)
+    used = [term in text for term in _TERM.findall(title.lower())]
+    return sum(used) / len(used) if used else 1

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from html import escape, unescape
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import orjson
@@ -22,11 +22,11 @@ _ASSIGNED = re.compile(r"""[=(] ?(?=\{\s*"|"\{\\")""")
 _PARAGRAPH = re.compile(r"<p[ >]")
 _TAG = re.compile(r"</?[a-zA-Z][a-z0-9]*(?: [^<>]*=[^<>]*)?/?>")
 _TITLE_KEYS = ("headline", "headlines", "title", "heading", "name")
-_BODY_KEY = re.compile(
-    r"body|content|text|blocks|paragraphs|elements|html|story|article|sections|document|json|fields|rendered"
-)
+_HEADER_KEYS = ("meta", "metadata", "seo", "header", "frontmatter")
+_BODY_KEY = re.compile(r"body|content|text|blocks|paragraphs|html|story|article|sections|doc|json|render|root|children")
 _TYPE_KEYS = ("type", "_type", "nodeType", "__typename", "kind", "component", "style", "tag")
-_TEXT_KEYS = ("text", "html", "value", "content", "children", "items", "data", "body")
+_TEXT_KEYS = ("text", "html", "value", "content", "children", "items", "data", "body", "paragraph")
+_WRAPPER_KEYS = ("model", "attrs", "attributes", "props", "fields")
 _NO_TEXT = re.compile(r"image|photo|figure|caption|video|embed|related|teaser|promo|newsletter|advert|^ads?$|gallery")
 _HEADING = re.compile(r"head|^h\d$")
 _INLINE = re.compile(r"span|link|^(?:text|a|b|i|em|strong|bold|italic)$|^$")
@@ -52,12 +52,24 @@ def embedded_markup(page: Page, metadata: Metadata) -> str:
     scripts = [script.text or "" for script in page.tree.iter("script") if "ld+json" not in script.get("type", "")]
     scripts = [script for script in scripts if len(script) > _SHORTEST_BODY]
     title = letters(metadata.title)
-    records = islice((record for script in scripts for record in _records(_data_in(script))), _MOST_RECORDS)
+    records = list(islice((record for script in scripts for record in _records(_data_in(script))), _MOST_RECORDS))
+    opening = letters(metadata.summary)[:_OPENING]
     stories = [record for record in records if title and title in map(letters, _titles(record))]
     if any(map(_is_paid, stories)):
         return ""
     body = max((markup for story in stories for markup in _bodies(story)), key=len, default="")
-    return body if len(body) > _SHORTEST_BODY else _markup_with_summary(scripts, metadata.summary)
+    if len(body) > _SHORTEST_BODY:
+        return body
+    if len(opening) < _OPENING or any(map(_is_paid, records)):
+        return ""
+    block_lists = (value for record in records for value in record.values() if isinstance(value, list))
+    markups = chain(_strings_of_paragraphs(scripts), ("".join(map(_block, blocks)) for blocks in block_lists))
+    long = (markup for markup in markups if len(markup) > _SHORTEST_MARKUP)
+    return max((markup for markup in long if _has_opening(markup, opening)), key=len, default="")
+
+
+def _has_opening(markup: str, opening: str) -> bool:
+    return opening in letters(unescape(_TAG.sub("", markup)))
 
 
 def _data_in(script: str) -> list[object]:
@@ -84,8 +96,9 @@ def _records(data: object) -> Iterator[Record]:
 
 
 def _titles(record: Record) -> Iterator[str]:
-    """A title is a text, or an object with several forms of it."""
-    for value in filter(None, map(record.get, _TITLE_KEYS)):
+    """A title is a text or an object with several forms of it, and may stand in the record's header."""
+    headers = [header for header in map(record.get, _HEADER_KEYS) if isinstance(header, dict)]
+    for value in (holder.get(key) for holder in (record, *headers) for key in _TITLE_KEYS):
         forms = value.values() if isinstance(value, dict) else [value]
         yield from (unescape(form) for form in forms if isinstance(form, str))
 
@@ -126,7 +139,7 @@ def _inline(node: object, depth: int = 0) -> str:
         return ("<p>" if all(isinstance(child, str) for child in node) else "").join(parts)
     if not isinstance(node, dict) or _NO_TEXT.search(_type_of(node)):
         return ""
-    return _inline(next(filter(None, map(node.get, _TEXT_KEYS)), ""), depth + 1)
+    return _inline(next(filter(None, map(node.get, _TEXT_KEYS + _WRAPPER_KEYS)), ""), depth + 1)
 
 
 def _is_inline(node: object) -> bool:
@@ -137,15 +150,11 @@ def _type_of(node: Record) -> str:
     return " ".join(name for name in map(node.get, _TYPE_KEYS) if isinstance(name, str)).lower().removeprefix("block ")
 
 
-def _markup_with_summary(scripts: list[str], summary: str) -> str:
-    """The longest string of paragraphs that holds the summary's opening. The script need not be JSON."""
-    opening = letters(summary)[:_OPENING]
-    if len(opening) < _OPENING:
-        return ""
+def _strings_of_paragraphs(scripts: list[str]) -> Iterator[str]:
+    """Whether the script around them is JSON or not."""
     strings = (found for script in scripts for found in _STRING.findall(script))
     texts = (_decoded(string) for string in strings if len(string) > _SHORTEST_MARKUP)
-    markups = (text for text in texts if len(_PARAGRAPH.findall(text)) > 1)
-    return max((text for text in markups if opening in letters(re.sub("<[^<>]*>", "", text))), key=len, default="")
+    return (text for text in texts if len(_PARAGRAPH.findall(text)) > 1)
 
 
 def _decoded(string: str) -> str:

@@ -8,6 +8,7 @@ from itertools import islice
 from lxml.html import HtmlElement
 
 from themecrawl.ingest.extraction.blocks import HEADINGS, Block, inner_text, legible
+from themecrawl.ingest.extraction.hiding import is_hidden
 from themecrawl.ingest.extraction.metadata.declared import Declared
 from themecrawl.ingest.extraction.metadata.ranking import letters, naming
 from themecrawl.ingest.extraction.page import Page
@@ -140,7 +141,7 @@ def _marks(page: Page, place: int, headline: int, above_headline: set[HtmlElemen
         marks += 2 if place == headline + 1 and len(block.text) > 90 else 1
     if not marks and _stands_apart(page, place):
         marks += 1.6 if place == headline + 1 and _is_sentence(block) and len(block.text) < 400 else 1
-    return marks
+    return None if marks and any(map(is_hidden, own)) else marks
 
 
 def _is_sentence(block: Block) -> bool:

@@ -41,6 +41,7 @@ def among(markup):
         ("The", '<span class="screen-reader-text">The</span><span aria-hidden="true"><b>T</b>he</span>'),
         ("sea bed", '<span class="term"><button>sea bed</button></span>'),
         ("Tuesday", "<button>Tuesday</button>"),
+        ("Tuesday.", "<button>Tuesday.</button>"),
     ],
 )
 def test_a_sentence_reads_as_on_the_screen(words, markup, plugins):
@@ -51,7 +52,7 @@ def test_a_sentence_reads_as_on_the_screen(words, markup, plugins):
     ("initial", "rest"),
     [("T", BODY[0][1:]), ("“T", BODY[0][1:]), ("A", " vote was held on Tuesday, shortly before midnight.")],
 )
-@pytest.mark.parametrize("box", ["<div>{}</div>", '<div><p class="x"><b>{}</b></p></div>\n'])
+@pytest.mark.parametrize("box", ["<div>{}</div>", "<span>{}</span>", '<div><p class="x"><b>{}</b></p></div>\n'])
 def test_a_boxed_initial_joins_its_paragraph(initial, rest, box):
     assert read(box.format(initial) + paragraphs([rest, *BODY[1:]])) == [initial + rest, *BODY[1:]]
 
@@ -59,6 +60,8 @@ def test_a_boxed_initial_joins_its_paragraph(initial, rest, box):
 @pytest.mark.parametrize("hiding", ['style="display:none"', "hidden", 'class="reply d-none"'])
 def test_hidden_boxes_beside_the_story_are_left_out(hiding):
     assert read(among(f"<div {hiding}><div>{paragraphs(TERMS[:1])}</div></div>")) == BODY
+    assert read(f"<div {hiding}>{paragraphs(TERMS[:1])}</div>{paragraphs(BODY)}") == BODY
+    assert read(paragraphs(BODY[:1]) + f"</div><div {hiding}>{paragraphs(TERMS)}") == BODY[:1]
     assert read(paragraphs(BODY[:2]), f"<section {hiding}>{paragraphs(TERMS)}</section>") == BODY[:2]
     assert read(paragraphs(BODY[:2]) + f'<div role="dialog" {hiding}>{paragraphs(TERMS)}</div>') == BODY[:2]
 
@@ -72,6 +75,11 @@ def test_a_hidden_wrapper_or_remainder_of_the_story_stays():
 @pytest.mark.parametrize("plugins", [False, [Harbour]])
 def test_line_breaks_stay(plugins):
     assert read(paragraphs(["<br>\n".join(BODY[:2]), *BODY[2:]]), plugins=plugins) == ["\n".join(BODY[:2]), *BODY[2:]]
+
+
+def test_a_style_may_show_the_sources_lines():
+    text = "\n".join(BODY)
+    assert read(f'<p style="white-space: pre-line">{text}</p>') == [text]
 
 
 def test_preformatted_text_keeps_its_lines_and_indentation():
@@ -164,6 +172,7 @@ def spans(text):
         "\n\n".join(BODY),
         BODY,
         [{"type": "image", "text": "The pier at dawn."}, *({"type": "text", "content": text} for text in BODY)],
+        {"root": {"children": [{"type": "paragraph", "attrs": {"content": text}} for text in BODY]}},
         {"blocks": [{"type": "paragraph", "data": {"text": text}} for text in BODY]},
         [{"_type": "block", "style": "normal", "children": spans(text)} for text in BODY],
     ],
