@@ -34,7 +34,8 @@ def records(path: Path) -> list[dict[str, Any]]:
 
 def few_shots(corpus: Path, shots: int, target: Path) -> Path:
     """Random training documents, each kept while one of its labels has fewer than `shots`."""
-    rows, seen = records(corpus / "train.jsonl.gz"), Counter[str]()
+    rows = records(corpus / "train.jsonl.gz")
+    seen = Counter[str]()
     with gzip.open(target, "wt") as file:
         for row in map(rows.__getitem__, np.random.default_rng(0).permutation(len(rows))):
             if any(seen[label] < shots for label in row["labels"]):
@@ -46,7 +47,8 @@ def few_shots(corpus: Path, shots: int, target: Path) -> Path:
 def trials(corpus: Path, scratch: Path, options: argparse.Namespace) -> Iterator[Row]:
     """Only the labels seen in training count, and only the test documents that have one."""
     train = few_shots(corpus, options.shots, scratch / "few.jsonl.gz") if options.shots else corpus / "train.jsonl.gz"
-    test, library = scratch / "test.jsonl.gz", scratch / corpus.name
+    test = scratch / "test.jsonl.gz"
+    library = scratch / corpus.name
     with gzip.open(corpus / "test.jsonl.gz") as whole:
         test.write_bytes(gzip.compress(b"".join(whole.readlines()[:: options.every]), 1))
     labels = sorted({label for row in records(train) for label in row["labels"]})
@@ -83,24 +85,28 @@ def trials(corpus: Path, scratch: Path, options: argparse.Namespace) -> Iterator
 
 def _answers(library: Path, test: Path, labels: list[str]) -> tuple[Any, Any]:
     model = themecrawl.load_model(library)
-    verdicts = model.judge([_article(row) for row in records(test)])
+    verdicts = model.judge([article(row) for row in records(test)])
     names = [split_label(label)[-1] for label in model.labels]
     columns = [names.index(label) for label in labels]
     return verdicts.scores[:, columns], verdicts.chosen[:, columns]
 
 
-def _article(row: dict[str, Any]) -> themecrawl.Article:
+def article(row: dict[str, Any]) -> themecrawl.Article:
     return themecrawl.Article(title=row["title"], content=(themecrawl.Paragraph(row["text"]),))
 
 
 def prediction_speed(corpus: Path, scratch: Path) -> Iterator[Row]:
-    library, rows = scratch / corpus.name, records(corpus / "test.jsonl.gz") + records(corpus / "train.jsonl.gz")
+    library = scratch / corpus.name
+    rows = records(corpus / "test.jsonl.gz") + records(corpus / "train.jsonl.gz")
     run(library, "train")
-    (one := scratch / "one.txt").write_text(rows[0]["text"])
-    (many := scratch / "many.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows) * 3)
+    one = scratch / "one.txt"
+    one.write_text(rows[0]["text"])
+    many = scratch / "many.jsonl"
+    many.write_text("".join(json.dumps(row) + "\n" for row in rows) * 3)
     yield "one text, from a cold start: seconds", min(run(library, "predict", one).seconds for _ in range(3))
     yield "a file, as a whole process: texts a second", 3 * len(rows) / run(library, "predict", many, "--json").seconds
-    articles, start = [*map(_article, rows)], time.perf_counter()
+    articles = [*map(article, rows)]
+    start = time.perf_counter()
     yield (
         "from Python: texts a second",
         len(list(themecrawl.predict(library, articles))) / (time.perf_counter() - start),

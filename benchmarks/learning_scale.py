@@ -25,7 +25,8 @@ def rcv1_shape(folder: Path, tree: Tree, scale: float) -> Iterator[Row]:
 
 
 def many_labels(folder: Path, labels: int, scale: float) -> Iterator[Row]:
-    library, count = folder / "many", int(200_000 * scale)
+    library = folder / "many"
+    count = int(200_000 * scale)
     file = write_stories(folder / "many.jsonl", count, labels)
     yield _step(f"import {count:,} stories, {labels:,} labels", library, "import", file, "--split", "train")
     yield _step("train auto, with indexing", library, "train")

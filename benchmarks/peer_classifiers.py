@@ -21,7 +21,8 @@ def read(path: str) -> tuple[list[str], list[list[str]]]:
 def main(peer: str, train: str, test: str = "", target: str = "") -> None:
     texts, labels = read(train)
     vectoriser = TfidfVectorizer()
-    X, Y = vectoriser.fit_transform(texts), MultiLabelBinarizer(sparse_output=True).fit_transform(labels)
+    X = vectoriser.fit_transform(texts)
+    Y = MultiLabelBinarizer(sparse_output=True).fit_transform(labels)
     if peer == "LinearSVC":
         from sklearn.multiclass import OneVsRestClassifier
         from sklearn.svm import LinearSVC

@@ -13,7 +13,9 @@ class _Limit:
     """It holds for the whole process, so the first thread to come sets it and the last to go lifts it."""
 
     def __init__(self) -> None:
-        self._lock, self._holders, self._undoing = threading.Lock(), 0, ExitStack()
+        self._lock = threading.Lock()
+        self._holders = 0
+        self._undoing = ExitStack()
 
     @contextmanager
     def held(self) -> Iterator[None]:

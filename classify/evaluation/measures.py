@@ -10,12 +10,13 @@ from themecrawl.classify.arrays import Array, Sparse
 from themecrawl.classify.evaluation.results import LevelScores, Spread, Summary
 
 RANKS = (1, 3, 5)
-_RESAMPLES, _PAIRS_AT_ONCE = 200, 4096
+_RESAMPLES = 200
+_PAIRS_AT_ONCE = 4096
 _ENDS = (0.025, 0.975)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Outcome:
+class Tally:
     """How each document fared. A figure that a document does not count for is NaN."""
 
     right: Sparse
@@ -28,15 +29,19 @@ class Outcome:
     """A column for each of `RANKS`."""
 
     def summary(self) -> Summary:
-        right, errors = self.right.sum(axis=0), (self.wrong + self.missed).sum(axis=0)
+        right = self.right.sum(axis=0)
+        errors = (self.wrong + self.missed).sum(axis=0)
         supported = (self.right + self.missed).sum(axis=0) > 0
         macro = mean(f1(right, errors)[supported])
         return Summary(float(f1(right.sum(), errors.sum())), macro, mean(self.average_precision))
 
     def level(self, level: int) -> LevelScores:
-        right, width, summary = self.right.sum(), self.right.shape[1], self.summary()
+        right = self.right.sum()
+        width = self.right.shape[1]
+        summary = self.summary()
         sizes = (self.right + self.missed).sum(axis=1)
-        hits, errors = self.right.sum(axis=1), (self.wrong + self.missed).sum(axis=1)
+        hits = self.right.sum(axis=1)
+        errors = (self.wrong + self.missed).sum(axis=1)
         resampled = [f1((draws * hits).sum(), (draws * errors).sum()) for draws in _resamples(len(sizes))]
         low, high = np.quantile(resampled, _ENDS).tolist()
         return LevelScores(
@@ -58,8 +63,10 @@ class Outcome:
     def intervals(self) -> tuple[dict[str, tuple[float, float]], Array]:
         """95% intervals from resampling the documents: for the summary's measures, and for each label's F1."""
         matrices = [matrix.T.tocsr() for matrix in (self.right, self.wrong + self.missed, self.right + self.missed)]
-        ranked, precision = ~np.isnan(self.average_precision), np.nan_to_num(self.average_precision)
-        summaries, by_label = [], []
+        ranked = ~np.isnan(self.average_precision)
+        precision = np.nan_to_num(self.average_precision)
+        summaries = []
+        by_label = []
         for draws in _resamples(len(ranked)):
             right, errors, support = (matrix @ draws for matrix in matrices)
             by_label.append(np.where(support > 0, f1(right, errors), np.nan))
@@ -75,13 +82,16 @@ class Outcome:
         return {name: (low, high) for name, (low, high) in named}, np.nanquantile(labels, _ENDS, axis=0).T
 
 
-def measure(truth: Array, chosen: Array, scores: Array, unknown: Array | None = None) -> Outcome:
+def measure(truth: Array, chosen: Array, scores: Array, unknown: Array | None = None) -> Tally:
     """All are documents by labels. An `unknown` pair is left out of every measure; a tie counts against the truth."""
-    truth, chosen = np.asarray(truth, bool), np.asarray(chosen, bool)
+    truth = np.asarray(truth, bool)
+    chosen = np.asarray(chosen, bool)
     known = np.full(len(truth), truth.shape[1])
     if unknown is not None:
         is_known = truth | ~np.asarray(unknown, bool)
-        chosen, scores, known = chosen & is_known, np.where(is_known, scores, -np.inf), is_known.sum(axis=1)
+        chosen = chosen & is_known
+        scores = np.where(is_known, scores, -np.inf)
+        known = is_known.sum(axis=1)
     rows, columns = np.nonzero(truth)
     rank, rank_among_true = _ranks(truth, scores, rows, columns)
     sizes = np.bincount(rows, minlength=len(truth))
@@ -94,7 +104,7 @@ def measure(truth: Array, chosen: Array, scores: Array, unknown: Array | None = 
     place = np.empty_like(rank)
     place[order] = (rank - rank_among_true)[order] + np.arange(len(rows)) - (np.cumsum(sizes) - sizes)[rows] + 1
     right, wrong, missed = (_sparse(pairs) for pairs in (truth & chosen, chosen & ~truth, truth & ~chosen))
-    return Outcome(
+    return Tally(
         right,
         wrong,
         missed,
@@ -105,12 +115,12 @@ def measure(truth: Array, chosen: Array, scores: Array, unknown: Array | None = 
     )
 
 
-def joined(parts: list[Outcome]) -> Outcome:
+def joined(parts: list[Tally]) -> Tally:
     def stacked(name: str) -> Sparse:
         values = [getattr(part, name) for part in parts]
         return np.concatenate(values) if isinstance(values[0], np.ndarray) else vstack(values, format="csr")
 
-    return Outcome(*map(stacked, Outcome.__slots__))
+    return Tally(*map(stacked, Tally.__slots__))
 
 
 def ratio(part: Array, whole: Array) -> Array:
@@ -141,7 +151,8 @@ def _ranks(truth: Array, scores: Array, rows: Array, columns: Array) -> tuple[Ar
     for start in range(0, len(rows), _PAIRS_AT_ONCE):
         span = slice(start, start + _PAIRS_AT_ONCE)
         ahead = scores[rows[span]] >= scores[rows[span], columns[span], None]
-        among_all[span], among_true[span] = ahead.sum(axis=1), (ahead & truth[rows[span]]).sum(axis=1)
+        among_all[span] = ahead.sum(axis=1)
+        among_true[span] = (ahead & truth[rows[span]]).sum(axis=1)
     return among_all, among_true
 
 

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from themecrawl.classify.arrays import Array
-from themecrawl.classify.evaluation.measures import RANKS, Outcome, f1, joined, mean, measure, ratio
+from themecrawl.classify.evaluation.measures import RANKS, Tally, f1, joined, mean, measure, ratio
 from themecrawl.classify.evaluation.results import Confusion, Evaluation, LabelScores, Mistake, OffTopic
 from themecrawl.classify.evaluation.splits import Fold
 from themecrawl.classify.learning.examples import Examples, Verdicts
@@ -32,7 +32,7 @@ class _Tested:
     """A batch of test documents."""
 
     rows: Array
-    outcomes: dict[int | str, Outcome]
+    tallies: dict[int | str, Tally]
     """For each level, the baseline and, where pairs are unknown, without the mask."""
     errors: Array
     got_a_label: Array
@@ -88,24 +88,24 @@ class Trial:
         whole = measure(truth, chosen, scores, unknown)
         usual = np.broadcast_to(baseline.chosen, truth.shape)
         frequency = np.broadcast_to(baseline.scores, truth.shape)
-        outcomes: dict[int | str, Outcome] = {0: whole, "baseline": measure(truth, usual, frequency, unknown)}
+        tallies: dict[int | str, Tally] = {0: whole, "baseline": measure(truth, usual, frequency, unknown)}
         for depth, level in self._levels.items():
             hidden = None if unknown is None else unknown[:, level]
-            outcomes[depth] = measure(truth[:, level], chosen[:, level], scores[:, level], hidden)
+            tallies[depth] = measure(truth[:, level], chosen[:, level], scores[:, level], hidden)
         if unknown is not None:
-            outcomes["unmasked"] = measure(truth, chosen, scores)
+            tallies["unmasked"] = measure(truth, chosen, scores)
         # The worst mistakes are confident ones, in documents of which little was right.
         errors = (whole.wrong * scores).sum(axis=1) + (whole.missed * (1 - scores.clip(0))).sum(axis=1)
         errors /= 1 + whole.right.sum(axis=1)
         got_a_label = np.asarray(chosen.any(axis=1))
-        return _Tested(rows, outcomes, errors, got_a_label, 0 if unknown is None else int(unknown.sum()))
+        return _Tested(rows, tallies, errors, got_a_label, 0 if unknown is None else int(unknown.sum()))
 
     def result(self, approach: str, split: str, overlap: int, numbers: Array) -> Evaluation:
         """`numbers` are the examples' resources. The mistakes have no titles yet."""
-        outcomes = {key: joined([batch.outcomes[key] for batch in self._batches]) for key in self._batches[0].outcomes}
+        tallies = {key: joined([batch.tallies[key] for batch in self._batches]) for key in self._batches[0].tallies}
         unknown_pairs = sum(batch.unknown_pairs for batch in self._batches)
         rows = np.concatenate([batch.rows for batch in self._batches])
-        whole = outcomes[0]
+        whole = tallies[0]
         summary = whole.summary()
         intervals, label_intervals = whole.intervals()
         return Evaluation(
@@ -118,12 +118,12 @@ class Trial:
             average_precision=summary.average_precision,
             precision_at={str(k): mean(column) for k, column in zip(RANKS, whole.precision_at.T, strict=True)},
             intervals=intervals,
-            levels=tuple(outcomes[depth].level(depth) for depth in (0, *self._levels)),
+            levels=tuple(tallies[depth].level(depth) for depth in (0, *self._levels)),
             labels=_label_scores(self._examples.labels, whole, label_intervals),
             mistakes=self._mistakes(whole, numbers[rows]),
             confusions=_confusions(self._examples.labels, whole),
-            baseline=outcomes["baseline"].summary(),
-            unmasked=outcomes["unmasked"].summary() if unknown_pairs else None,
+            baseline=tallies["baseline"].summary(),
+            unmasked=tallies["unmasked"].summary() if unknown_pairs else None,
             unknown_pairs=unknown_pairs,
             overlap=overlap,
             unlearned=tuple(sorted(self._unlearned)),
@@ -137,31 +137,31 @@ class Trial:
             return None
         return OffTopic(len(got_a_label), int(got_a_label.sum()), float(got_a_label.mean()))
 
-    def _mistakes(self, outcome: Outcome, numbers: Array) -> tuple[Mistake, ...]:
+    def _mistakes(self, tally: Tally, numbers: Array) -> tuple[Mistake, ...]:
         errors = np.concatenate([batch.errors for batch in self._batches])
         labels = np.array(self._examples.labels, object)
         return tuple(
             Mistake(
                 number=int(numbers[place]),
                 title="",
-                missed=tuple(labels[outcome.missed[[place]].indices]),
-                wrong=tuple(labels[outcome.wrong[[place]].indices]),
+                missed=tuple(labels[tally.missed[[place]].indices]),
+                wrong=tuple(labels[tally.wrong[[place]].indices]),
             )
             for place in np.argsort(-errors, kind="stable")[:_MISTAKES]
             if errors[place] > 0
         )
 
 
-def _label_scores(labels: Sequence[str], outcome: Outcome, intervals: Array) -> tuple[LabelScores, ...]:
-    right = outcome.right.sum(axis=0)
-    wrong = outcome.wrong.sum(axis=0)
-    missed = outcome.missed.sum(axis=0)
+def _label_scores(labels: Sequence[str], tally: Tally, intervals: Array) -> tuple[LabelScores, ...]:
+    right = tally.right.sum(axis=0)
+    wrong = tally.wrong.sum(axis=0)
+    missed = tally.missed.sum(axis=0)
     figures = np.column_stack((ratio(right, right + wrong), ratio(right, right + missed), f1(right, wrong + missed)))
     rows = zip(labels, right + missed, np.hstack((figures, intervals)).tolist(), strict=True)
     return tuple(LabelScores(label, int(support), *row) for label, support, row in rows)
 
 
-def _confusions(labels: Sequence[str], outcome: Outcome) -> tuple[Confusion, ...]:
-    pairs = (outcome.missed.T @ outcome.wrong).tocoo()
+def _confusions(labels: Sequence[str], tally: Tally) -> tuple[Confusion, ...]:
+    pairs = (tally.missed.T @ tally.wrong).tocoo()
     commonest = np.lexsort((pairs.col, pairs.row, -pairs.data))[:_CONFUSIONS]
     return tuple(Confusion(labels[pairs.row[n]], labels[pairs.col[n]], int(pairs.data[n])) for n in commonest)

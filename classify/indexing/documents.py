@@ -90,7 +90,9 @@ def count_stems(texts: Iterable[Readable], usual: str) -> tuple[Documents, list[
     stems: dict[str, int] = {}
     by_language: dict[str, _Columns] = {}
     columns: list[int] = []
-    languages, title_lengths, lengths = [], [], []
+    languages = []
+    title_lengths = []
+    lengths = []
     for text in texts:
         title = words(text.title)
         whole = title + words(text.body)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -85,9 +84,3 @@ def _sentence_transformer(name: str) -> Callable[[list[str]], Array]:
     except Exception as error:  # Its loaders share no exception class.
         raise ThemecrawlError(f"Cannot load the embedding model {name}: {error}") from None
     return partial(model.encode, show_progress_bar=False)
-
-
-def library_vectors(library: Any, name: str, numbers: Sequence[int], on_progress: Any) -> Array:
-    from themecrawl.classify.indexing import vectors
-
-    return vectors.library_vectors(library, name, numbers, on_progress)

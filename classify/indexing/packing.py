@@ -13,7 +13,8 @@ from themecrawl.ingest.library.tokens import COUNT
 def packed(documents: Documents, ids: Mapping[str, int]) -> list[bytes]:
     entries = np.empty(documents.counts.nnz, COUNT)
     entries["token"] = np.array([ids[stem] for stem in documents.stems], np.int32)[documents.counts.indices]
-    entries["count"], entries["prominence"] = documents.counts.data, documents.prominence.data
+    entries["count"] = documents.counts.data
+    entries["prominence"] = documents.prominence.data
     return [entries[start:end].tobytes() for start, end in pairwise(documents.counts.indptr.tolist())]
 
 

@@ -29,9 +29,6 @@ SNOWBALL_LANGUAGES = {
 }
 
 
-_SNOWBALL = SNOWBALL_LANGUAGES
-
-
 @cache
 def stemmer(language: str) -> Callable[[str], str]:
     """Gives a word's stem, or "" for a word that is not indexed. A language that Snowball lacks keeps its words."""

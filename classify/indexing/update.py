@@ -65,6 +65,3 @@ def _index(library: Library, numbers: list[int], on_progress: OnProgress) -> Non
 def _texts(library: Library, numbers: list[int]) -> list[tokens.StoredText]:
     with library.reading() as connection:
         return tokens.stored_texts(connection, numbers)
-
-
-update_index = update_tokens

@@ -44,7 +44,8 @@ def targets(y: Any) -> tuple[str, Any]:
     if not all(isinstance(row, Iterable) and not isinstance(row, str) for row in rows):
         raise InputError("Give every text a list of labels, which may be empty, or give every text one label.")
     lists = [[*map(_label, row)] for row in rows]
-    widths, values = {*map(len, lists)}, {*chain.from_iterable(lists)}
+    widths = {*map(len, lists)}
+    values = {*chain.from_iterable(lists)}
     if is_table and widths == {1}:
         return "single", lists
     if len(widths) == 1 and min(widths) > 1 and values <= {0, 1}:
@@ -61,7 +62,8 @@ def _binary(matrix: Any) -> Sparse:
 
 
 def _label(value: Any) -> Any:
-    if isinstance(value := plain(value), str | int) or (isinstance(value, float) and value.is_integer()):
+    value = plain(value)
+    if isinstance(value, str | int) or (isinstance(value, float) and value.is_integer()):
         return value
     raise InputError(f"Unknown label type: {value!r} is neither a name nor a whole number.")
 

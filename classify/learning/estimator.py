@@ -106,9 +106,9 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if self.form_ == "single":
             return float(np.take_along_axis(truth, verdicts.scores.argmax(axis=1)[:, None], axis=1).mean(dtype=float))
         hidden = None if unknown is None else _hidden(unknown, self.classes_, len(truth))
-        outcome = measure(truth, verdicts.chosen, verdicts.scores, hidden)
+        tally = measure(truth, verdicts.chosen, verdicts.scores, hidden)
         wanted = truth.sum() if issparse(given) else sum(len(set(labels)) for labels in given)
-        return float(2 * outcome.right.sum() / max(outcome.right.sum() + outcome.wrong.sum() + wanted, 1))
+        return float(2 * tally.right.sum() / max(tally.right.sum() + tally.wrong.sum() + wanted, 1))
 
     def save(self, path: Path | str) -> None:
         check_is_fitted(self)

@@ -33,8 +33,10 @@ class Hierarchy:
 
     def subtrees(self) -> Sparse:
         """Labels by folders: 1 where the label is the folder's own or lies below it."""
-        labels, folders = [np.arange(len(self.folder_of))], [self.folder_of]
-        while (deeper := folders[-1] > 0).any():
+        labels = [np.arange(len(self.folder_of))]
+        folders = [self.folder_of]
+        while folders[-1].any():
+            deeper = folders[-1] > 0
             labels.append(labels[-1][deeper])
             folders.append(self.parents[folders[-1][deeper]])
         places = np.concatenate(labels), np.concatenate(folders)

@@ -53,14 +53,15 @@ def _read_format_1(first_line: bytes, data: bytes) -> dict[str, Any]:
     state: dict[str, Any] = dict(header["values"])
     for name, (kind, shape, offset) in header["arrays"].items():
         state[name] = np.ndarray(shape, np.dtype(kind), data, offset)
-    is_auto = state["settings"]["approach"] == "auto"
-    # There is no checksum. But these lie at the end of the file, and are never zero.
-    if not (state["thresholds" if is_auto else "priors"] > 0).all():
-        raise ValueError("zeroed")
-    if not is_auto:
+    # There is no checksum. But the arrays at the end of the file are never all zeros.
+    if state["settings"]["approach"] != "auto":
+        if not state["priors"].all():
+            raise ValueError("zeroed")
         return state
-    if not ((state["implies"] == -1) | (state["implies"] == state["relations.parent_label"])).all():
-        raise ValueError("a label implies another than its parent")
+    if any(state[name].size and not state[name].any() for name in ("calibration.linear", "calibration.output")):
+        raise ValueError("zeroed")
+    if (state["implies"] == np.arange(len(state["implies"]))).any():
+        raise ValueError("a label is its own parent")
     if state["settings"]["embeddings"]:
         state["settings"]["embeddings"] += FORMAT_1_SUFFIX
     return state | {

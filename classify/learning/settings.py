@@ -66,8 +66,9 @@ class Settings:
             raise ThemecrawlError("The approach auto has nothing to set. These options are for 1, 2.1, 2.2 and 3.")
         if self.approach != "auto" and self.embeddings:
             raise ThemecrawlError("Only the approach auto uses embeddings.")
-        if strange := set(self.options) - {option.name for option in fields(Level)}:
-            raise ThemecrawlError(f"There is no option {min(strange)!r}. The manual lists them under classification.")
+        strange = set(self.options) - {option.name for option in fields(Level)}
+        if strange:
+            raise ThemecrawlError(f"There is no option {min(strange)!r}. `themecrawl train --help` lists them.")
         for value in self.options.values():
             for depth in value if isinstance(value, Mapping) else [0]:
                 self.level(int(depth))
@@ -81,6 +82,7 @@ class Settings:
         level = PRESETS[self.approach]
         for name, value in self.options.items():
             by_depth = {int(key): value[key] for key in value} if isinstance(value, Mapping) else {0: value}
-            if (chosen := by_depth.get(depth, by_depth.get(0))) is not None:
+            chosen = by_depth.get(depth, by_depth.get(0))
+            if chosen is not None:
                 level = replace(level, **{name: chosen})
         return level

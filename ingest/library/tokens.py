@@ -49,7 +49,8 @@ def _body(summary: str, paragraphs: list[list[Any]]) -> str:
 
 def register(connection: Connection, spellings: Mapping[str, str], known: dict[str, int]) -> None:
     """Bring `known`, the ids of stems, up to date, and give an id to each of these stems that has none."""
-    if (highest := connection.scalar(select(func.max(tokens.c.id)))) is not None and highest >= len(known):
+    highest = connection.scalar(select(func.max(tokens.c.id)))
+    if highest is not None and highest >= len(known):
         missing = select(tokens.c.stem, tokens.c.id).where(tokens.c.id >= len(known))
         known.update((stem, token) for stem, token in connection.execute(missing))
     new = [
@@ -68,7 +69,8 @@ def store_counts(connection: Connection, counted: Iterable[tuple[StoredText, str
         for text, code, data in counted
     }
     connection.execute(token_counts.delete().where(token_counts.c.resource_id.in_(rows)))
-    if alive := sorted(connection.scalars(select(resources.c.id).where(resources.c.id.in_(rows)))):
+    alive = sorted(connection.scalars(select(resources.c.id).where(resources.c.id.in_(rows))))
+    if alive:
         connection.execute(token_counts.insert(), [rows[number] for number in alive])
 
 

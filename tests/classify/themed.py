@@ -27,8 +27,9 @@ def corpus(count, seed=0):
     return [story(own, rng) for own in labels], labels
 
 
-def resource(text, labels=(), name="", split=None, **article):
-    return Resource(Article(content=(Paragraph(text),), **article), tuple(labels), id=name or text, split=split)
+def resource(text, labels=(), name="", split=None, background=False, **article):
+    content = Article(content=(Paragraph(text),), **article)
+    return Resource(content, tuple(labels), id=name or text, split=split, background=background)
 
 
 def resources(count, seed=0, split=None):

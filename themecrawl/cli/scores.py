@@ -94,7 +94,7 @@ def _show_summaries(evaluations: Sequence["Evaluation"]) -> None:
         say(f"{first.overlap:,} test documents have a near-duplicate in the training part, which flatters the scores.")
     if first.unlearned:
         say(
-            f"Never seen in training, and counted as missed: {'; '.join(first.unlearned[:10])} "
+            f"Never seen in training, and counted as missed: {'; '.join(first.unlearned[:3])} "
             f"({len(first.unlearned)} in all)."
         )
 

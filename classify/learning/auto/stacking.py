@@ -124,7 +124,10 @@ def _gate(examples: Examples, data: _CalibrationData, probabilities: Array, freq
 
 def _calibration_data(first: _FirstStage) -> _CalibrationData:
     examples = first.examples
-    tables, columns, truths, usable = [], [], [], []
+    tables = []
+    columns = []
+    truths = []
+    usable = []
     sampled = _sample(len(first.rows))
     for places in _chunks(sampled):
         rows = first.rows[places]

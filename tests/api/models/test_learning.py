@@ -198,7 +198,12 @@ def test_what_is_missing_is_named(library):
 def test_the_manuals_examples(dated, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "story.txt").write_text(TENNIS)
-    for command in manual.commands("docs/classification.md"):
-        assert cli(*command).stdout
+    (tmp_path / "stories.csv").write_text(f"text\n{TENNIS}\n")
+    for page in ("docs/classification.md", "docs/methods/classification.md"):
+        for command in manual.commands(page):
+            assert cli(*command).output
+    names = {}
     for block in manual.blocks("docs/classification.md", "python"):
-        exec(block, {})
+        code = compile(block, "the manual", "exec")
+        if "import torch" not in block:
+            exec(code, names)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from themecrawl.classify.indexing.documents import count_stems
 from themecrawl.classify.indexing.languages import detect_language
 from themecrawl.classify.indexing.texts import Text
-from themecrawl.classify.indexing.words import words
+from themecrawl.classify.indexing.words import spelled_words, words
 
 
 def stems(text, language=None):
@@ -45,6 +45,11 @@ def test_stems(text, language, expected):
 )
 def test_the_language_is_detected_only_on_evidence(language, text):
     assert detect_language(words(text)) == language
+
+
+def test_words_can_keep_their_spelling_and_their_symbols():
+    assert spelled_words("C++, C# and my_iPhone #1", with_symbols=True) == ["C++", "C#", "and", "my", "iPhone", "1"]
+    assert words("C++ and C#") == ["c", "and", "c"]
 
 
 @given(st.text(st.characters(max_codepoint=127)))

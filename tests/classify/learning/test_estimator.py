@@ -1,15 +1,17 @@
 import gzip
 import json
 import pickle
+from collections import Counter
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.sparse import csr_array
-from sklearn.base import clone
+from sklearn.base import clone, is_classifier
+from sklearn.ensemble import VotingClassifier
 from sklearn.exceptions import NotFittedError
 from sklearn.metrics import accuracy_score
-from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, MultiLabelBinarizer
 from sklearn.utils import estimator_checks
@@ -17,7 +19,7 @@ from sklearn.utils import estimator_checks
 from tests.classify.themed import corpus
 from themecrawl import ThemecrawlError
 from themecrawl.classify import TextClassifier
-from themecrawl.classify.learning.auto import ridge
+from themecrawl.classify.learning.auto import pruning, ridge
 
 TEXTS, LABELS = corpus(60)
 UNSEEN, WANTED = corpus(40, seed=1)
@@ -40,6 +42,48 @@ def test_a_grid_search_over_a_pipeline_takes_every_form_of_labels(form):
     found = GridSearchCV(pipeline, grid, cv=KFold(2), error_score="raise").fit(TEXTS, form(LABELS))
     assert found.best_params_["textclassifier__vocabulary"] == 500
     assert np.array_equal(found.predict(TEXTS[:4]), form(LABELS)[:4])
+
+
+def test_it_is_a_classifier_so_that_sorted_labels_are_stratified():
+    texts, labels = zip(
+        *sorted(zip(TEXTS, [own[0] for own in LABELS], strict=True), key=lambda pair: pair[1]), strict=True
+    )
+    assert is_classifier(TextClassifier())
+    assert cross_val_score(TextClassifier(), texts, labels, cv=3).min() > 0.8
+    voting = VotingClassifier([("auto", TextClassifier()), ("flat", TextClassifier("1"))], voting="soft")
+    assert voting.fit(list(texts), labels).score(list(texts), labels) > 0.9
+
+
+def test_an_off_topic_text_gets_no_label_unless_it_must_have_one(tmp_path):
+    bread = ["Knead the dough and bake it early in the morning."]
+    assert TextClassifier().fit(TEXTS, LABELS).predict(bread) == [[]]
+    TextClassifier(force_label=True).fit(TEXTS, LABELS).save(tmp_path / "model")
+    assert TextClassifier.load(tmp_path / "model").predict(bread)[0]
+    single = TextClassifier().fit(TEXTS, [own[0] for own in LABELS])
+    assert single.predict_proba(bread).sum() == pytest.approx(1)
+
+
+def test_a_pruned_model_is_sparse_and_answers_alike(monkeypatch, tmp_path):
+    whole = TextClassifier().fit(TEXTS, LABELS)
+    monkeypatch.setattr(pruning, "MOST_DENSE", 100)
+    monkeypatch.setattr(pruning, "_FEWEST_KEPT", 300)
+    TextClassifier().fit(TEXTS, LABELS).save(tmp_path / "model")
+    pruned = TextClassifier.load(tmp_path / "model")
+    assert pruned.model_.classifier.coefficients.nnz == 300 * whole.model_.classifier.coefficients.shape[1]
+    assert pruned.predict_proba(UNSEEN) == pytest.approx(whole.predict_proba(UNSEEN), abs=0.2)
+    assert set(pruned.model_.top_words(2)["Culture"]) <= set(whole.model_.top_words(5)["Culture"])
+
+
+def test_on_real_texts_labels_with_one_or_two_documents_are_found(corpora):
+    with gzip.open(corpora / "texts/wikivitals/train.jsonl.gz") as lines:
+        rows = [json.loads(line) for line in lines][:1200]
+    texts, labels = [row["text"] for row in rows], [row["labels"] for row in rows]
+    counts = Counter(label for own in labels[:900] for label in own)
+    found = TextClassifier().fit(texts[:900], labels[:900]).predict(texts[900:])
+    hits = [
+        label in got for own, got in zip(labels[900:], found, strict=True) for label in own if 0 < counts[label] <= 2
+    ]
+    assert np.mean(hits) > 0.25
 
 
 def test_tables_nested_lists_and_generators_are_read_as_scikit_learn_reads_them():

@@ -26,7 +26,7 @@ _LABEL_COLUMNS = ("predicted_labels", "predictions", "prediction", "labels", "la
 
 
 @dataclass(frozen=True, slots=True)
-class _Answer:
+class _GivenLabels:
     labels: frozenset[str]
     scores: Mapping[str, float]
 
@@ -55,14 +55,14 @@ def read_answers(path: Path, sample: LibrarySample, rows: Array) -> Answers:
     return verdicts
 
 
-def _matched(path: Path, resources: Sequence[Resource], sample: LibrarySample) -> list[_Answer]:
+def _matched(path: Path, resources: Sequence[Resource], sample: LibrarySample) -> list[_GivenLabels]:
     """By address where both have one, else by id."""
     places = defaultdict(set)
     for place, resource in enumerate(resources):
         places[to_record(resource, sample.dataset.collection)["id"]].add(place)
         if resource.article.url:
             places[address_identity(resource.article.url)].add(place)
-    found: dict[int, _Answer] = {}
+    found: dict[int, _GivenLabels] = {}
     for keys, answer in _read(path):
         key = next((key for key in keys if key in places), None)
         if key is None:
@@ -81,7 +81,7 @@ def _matched(path: Path, resources: Sequence[Resource], sample: LibrarySample) -
     return [found[place] for place in range(len(resources))]
 
 
-def _read(path: Path) -> Iterator[tuple[list[str], _Answer]]:
+def _read(path: Path) -> Iterator[tuple[list[str], _GivenLabels]]:
     """Each row's answer, with the names that it gives its document."""
     kind = file_format(path)
     if kind not in (Format.JSON_LINES, Format.TABLE, Format.PARQUET):
@@ -102,7 +102,7 @@ def _read(path: Path) -> Iterator[tuple[list[str], _Answer]]:
                 f'{path}, row {line}: the scores are not numbers by label. Write them as {{"Sport": 0.9}}.'
             ) from None
         names = [*map(address_identity, urls), resource.id]
-        yield names, _Answer(frozenset(resource.labels), scores)
+        yield names, _GivenLabels(frozenset(resource.labels), scores)
 
 
 def _scores(row: Row) -> dict[str, float]:
@@ -126,14 +126,14 @@ def _listed(cell: Any) -> list[Any]:
     return str(cell).split("|") if items is None else items
 
 
-def _label_columns(path: Path, answers: Sequence[_Answer], sample: LibrarySample) -> dict[str, int]:
+def _label_columns(path: Path, answers: Sequence[_GivenLabels], sample: LibrarySample) -> dict[str, int]:
     """For each label as the file spells it: a whole path, or a name that only one folder has."""
     tree = sample.dataset.library.tree(sample.dataset.collection)
     scored = {label: column for column, label in enumerate(sample.examples.labels)}
     columns = {}
     for name in sorted({name for answer in answers for name in (*answer.labels, *answer.scores)}):
         try:
-            columns[name] = scored[name if name in scored else tree.lookup(name).label]
+            columns[name] = scored[name if name in scored else tree.lookup(" ".join(name.split())).label]
         except ThemecrawlError as error:
             raise ThemecrawlError(f"{path}: {error}") from None
         except KeyError:

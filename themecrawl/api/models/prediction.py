@@ -8,10 +8,7 @@ from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 
-from themecrawl.api.models.files import CurrentModel as CurrentModel
-from themecrawl.api.models.files import Place
-from themecrawl.api.models.files import load_model as load_model
-from themecrawl.api.models.files import model_path as model_path
+from themecrawl.api.models.files import Place, load_model, model_path
 from themecrawl.api.models.piles import PileItem, Sources, read_pile
 from themecrawl.classify.indexing.documents import read_documents
 from themecrawl.classify.indexing.texts import Text
