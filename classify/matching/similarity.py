@@ -8,6 +8,9 @@ from scipy.sparse import csr_array, diags_array
 from themecrawl.classify.arrays import Array, Sparse
 
 _MOST_STEMS = 16_384
+_TRANSLATION = 0.8
+"""The cosine of two names that are taken for translations of each other."""
+_TRANSLATION_BONUS = 0.15
 _FEWEST_LABELS = 3
 """With fewer on a site, its standing words cannot be told from its themes' words."""
 
@@ -25,13 +28,20 @@ def stem_similarity(prominence: Sparse, truth: Sparse, sites: Sequence[str]) -> 
     return _centroid_cosines((truth.T @ features).toarray(), truth)
 
 
-def embedding_similarity(vectors: Array, truth: Sparse, languages: Sequence[str]) -> Array:
-    """By sentence embeddings, less the direction that all labels share. `languages` has each label's."""
-    vectors = vectors.astype(np.float32)
-    centroids = _label_means(truth) @ vectors
-    vectors -= centroids.mean(axis=0) * (len(languages) >= _FEWEST_LABELS)
-    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-9)
-    return _centroid_cosines(truth.T @ vectors, truth)
+def embedding_similarity(vectors: Array, truth: Sparse, languages: Sequence[str], name_vectors: Array) -> Array:
+    """By sentence embeddings, less the direction that a language's labels share, and by the labels' names."""
+    centroids = _label_means(truth) @ vectors.astype(np.float32)
+    centred = vectors - centroids.mean(axis=0) * (len(languages) >= _FEWEST_LABELS)
+    for language in set(languages):
+        labels = np.flatnonzero(np.array(languages) == language)
+        if len(labels) >= _FEWEST_LABELS:
+            rows = truth[:, labels].sum(axis=1) > 0
+            centred[rows] = vectors[rows] - centroids[labels].mean(axis=0)
+    centred /= np.linalg.norm(centred, axis=1, keepdims=True).clip(min=1e-9)
+    # Two countries' papers write about one theme less alike than two papers of one country. The root makes up for it.
+    similarity = np.sqrt(_centroid_cosines(truth.T @ centred, truth).clip(min=0))
+    names = name_vectors.astype(np.float32)
+    return np.asarray(similarity + _TRANSLATION_BONUS * (names @ names.T >= _TRANSLATION))
 
 
 def _centroid_cosines(sums: Array, truth: Sparse) -> Array:

@@ -102,3 +102,21 @@ def test_a_library_with_no_or_one_label_has_no_matches(library):
 )
 def test_spellings(one, other, same):
     assert (LabelName.of(one).singular == LabelName.of(other).singular) is same
+
+
+def test_embeddings_match_across_languages(library):
+    pytest.importorskip("sentence_transformers")
+    german = {
+        "Erdöl": "Fass Rohöl Raffinerie Pipeline Bohrung Tanker Benzin Bohrinsel",
+        "Rubrik 2": "Tor Stürmer Schiedsrichter Liga Stadion Trainer Elfmeter Torwart",
+        "Wetter": "Sturm Hochwasser Wolke Vorhersage Donner Nieselregen Orkan Frost",
+        "Musik": "Geige Konzert Orchester Sängerin Oper Klavier Dirigent Chor",
+    }
+    chance = random.Random(0)
+    for language, themes in (("en", THEMES), ("de", german)):
+        for label, words in list(themes.items()) * 6:
+            url = f"https://{language}.example/{chance.getrandbits(40)}"
+            text = " ".join(chance.sample(words.split(), 4))
+            library.add([Resource(Article(url, text, language=language), (label,))])
+    matches = themecrawl.match_labels(library, embeddings="multilingual")
+    assert {match.labels for match in matches} == {("Erdöl", "oil"), ("Rubrik 2", "sport"), ("Wetter", "rain")}

@@ -1,8 +1,9 @@
 """Proposes the labels to merge."""
 
+import math
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +12,8 @@ from scipy.sparse import csr_array
 
 from themecrawl.classify.arrays import Array, Sparse
 from themecrawl.classify.indexing.counts import indexed_documents
-from themecrawl.classify.indexing.embeddings import model_name
+from themecrawl.classify.indexing.embeddings import embedder, model_name
+from themecrawl.classify.indexing.texts import Text
 from themecrawl.classify.indexing.update import update_tokens
 from themecrawl.classify.indexing.vectors import library_vectors
 from themecrawl.classify.matching.grouping import FEWEST_ARTICLES, LabelProfile, group_labels
@@ -59,7 +61,7 @@ def match_labels(
     update_tokens(library, Collection.ARTICLES, on_progress=on_progress)
     members = members_by_folder(library)
     folders = sorted(members, key=lambda folder: (-len(members[folder]), folder.label))
-    measured = [members[folder] for folder in folders if len(members[folder]) >= FEWEST_ARTICLES]
+    measured = {folder: members[folder] for folder in folders if len(members[folder]) >= FEWEST_ARTICLES}
     similarity = _similarity(library, measured, embeddings, on_progress)
     matches = []
     for group in group_labels([_profile(folder, members[folder]) for folder in folders], similarity):
@@ -80,8 +82,9 @@ def _profile(folder: Folder, members: Sequence[Member]) -> LabelProfile:
 
 
 def _similarity(
-    library: Library, labels: Sequence[Sequence[Member]], embeddings: str | None, on_progress: OnProgress
+    library: Library, folders: Mapping[Folder, Sequence[Member]], embeddings: str | None, on_progress: OnProgress
 ) -> Array:
+    labels = list(folders.values())
     if len(labels) < 2:
         return np.ones((len(labels), len(labels)))
     sites = [_commonest(member.site for member in members) for members in labels]
@@ -92,13 +95,14 @@ def _similarity(
         return similarity
     numbers, truth = _sample(labels, _MOST_EMBEDDED)
     vectors = library_vectors(library, model_name(embeddings), numbers, on_progress)
+    names = embedder(model_name(embeddings))([Text(body=folder.title or folder.name) for folder in folders])
     share_a_language = np.equal.outer(languages, languages)
-    return np.where(share_a_language, similarity, embedding_similarity(vectors, truth, languages))
+    return np.where(share_a_language, similarity, embedding_similarity(vectors, truth, languages, names))
 
 
 def _sample(labels: Sequence[Sequence[Member]], most: int) -> tuple[list[int], Sparse]:
     """Evenly spaced articles of each label, and a matrix of these by the labels that they were chosen for."""
-    chosen = [members[:: -(-len(members) // most)] for members in labels]
+    chosen = [members[:: math.ceil(len(members) / most)] for members in labels]
     numbers, rows = np.unique([member.number for members in chosen for member in members], return_inverse=True)
     columns = np.repeat(np.arange(len(labels)), [len(members) for members in chosen])
     return numbers.tolist(), csr_array((np.ones(len(rows), np.float32), (rows, columns)))
