@@ -39,7 +39,7 @@ def embedding_similarity(vectors: Array, truth: Sparse, languages: Sequence[str]
             centred[rows] = vectors[rows] - centroids[labels].mean(axis=0)
     centred /= np.linalg.norm(centred, axis=1, keepdims=True).clip(min=1e-9)
     # Two countries' papers write about one theme less alike than two papers of one country. The root makes up for it.
-    similarity = np.sqrt(_centroid_cosines(truth.T @ centred, truth).clip(min=0))
+    similarity = np.cbrt(_centroid_cosines(truth.T @ centred, truth).clip(min=0))
     names = name_vectors.astype(np.float32)
     return np.asarray(similarity + _TRANSLATION_BONUS * (names @ names.T >= _TRANSLATION))
 
