@@ -151,7 +151,9 @@ def site(tmp_path, monkeypatch):
     for day in range(1, 21):
         paragraphs = "".join(f"<p>{prose(10 * day + n)}</p>" for n in range(3))
         head = f'<title>Story {day}</title><meta property="article:published_time" content="2026-03-{day:02}">'
-        (folder / f"story-number-{day}.html").write_text(f"{head}<article><h1>Story {day}</h1>{paragraphs}</article>")
+        (folder / f"story-number-{day}.html").write_text(
+            f"{head}<body><article><h1>Story {day}</h1>{paragraphs}</article>"
+        )
     for name, days, more in (
         ("Sport", range(20, 10, -2), '<a rel="next" href="?page=2">Next</a>'),
         ("Energy", range(19, 0, -2), ""),
@@ -159,7 +161,7 @@ def site(tmp_path, monkeypatch):
         links = "".join(
             f'<article><h2><a href="story-number-{d}.html">Story {d} of the month</a></h2></article>' for d in days
         )
-        (folder / f"{name}.html").write_text(f"<title>{name}</title><main><h1>{name}</h1>{links}{more}</main>")
+        (folder / f"{name}.html").write_text(f"<title>{name}</title><body><main><h1>{name}</h1>{links}{more}</main>")
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=folder)) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield folder, f"http://127.0.0.1:{server.server_port}"
@@ -204,3 +206,14 @@ def test_a_later_crawl_respects_label_edits(library, site):
     themecrawl.crawl(library, themes, depth=1, delay=0)
     assert library.get(f"{url}/story-number-2.html").labels == ("Leisure > Games",)
     assert [folder.label for folder in library.tree()] == ["Leisure", "Leisure > Games"]
+
+
+def test_the_next_crawl_refills_a_restored_label_and_undoes_a_merge(library, site):
+    themes = [f"{site[1]}/Sport.html", f"{site[1]}/Energy.html"]
+    themecrawl.crawl(library, themes, depth=1, delay=0)
+    before = [resource.labels for resource in library.resources()]
+    for edit in (None, "Energy"):
+        themecrawl.apply_labels(library, {"Sport": edit})
+        themecrawl.restore_label(library, "Sport")
+        themecrawl.crawl(library, themes, depth=1, delay=0)
+        assert [resource.labels for resource in library.resources()] == before
