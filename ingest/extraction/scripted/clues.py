@@ -47,12 +47,19 @@ class Clues:
 def read_clues(first: RawPage, members: tuple[str, ...]) -> Clues:
     answer = Answer(first, first.url)
     page = answer.page
-    if not has_scripts(page):
+    if not has_scripts(page) and not _pages_by_form(page, members):
         return Clues(Likelihood.NONE)
     embedded = embedded_members(answer, members)
     likelihood = _likelihood(page, members) if members or embedded else Likelihood.CLEAR
     address = find_more_address(answer, members)
     return Clues(likelihood, embedded, address, link_styles(page, members), _page_parameters(page))
+
+
+def _pages_by_form(page: Page, members: tuple[str, ...]) -> bool:
+    if page.tree.find(".//form") is None:
+        return False
+    controls = find_controls(page, member_links(page, members))
+    return any(control.certainty > Certainty.PLACE and control.element.xpath("ancestor::form") for control in controls)
 
 
 def _page_parameters(page: Page) -> tuple[str, ...]:

@@ -120,6 +120,9 @@ def find_controls(page: Page, links: list[HtmlElement], page_number: int = 1) ->
     """What may load more after these links, the likeliest first."""
     is_snapshot = page.tree.get(NUMBER) is not None
     pressable = [element for element in after_list(page, links) if _is_pressable(page, element, is_snapshot)]
+    # A box that listens for its buttons' clicks is no control itself.
+    boxes = {box for element in pressable for box in element.iterancestors() if box.tag not in ("a", "button")}
+    pressable = [element for element in pressable if element not in boxes]
     theme = " ".join(str(page.select("(normalize-space(//h1))")[0]).lower().split())
     harmless = [element for element in pressable if _is_harmless(element, theme)]
     controls = [Control(element, Certainty.WORDS) for element in harmless if _says_more(element)]

@@ -63,7 +63,10 @@ class BrowserVisit:
         batch = batch or await self._scroll(screens_above=0)
         batch = batch or await self._press(Certainty.PLACE, spent)
         # Some lists load more only when their end comes into view anew.
-        return batch or await self._scroll(screens_above=2)
+        batch = batch or await self._scroll(screens_above=2)
+        # A button may ignore a press that comes too soon after the last.
+        may_be_ignored = self._page_number > 1 and not self._tab.traffic.exchanges
+        return batch or (await self._press(Certainty.PLACE, set()) if may_be_ignored else None)
 
     async def _press(self, least: Certainty, spent: set[str]) -> Batch | None:
         while control := self._control(least, spent):

@@ -3,7 +3,7 @@
   const LONGEST_TIMER = 3000;
   const LONGEST_INTERVAL = 1000;
   const KEPT_CARDS = 30;
-  const PRESSABLE = "a, button, input, summary, [role=button], [role=link], [onclick]";
+  const PRESSABLE = "a, button, input, summary, [role=button], [role=link], [class*=more i], [id*=more i]";
   const VOID = new Set("area base br col embed hr img input link meta source track wbr".split(" "));
   const startTimer = window.setTimeout.bind(window);
   const startInterval = window.setInterval.bind(window);
@@ -60,6 +60,13 @@
   const observe = (root) => observer.observe(root, { childList: true, subtree: true, attributeFilter: ["href"] });
   observe(document);
 
+  const listening = new WeakSet();
+  const listen = EventTarget.prototype.addEventListener;
+  EventTarget.prototype.addEventListener = function (type, ...rest) {
+    if (type === "click" && this instanceof Element) listening.add(this);
+    return listen.call(this ?? window, type, ...rest);
+  };
+
   const shadows = new WeakMap();
   const attachShadow = Element.prototype.attachShadow;
   Element.prototype.attachShadow = function (options) {
@@ -86,19 +93,21 @@
     return children.filter((child) => !old.has(child));
   }
 
-  function markup(node, isMarked, isInControl) {
+  function markup(node, isMarked, inheritsPointer) {
     if (node.nodeType === Node.TEXT_NODE) return escaped(node.data);
     if (node.nodeType !== Node.ELEMENT_NODE) return "";
     const tag = node.localName;
     if (tag === "style" || tag === "noscript" || (tag === "meta" && node.hasAttribute("charset"))) return "";
     let attributes = [...node.attributes].map(({ name, value }) => ` ${name}="${escaped(value)}"`).join("");
-    let isControl = false;
+    let hasPointer = false;
     if (isMarked) {
       const style = getComputedStyle(node);
       // What is inside a control has its cursor too. Only a pager's numbers are then controls of their own.
       const isNumber = !node.childElementCount && /^\s*\d+\s*$/.test(node.textContent);
-      const looksPressable = (style.cursor === "pointer" && (!isInControl || isNumber)) || node.onclick;
-      isControl = (node.matches(PRESSABLE) || looksPressable) && node.checkVisibility({ visibilityProperty: true });
+      const looksPressable = style.cursor === "pointer" && (!inheritsPointer || isNumber);
+      const isPressable = node.matches(PRESSABLE) || looksPressable || node.onclick || listening.has(node);
+      hasPointer = style.cursor === "pointer";
+      const isControl = isPressable && node.checkVisibility({ visibilityProperty: true });
       if (isControl || tag === "html") attributes += ` data-themecrawl="${numbered.push(node) - 1}"`;
       if (style.position === "fixed") attributes += " data-themecrawl-floats";
       if (tag === "a") {
@@ -107,7 +116,7 @@
       }
     }
     if (VOID.has(tag)) return `<${tag}${attributes}>`;
-    const inner = (child) => markup(child, isMarked, isInControl || isControl);
+    const inner = (child) => markup(child, isMarked, hasPointer);
     return `<${tag}${attributes}>${tag === "script" ? node.text : withoutOldCards(childrenOf(node)).map(inner).join("")}</${tag}>`;
   }
 
