@@ -9,7 +9,7 @@ from themecrawl.ingest.extraction.pagination.pagers import Address, page_number
 from themecrawl.ingest.extraction.scripted.answers import Answer, embedded_members, link_styles
 from themecrawl.ingest.extraction.scripted.controls import Certainty, find_controls, member_links
 from themecrawl.ingest.extraction.scripted.more_addresses import MoreAddress, find_more_address
-from themecrawl.ingest.extraction.scripted.signs import has_scripts
+from themecrawl.ingest.extraction.scripted.shells import has_scripts
 from themecrawl.ingest.records import Listing, RawPage
 
 _PARAMETER = re.compile(r"""[?&'"`](\w{1,20})=(?:['"`]|\$\{)""")

@@ -4,11 +4,14 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+from lxml.html import HtmlElement
+
 from themecrawl.ingest.addresses import address_key
 from themecrawl.ingest.extraction.scripted.answers import Answer
-from themecrawl.ingest.extraction.scripted.controls import after_list, is_commitment, member_links
+from themecrawl.ingest.extraction.scripted.controls import after_list, find_controls, is_commitment, member_links
 from themecrawl.ingest.extraction.scripted.embedded import nodes
 from themecrawl.ingest.extraction.scripted.story_lists import is_same_publisher
+from themecrawl.ingest.wrappers.paging import PagingRequest
 
 _ATTRIBUTE = re.compile(r"data-[\w-]*(?:url|href|next|endpoint|src|link|more|path|feed|source)[\w-]*|formaction")
 _PAGING = re.compile(r"next|more|page|paging|offset|cursor|after|before|start|skip|from|infinite|older", re.IGNORECASE)
@@ -36,16 +39,30 @@ def find_more_address(answer: Answer, members: Collection[str]) -> MoreAddress |
 
 
 def _candidates(answer: Answer, members: Collection[str]) -> Iterator[tuple[str, bool]]:
-    for element in after_list(answer.page, member_links(answer.page, members)):
+    links = member_links(answer.page, members)
+    controls = {control.element for control in find_controls(answer.page, links)}
+    for element in after_list(answer.page, links):
         label = element.text_content()[:200]
-        names = f"{element.get('class', '')} {element.get('id', '')} {label}"
-        for name, value in element.items():
-            location = _LOCATION.search(value) if name == "onclick" else None
-            is_complete = bool(location) or name.endswith("hx-get") or (element.tag, name) == ("turbo-frame", "src")
-            is_address = is_complete or (bool(_ATTRIBUTE.fullmatch(name)) and element.tag not in ("img", "iframe"))
-            if is_address and _PAGING.search(f"{name} {value} {names}") and not is_commitment(label):
-                yield (location[1] if location else value), is_complete
+        for name, href, is_complete in _addresses_of(element):
+            is_for_more = element in controls or _PAGING.search(
+                f"{name} {href} {element.get('class')} {element.get('id')}"
+            )
+            is_for_theme = "?" in href and not label.strip() and PagingRequest(href).mentions(answer.theme_url)
+            if (is_for_more or is_for_theme) and not is_commitment(label):
+                yield href, is_complete
     for document in answer.documents:
         for path, value in nodes(document):
             if isinstance(value, str) and _NEXT_KEY.search(path):
                 yield value, False
+
+
+def _addresses_of(element: HtmlElement) -> Iterator[tuple[str, str, bool]]:
+    """Each attribute that may hold an address, with that address and whether it is complete."""
+    for name, value in element.items():
+        location = _LOCATION.search(value) if name == "onclick" else None
+        if location:
+            yield name, location[1], True
+        elif name.endswith("hx-get") or (element.tag, name) == ("turbo-frame", "src"):
+            yield name, value, "hx-vals" not in element.attrib and "hx-include" not in element.attrib
+        elif _ATTRIBUTE.fullmatch(name) and element.tag not in ("img", "iframe"):
+            yield name, value, False

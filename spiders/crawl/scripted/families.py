@@ -18,7 +18,7 @@ _arrivals = count()
 
 
 @dataclass(frozen=True, slots=True)
-class AddressShape:
+class FamilyKey:
     """It tells /tag/oil from /category/oil, whose scripts may ask different questions with the same word."""
 
     site: str
@@ -28,11 +28,11 @@ class AddressShape:
 
 
 @lru_cache(maxsize=50_000)
-def shape_of(url: str) -> AddressShape:
+def family_key(url: str) -> FamilyKey:
     address = urlsplit(url)
     segments = [segment for segment in address.path.split("/") if segment and not segment.startswith("index.")]
     folder = segments[0] if len(segments) > 1 else ""
-    return AddressShape(site_of(url), folder, len(segments), frozenset(parse_qs(address.query)))
+    return FamilyKey(site_of(url), folder, len(segments), frozenset(parse_qs(address.query)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,10 +45,10 @@ class Peers:
 
     @classmethod
     def among(cls, siblings: Sequence[Listing], listing: Listing) -> "Peers":
-        folder = shape_of(listing.url).folder
+        folder = family_key(listing.url).folder
         # A sample says as much as thousands of themes, each of which would go through all the others.
         sample = siblings[:: len(siblings) // _MOST_PEERS + 1]
-        peers = [other for other in sample if other.url != listing.url and shape_of(other.url).folder == folder]
+        peers = [other for other in sample if other.url != listing.url and family_key(other.url).folder == folder]
         return cls(Counter(len(peer.article_urls) for peer in peers), any(peer.next_url for peer in peers))
 
 

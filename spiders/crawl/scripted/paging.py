@@ -13,7 +13,7 @@ from themecrawl.ingest.records import Listing
 from themecrawl.ingest.wrappers.paging import Paging
 from themecrawl.ingest.wrappers.registry import Registry
 from themecrawl.spiders.crawl.scripted import hints
-from themecrawl.spiders.crawl.scripted.families import AddressShape, Family, Peers, shape_of
+from themecrawl.spiders.crawl.scripted.families import Family, FamilyKey, Peers, family_key
 from themecrawl.spiders.crawl.scripted.theme import Batch, CrawlParts, ScriptedTheme, Unsuited
 from themecrawl.spiders.crawl.scripted.visit import WATCHED_STEPS
 from themecrawl.spiders.crawl.scripted.ways.browser import by_browser
@@ -34,7 +34,7 @@ class ScriptedPaging:
 
     def __init__(self, fetcher: Fetcher, workers: Workers, registry: Registry, browser: Browser) -> None:
         self._parts = CrawlParts(fetcher, workers, registry, browser)
-        self._families: dict[AddressShape, Family] = defaultdict(Family)
+        self._families: dict[FamilyKey, Family] = defaultdict(Family)
 
     async def pages(
         self, first: Download, listing: Listing, siblings: Sequence[Listing] = (), hint: str | None = None
@@ -47,7 +47,7 @@ class ScriptedPaging:
         url = first.page.url
         clues = await self._parts.workers.run(url, read_clues, first.page, listing.article_urls)
         peers = Peers.among(siblings, listing)
-        theme = ScriptedTheme(self._parts, first, listing, clues, peers, self._families[shape_of(url)], hint or "")
+        theme = ScriptedTheme(self._parts, first, listing, clues, peers, self._families[family_key(url)], hint or "")
         if clues.embedded and not listing.article_urls:
             theme.family.embedded_lists[clues.embedded.article_urls] += 1
         seen = keys_of(listing.article_urls)
@@ -66,7 +66,7 @@ class ScriptedPaging:
 
     async def watch(self, first: Download, listing: Listing) -> Paging | None:
         """The theme's request for more, from as few steps as it takes to know it. Raises as `pages` does."""
-        family = self._families[shape_of(first.page.url)]
+        family = self._families[family_key(first.page.url)]
         steps = 0
         async with aclosing(self.pages(first, listing)) as batches:
             async for batch in batches:

@@ -179,6 +179,7 @@ class Traffic:
                 method=request.method,
                 body=request.body or b"",
                 headers=request.headers,
+                with_cookies=is_same_publisher(request.url, self._first.page.url),
             )
             if download.status not in (301, 302, 303, 307, 308) or "location" not in download.headers:
                 return download

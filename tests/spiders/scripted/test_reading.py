@@ -14,7 +14,7 @@ from themecrawl import Page, Paging
 from themecrawl.ingest.extraction.scripted.clues import read_clues
 from themecrawl.ingest.extraction.scripted.controls import find_controls, member_links
 from themecrawl.ingest.extraction.scripted.replies import read_reply
-from themecrawl.ingest.extraction.scripted.signs import may_be_shell, needs_scripts
+from themecrawl.ingest.extraction.scripted.shells import awaits_body, needs_scripts
 from themecrawl.ingest.records import RawPage
 from themecrawl.ingest.wrappers.induction.paging import Watched, induce_paging
 from themecrawl.ingest.wrappers.paging import PagingRequest
@@ -80,6 +80,22 @@ def test_other_lists_in_embedded_json_are_left(state, shown):
     assert read_clues(raw(page), URLS[:shown]).embedded is None
 
 
+@pytest.mark.parametrize(
+    ("after", "found"),
+    [
+        ('<div hx-get="/x?t=harbour&n=6"></div>', "/x?t=harbour&n=6"),
+        ('<button data-href="/x/6">Mostra altri</button>', "/x/6"),
+        ("""<span onclick="location.href='/harbour/page/2'">2</span>""", "/harbour/page/2"),
+        ('<script type="application/json">{"links": {"next": "/x?c=1"}}</script>', "/x?c=1"),
+        ('<button data-url="/paywall?next=harbour">Subscribe</button><img data-src="/more.png">', None),
+        ('<button data-url="https://other.example/?page=2">More</button>', None),
+    ],
+)
+def test_an_address_that_is_no_link(after, found):
+    address = read_clues(raw(theme_page(after)), URLS[:6]).more_address
+    assert (address and address.url.removeprefix(SITE)) == found
+
+
 def controls_in(after):
     page = Page(theme_page(after), THEME)
     return [control.element.get("data-is") for control in find_controls(page, member_links(page, URLS))]
@@ -129,7 +145,14 @@ def test_a_shell_has_scripts_an_empty_element_and_little_text():
     shell = "<div id=root></div><script src=/app.js></script>"
     assert needs_scripts(Page(f"<body>{shell}"))
     assert not needs_scripts(Page(f"<body><p>{'Words. ' * 500}</p>{shell}"))
-    assert not may_be_shell(Page("<body><div></div><script type=application/ld+json>{}</script>"))
+    assert not needs_scripts(Page("<body><div></div><script type=application/ld+json>{}</script>"))
+
+
+def test_a_lead_is_not_the_article_where_its_body_is_still_to_come():
+    lead = "<article><h1>Harbour reopens</h1><p>The first ship came.</p>{}</article><script src=/app.js></script>"
+    assert awaits_body(Page(lead.format("<div class=article-body>Loading…</div>")))
+    assert not awaits_body(Page(lead.format("<div id=comments></div><div class=clear></div>")))
+    assert not needs_scripts(Page(lead.format("<div><video></video></div>")))
 
 
 def variables(**values):
