@@ -35,6 +35,8 @@ def commands(folder: Path, post: Post) -> Iterator[tuple[str, float, float]]:
         ("suggest", ("suggest", *page)),
         ("add", ("add", *page, "--folder", "Subject 0", "--tag", "new")),
         ("suggest after add", ("suggest", *page)),
+        ("edit", ("edit", post.url, "--remove-tag", "new", "--note", "Edited")),
+        ("tags", ("tags",)),
         ("export", ("export", folder / "exported.html")),
         ("suggest --misfiled", ("suggest", "--misfiled")),
     ):

@@ -23,7 +23,8 @@ _SYLLABLES = [consonant + vowel for consonant in "bcdfghklmnprstvwz" for vowel i
 
 def generate(posts: int, users: int, topics: int = 2000) -> Iterator[tuple[int, Post]]:
     """Posts with their topics. Users, words, sites and pages follow power laws, and a post has 3.3 tags."""
-    random, start = np.random.default_rng(0), datetime(2006, 1, 1, tzinfo=UTC)
+    random = np.random.default_rng(0)
+    start = datetime(2006, 1, 1, tzinfo=UTC)
 
     def skewed(size: int, *shape: int) -> np.ndarray:
         return (size ** random.random(shape)).astype(int) - 1
@@ -32,8 +33,11 @@ def generate(posts: int, users: int, topics: int = 2000) -> Iterator[tuple[int, 
     pages = np.where(random.random(posts) < 0.15, skewed(posts, posts), np.arange(posts))
     owners = skewed(users + 1, posts)
     owners[:: posts // users][:users] = np.arange(users)
-    subjects, sites = skewed(topics + 1, posts), skewed(60_000, posts)
-    common, special, tag_counts = skewed(len(words), posts, 5), skewed(60, posts, 3), random.poisson(2.75, posts) + 1
+    subjects = skewed(topics + 1, posts)
+    sites = skewed(60_000, posts)
+    common = skewed(len(words), posts, 5)
+    special = skewed(60, posts, 3)
+    tag_counts = random.poisson(2.75, posts) + 1
     for number, (page, owner) in enumerate(zip(pages.tolist(), owners.tolist(), strict=True)):
         topic = int(subjects[page])
         title = [words[n] for n in (*(1000 + topic * 60 + special[page]), *common[page])]

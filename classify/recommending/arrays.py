@@ -72,7 +72,7 @@ class Column:
         self.values = self._room[:end]
 
 
-class Rows:
+class RaggedArray:
     """A list of numbers for each post."""
 
     def __init__(self, state: State | None = None) -> None:

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from themecrawl.classify.recommending.arrays import Array, Column, Rows, State, part, within
+from themecrawl.classify.recommending.arrays import Array, Column, RaggedArray, State, part, within
 from themecrawl.classify.recommending.posts import Post
 from themecrawl.classify.recommending.wording import MAX_TEXT, folded_words, places, root
 from themecrawl.ingest.addresses import address_key
@@ -62,11 +62,11 @@ class History:
         state = state or {}
         self.vocabulary = Numbering(state.get("vocabulary", ()))
         self.user_numbers = Numbering(state.get("user_names", ()))
-        self.terms = Rows(part("terms", state))
-        self.labels = Rows(part("labels", state))
+        self.terms = RaggedArray(part("terms", state))
+        self.labels = RaggedArray(part("labels", state))
         self.users = Column(state.get("users", ()), np.int32)
         self.times = Column(state.get("times", ()), np.float64)
-        self._stored_postings = Rows(part("postings", state))
+        self._stored_postings = RaggedArray(part("postings", state))
         self.frequencies = Column(np.diff(self._stored_postings.starts.values))
         self._postings: dict[int, array[int]] = {}
         self._timelines: dict[int, array[int]] = defaultdict(lambda: array("i"))

@@ -17,7 +17,7 @@ from themecrawl.classify.recommending.history import (
     kinds_of,
 )
 from themecrawl.classify.recommending.posts import Post
-from themecrawl.classify.recommending.tag_history import Habits, TagHistory, Wording
+from themecrawl.classify.recommending.tag_history import Habits, PostWords, TagHistory
 from themecrawl.classify.recommending.tag_wording import Phrases, named_shares, phrases_of, wording_features
 
 _REMEMBERED = 36
@@ -213,7 +213,7 @@ def _use_features(habits: Habits, keys: list[str], everybodys_uses: Array) -> Fe
     }
 
 
-def _habit_features(habits: Habits, wording: Wording) -> Features:
+def _habit_features(habits: Habits, wording: PostWords) -> Features:
     return {
         "log user's posts": np.log1p(habits.posts),
         "log tags a post": np.log(habits.share("tags", "posts", 2.5) + 0.1),

@@ -27,7 +27,7 @@ _JOINT = re.compile(r"(?<=\w)[-_. ](?=[^\W\d])|(?<=[^\W_])_(?=\w)")
 
 
 @dataclass(frozen=True, slots=True)
-class Wording:
+class PostWords:
     post: Post
     spelled: list[str]
     """The title's words as written; `title` has them in lower case."""
@@ -151,10 +151,10 @@ class TagHistory:
             self.names.add(None, dict.fromkeys(map(root, name_parts(tag))), ())
         return self.numbers.enter(key)
 
-    def read(self, post: Post) -> Wording:
+    def read(self, post: Post) -> PostWords:
         spelled = title_words(post.title)
         address = address_words(post.url)
         title = [word.casefold() for word in spelled]
         keywords = self.history.keywords(f"{post.description} {post.text}", _KEYWORDS)
         terms = [*map(root, (*title, *address[:20], *keywords)), *pair_terms(title), *address_terms(post.url)]
-        return Wording(post, spelled, title, address, keywords, list(dict.fromkeys(terms)))
+        return PostWords(post, spelled, title, address, keywords, list(dict.fromkeys(terms)))

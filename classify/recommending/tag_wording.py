@@ -6,7 +6,7 @@ import numpy as np
 
 from themecrawl.classify.recommending.arrays import Array, Features
 from themecrawl.classify.recommending.history import PAIR
-from themecrawl.classify.recommending.tag_history import TagHistory, Wording
+from themecrawl.classify.recommending.tag_history import PostWords, TagHistory
 from themecrawl.classify.recommending.wording import MAX_CHARACTERS, filler_words, root, run_together, tag_key
 from themecrawl.ingest.addresses import site_of
 
@@ -19,7 +19,7 @@ _SAME_WORD = 100
 """Of the tags that share a word, the newest this many are considered."""
 
 
-def phrases_of(known: TagHistory, wording: Wording) -> Phrases:
+def phrases_of(known: TagHistory, wording: PostWords) -> Phrases:
     """Those that somebody has used as tags, then those that could be new ones."""
     used: Phrases = {}
     unused: Phrases = {}
@@ -39,7 +39,7 @@ def phrases_of(known: TagHistory, wording: Wording) -> Phrases:
     return dict([*(used | unused).items()][:_MOST_PHRASES])
 
 
-def named_shares(known: TagHistory, wording: Wording) -> Array:
+def named_shares(known: TagHistory, wording: PostWords) -> Array:
     """For each tag, the share of its words that the post has, whatever their endings and order."""
     names = known.names
     tags = names.postings(set(names.known(wording.terms)[1]), _SAME_WORD)[0]
@@ -47,7 +47,7 @@ def named_shares(known: TagHistory, wording: Wording) -> Array:
     return np.bincount(tags, 1 / names.terms.lengths(tags), len(known.keys) + 1).astype(float, copy=False)
 
 
-def wording_features(known: TagHistory, wording: Wording, keys: list[str], phrases: Phrases) -> Features:
+def wording_features(known: TagHistory, wording: PostWords, keys: list[str], phrases: Phrases) -> Features:
     """Where and how each candidate stands in the post, and how often standing there made it a tag."""
     title = wording.post.title[:MAX_CHARACTERS]
     title_key = tag_key(title)

@@ -79,7 +79,8 @@ def walk(
 ) -> Iterator[Bookmark]:
     """A tree's entries in their order. `read` gives a node's bookmark or folder, or None for a separator."""
     for node in nodes:
-        if entry := read(node, folder):
+        entry = read(node, folder)
+        if entry:
             yield entry
             if not entry.url:
                 yield from walk(children(node), read, children, entry.folder)

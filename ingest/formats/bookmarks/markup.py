@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from w3lib.encoding import html_to_unicode
-
+from themecrawl.ingest.encoding import decode
 from themecrawl.ingest.formats.bookmarks import fields
 
 # Every ending is optional, so no input makes the scan go back.
@@ -42,7 +41,7 @@ class Tag(NamedTuple):
 
 
 def scan(data: bytes) -> list[Tag]:
-    parts = _TAG.split(html_to_unicode(None, data)[1])
+    parts = _TAG.split(decode(data))
     triples = zip(parts[1::3], parts[2::3], parts[3::3], strict=True)
     return [Tag((name or "").lower(), attributes or "", following) for name, attributes, following in triples]
 

@@ -45,7 +45,7 @@ class _Section:
         elif tag.name in ("dl", "/dl"):
             self.lists.append(tag.name)
             self.in_note = False
-        elif tag.name in ("/dd", "/body", "/html") and not self.lists_in_note:
+        elif tag.name in ("dt", "/dd", "/body", "/html") and not self.lists_in_note:
             self.in_note = False
         if self.in_note:
             self.note.append(tag)
@@ -82,7 +82,7 @@ def _sections(tags: Iterable[Tag]) -> Iterator[_Section]:
 
 def _ends_note(tag: Tag, previous: Tag, section: _Section) -> bool:
     """Whether this is an entry although no <DT> announces it: it has a date, or its file does without them."""
-    begins_line = previous.following.rstrip(" \t").endswith("\n")
+    begins_line = previous.name == "li" or previous.following.rstrip(" \t").endswith("\n")
     return "ADD_DATE" in tag.attributes() or (begins_line and not section.is_term)
 
 
@@ -90,9 +90,10 @@ def read_pocket_html(data: bytes) -> Iterator[Bookmark]:
     """Two lists of links: those still to be read, and the others."""
     to_read = None
     for tag in scan(data):
+        entry = _entry(tag, ())
         if tag.name == "h1":
             to_read = _POCKETS_LISTS.get(tag.following.strip())
-        elif entry := _entry(tag, ()):
+        elif entry:
             yield replace(entry, to_read=to_read)
 
 
@@ -100,10 +101,11 @@ def read_instapaper_html(data: bytes) -> Iterator[Bookmark]:
     """Lists of links, each under its folder's name."""
     folder: tuple[str, ...] = ()
     for tag in scan(data):
+        entry = _entry(tag, folder)
         if tag.name == "h1":
             folder = fields.inside((), html.unescape(tag.following))
             yield Bookmark(folder=folder)
-        elif tag.name == "a" and (entry := _entry(tag, folder)):
+        elif entry and entry.url:
             yield replace(entry, to_read=fields.INSTAPAPERS_LISTS.get(folder))
 
 

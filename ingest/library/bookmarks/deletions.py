@@ -8,7 +8,7 @@ from sqlalchemy import Connection, select
 from themecrawl.ingest.addresses import site_of
 from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.bookmarks.entries import (
-    Entry,
+    BookmarkEntry,
     combined,
     delete_entries,
     identity_of,
@@ -67,7 +67,7 @@ def _remember(connection: Connection, url: str, owners: Iterable[str]) -> None:
     connection.execute(renewing, [{"owner": owner} for owner in owners])
 
 
-def _withdraw(connection: Connection, tree: Tree, entries: Sequence[Entry], user: str) -> None:
+def _withdraw(connection: Connection, tree: Tree, entries: Sequence[BookmarkEntry], user: str) -> None:
     """Take one user's part out of a resource that others have too."""
     number = entries[0].number
     kept = [entry for entry in entries if entry.bookmark.user != user]

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Row, select
 
 from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.bookmarks.entries import (
-    Entry,
+    BookmarkEntry,
     combined,
     delete_entries,
     identity_of,
@@ -87,12 +87,12 @@ def edit_bookmarks(library: Library, numbers: Iterable[int], user: str, edit: Ed
             _remember(connection, batch, user, edit)
 
 
-def _positioned(connection: Connection, entries: Sequence[Entry]) -> list[Entry]:
+def _positioned(connection: Connection, entries: Sequence[BookmarkEntry]) -> list[BookmarkEntry]:
     position = next_position(connection)
     return [replace(entry, position=position) for entry in entries]
 
 
-def _retag(connection: Connection, resource: Resource, edit: Edit, others: Sequence[Entry]) -> None:
+def _retag(connection: Connection, resource: Resource, edit: Edit, others: Sequence[BookmarkEntry]) -> None:
     """A resource has the tags of all its users."""
     theirs = {tag for entry in others for tag in entry.bookmark.tags}
     kept = [tag for tag in resource.tags if tag in theirs or tag not in edit.removed_tags]
@@ -138,12 +138,12 @@ def refile_bookmark(library: Library, number: int, user: str, left: Sequence[Fol
         outdated = {folder.id for folder in gained} | {folder.id for folder in left if folder.id in shared}
         written = [entry for entry in own if entry.folder_id not in outdated]
         for position, folder in enumerate(gained, next_position(connection)):
-            written.append(Entry(number, folder.id, position, bookmark))
+            written.append(BookmarkEntry(number, folder.id, position, bookmark))
             correct(connection, number, folder.id, belongs=True)
         for folder in left:
             if folder.id not in shared:
                 correct(connection, number, folder.id, belongs=False)
         if not written:
-            written.append(Entry(number, None, own[0].position, bookmark))
+            written.append(BookmarkEntry(number, None, own[0].position, bookmark))
         delete_entries(connection, own)
         write_entries(connection, written)

@@ -17,7 +17,7 @@ from themecrawl.ingest.records import Bookmark, Collection, Resource, storable
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class BookmarkEntry:
     number: int
     """Its resource's."""
     folder_id: int | None
@@ -48,7 +48,7 @@ def next_position(connection: Connection) -> int:
     return 1 + max(connection.scalar(select(func.max(table.c.position))) or 0 for table in tables)
 
 
-def load_entries(connection: Connection, numbers: Iterable[int], tree: Tree) -> defaultdict[int, list[Entry]]:
+def load_entries(connection: Connection, numbers: Iterable[int], tree: Tree) -> defaultdict[int, list[BookmarkEntry]]:
     """Those of one batch of resources, in their order."""
     entries = defaultdict(list)
     query = select(bookmark_entries).where(bookmark_entries.c.resource_id.in_(numbers)).order_by("position")
@@ -67,23 +67,23 @@ def load_entries(connection: Connection, numbers: Iterable[int], tree: Tree) -> 
             keyword=row.keyword,
             attributes=tuple(row.attributes.items()),
         )
-        entries[row.resource_id].append(Entry(row.resource_id, row.folder_id, row.position, bookmark, row.id))
+        entries[row.resource_id].append(BookmarkEntry(row.resource_id, row.folder_id, row.position, bookmark, row.id))
     return entries
 
 
-def write_entries(connection: Connection, entries: Sequence[Entry]) -> None:
+def write_entries(connection: Connection, entries: Sequence[BookmarkEntry]) -> None:
     """Store each under a new id, which tells the recommenders that it has changed."""
     delete_entries(connection, entries)
     if entries:
         connection.execute(bookmark_entries.insert(), [_row(entry) for entry in entries])
 
 
-def delete_entries(connection: Connection, entries: Iterable[Entry]) -> None:
+def delete_entries(connection: Connection, entries: Iterable[BookmarkEntry]) -> None:
     for batch in batches(entry.id for entry in entries if entry.id):
         connection.execute(bookmark_entries.delete().where(bookmark_entries.c.id.in_(batch)))
 
 
-def _row(entry: Entry) -> dict[str, object]:
+def _row(entry: BookmarkEntry) -> dict[str, object]:
     bookmark = entry.bookmark
     return {
         "resource_id": entry.number,

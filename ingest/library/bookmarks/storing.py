@@ -12,7 +12,7 @@ from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.bookmarks.deletions import Deletions
 from themecrawl.ingest.library.bookmarks.edits import Edits
 from themecrawl.ingest.library.bookmarks.entries import (
-    Entry,
+    BookmarkEntry,
     load_entries,
     next_position,
     numbers_at,
@@ -88,7 +88,7 @@ class _BookmarkWriter:
                 self.deleted += 1
             else:
                 folder_id = self._folder_id(bookmark.folder, Bookmark())
-                entries.append(Entry(0, folder_id, next(self._positions), self._edits.applied_to(bookmark)))
+                entries.append(BookmarkEntry(0, folder_id, next(self._positions), self._edits.applied_to(bookmark)))
         packed = (pack(_resource(entry.bookmark), Collection.BOOKMARKS) for entry in entries)
         stored = store(self._connection, self.tree, packed, self._origin, replace=False)
         self._write([replace(entry, number=number) for number, entry in zip(stored.numbers, entries, strict=True)])
@@ -104,7 +104,7 @@ class _BookmarkWriter:
                 describe_folder(self._connection, folder, heading, next(self._positions))
         return self._folder_ids[path]
 
-    def _write(self, entries: list[Entry]) -> None:
+    def _write(self, entries: list[BookmarkEntry]) -> None:
         stored = load_entries(self._connection, {entry.number for entry in entries}, self.tree)
         known = defaultdict(list)
         for entry in chain.from_iterable(stored.values()):
@@ -134,7 +134,7 @@ def _resource(bookmark: Bookmark) -> Resource:
     return Resource(article, (join_label(bookmark.folder),) if bookmark.folder else (), bookmark.tags)
 
 
-def _place(entry: Entry) -> _Place:
+def _place(entry: BookmarkEntry) -> _Place:
     return entry.number, entry.folder_id, entry.bookmark.user
 
 

@@ -8,7 +8,7 @@ from datetime import datetime
 from sqlalchemy import select
 
 from themecrawl.ingest.library import Library
-from themecrawl.ingest.library.bookmarks.entries import Entry, combined, numbers_at
+from themecrawl.ingest.library.bookmarks.entries import BookmarkEntry, combined, numbers_at
 from themecrawl.ingest.library.bookmarks.placement import LAST, load_current
 from themecrawl.ingest.library.database import batches
 from themecrawl.ingest.library.schema.bookmarks import bookmark_folders
@@ -72,7 +72,9 @@ def saved_bookmarks(library: Library, tree: Tree, numbers: Iterable[int] | None 
             )
 
 
-def _with_entries(library: Library, numbers: Iterable[int], tree: Tree) -> Iterator[tuple[Resource, list[Entry]]]:
+def _with_entries(
+    library: Library, numbers: Iterable[int], tree: Tree
+) -> Iterator[tuple[Resource, list[BookmarkEntry]]]:
     for batch in batches(numbers):
         with library.reading() as connection:
             loaded = load_current(connection, batch, tree)

@@ -114,6 +114,15 @@ def test_a_deleted_bookmark_stays_away_until_it_is_wanted_again(any_library, fil
     assert store_bookmarks(any_library, [Bookmark(RYE, added=datetime.now(UTC))]).new == 1
 
 
+def test_an_older_export_as_a_corpus_undoes_nothing(filled, tmp_path):
+    themecrawl.export(filled, tmp_path / "older.jsonl")
+    themecrawl.delete_bookmark(filled, MAILS[0])
+    themecrawl.delete_tag(filled, "braed")
+    before = exported(filled)
+    themecrawl.import_files(filled, tmp_path / "older.jsonl")
+    assert exported(filled) == before
+
+
 def test_remove_finds_a_bookmark_in_a_library_with_articles(filled):
     filled.add([Resource(Article("https://news.example/story", "A story"))])
     assert themecrawl.remove(filled, RYE).deleted == 1

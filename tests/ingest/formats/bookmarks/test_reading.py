@@ -202,10 +202,13 @@ def test_a_folders_note_may_hold_a_link(read):
     ]
 
 
-@pytest.mark.parametrize(("term", "date"), [("", ""), ("<DT>", f' ADD_DATE="{SECONDS}"')])
-def test_a_bookmark_after_a_note_is_found_without_its_dt(read, term, date):
+@pytest.mark.parametrize(
+    ("term", "before", "date"),
+    [("", "", ""), ("<LI>", "<LI>", ""), ("<DT>", "<DT><img src=x>", ""), ("<DT>", "", f' ADD_DATE="{SECONDS}"')],
+)
+def test_a_bookmark_after_a_note_is_found_in_a_sloppy_file(read, term, before, date):
     entries = f"""<!DOCTYPE NETSCAPE-Bookmark-file-1><DL>{term}<A HREF="urn:a">A</A><DD>Note
-        <A HREF="urn:b"{date}>B</A></DL>"""
+        {before}<A HREF="urn:b"{date}>B</A></DL>"""
     assert [(entry.url, entry.note) for entry in read(entries)] == [("urn:a", "Note"), ("urn:b", "")]
 
 
