@@ -42,7 +42,9 @@ _ACCEPT = re.compile(
     r"accept|agree|allow all|consent|akzeptier|zustimm|einverstanden|einwillig|aceptar|accett|aceitar|akkoord|zgadzam"
     r"|godkänn"
 )
-_ERROR_TEXT, _WALL_TEXT = 1200, 6000
+_PASSWORD_TEXT = 400
+_ERROR_TEXT = 1200
+_WALL_TEXT = 6000
 
 
 def is_html(page: Page) -> bool:
@@ -63,12 +65,24 @@ def refusal_of(page: Page, metadata: Metadata, verdict: Verdict) -> Refusal | No
         return Refusal.ERROR_PAGE
     if size < (_ERROR_TEXT if is_dated_article else _WALL_TEXT) and _is_consent_wall(page, verdict, is_dated_article):
         return Refusal.CONSENT_WALL
+    if size < _PASSWORD_TEXT and _asks_for_password(verdict):
+        return Refusal.NO_TEXT
     return Refusal.LISTING if looks_like_listing(page, metadata, verdict) else None
 
 
 def _is_error_page(page: Page, metadata: Metadata) -> bool:
     names = [metadata.title, *_TITLE_PARTS.split(page.tree.findtext("head/title") or "")]
     return any(name[:1].isalnum() and len(name) < 80 and _ERROR.fullmatch(name.strip().lower()) for name in names)
+
+
+def _asks_for_password(verdict: Verdict) -> bool:
+    """Whether the likeliest text is that of a form with a password field, as on a protected post."""
+    outline = verdict.outline
+    box = outline.layout.boxes[outline.box[verdict.mass.argmax()]]
+    form = box if box.tag == "form" else next(box.iterancestors("form"), None)
+    if form is None or form.find(".//h1") is not None:
+        return False  # Some frameworks wrap the whole page in one form.
+    return form.find(".//input[@type='password']") is not None
 
 
 def _is_consent_wall(page: Page, verdict: Verdict, is_dated_article: bool) -> bool:

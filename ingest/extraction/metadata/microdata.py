@@ -43,14 +43,18 @@ def _for_extruct(page: Page, scope: HtmlElement) -> HtmlElement:
     else:
         copy = deepcopy(scope)
     copy.set("itemscope", "")
-    for number, element in enumerate(copy.findall(".//*[@itemprop]")):
+    properties = copy.findall(".//*[@itemprop]")
+    # extruct gives an item without properties its whole text as a value.
+    etree.SubElement(copy, "meta", itemprop="url")
+    for number, element in enumerate(properties):
         names = element.get("itemprop", "").split()
         if number > MAX_THINGS or _WANTED.isdisjoint(names):
             del element.attrib["itemprop"]
-            if "itemscope" in element.attrib:
-                element.clear()
         elif element.tag in ("a", "time") and "datetime" not in element.attrib:
             element.tag = "span"  # By the standard a link's value is its address, but authors mean its text.
+    for inner in copy.findall(".//*[@itemscope]"):
+        if inner.get("itemprop") is None:
+            inner.clear()  # A comment or a teaser, and no property of the article.
     return copy
 
 

@@ -148,6 +148,12 @@ def test_the_declared_kind(head, kind):
     assert extract_article(story(head=head), URL).kind == kind
 
 
+def test_a_post_behind_a_password_is_refused_but_not_a_brief_beside_a_login():
+    form = '<form><p>This content is protected. To view it, enter the password below.</p><input type="password"></form>'
+    assert refusal(story(form, lead="")) == Refusal.NO_TEXT
+    assert read(paragraphs(BODY[:2]), f"<aside>{form}</aside>") == BODY[:2]
+
+
 def test_a_video_needs_no_text():
     player = '<div class="player"><p>Selaimesi tarvitsee JavaScriptin, jotta video voidaan näyttää.</p></div>'
     article = extract_article(story(player, head=json_ld(**{"@type": "VideoObject"}, name=TITLE), lead=""), URL)
