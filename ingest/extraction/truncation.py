@@ -29,6 +29,8 @@ def breaks_off(page: Page) -> bool:
         return True
     still_open = list(probe.iterancestors())
     unclosed = [element for element in still_open if element.tag not in _END_TAG_OPTIONAL]
+    if unclosed and _holds_the_body(unclosed[-1]):
+        unclosed.pop()
     if unclosed:
         # A sloppy template leaves its outer wrappers open, but the page's footer still shows that the story is over.
         return not any(map(_is_page_footer, unclosed[0].iterdescendants("div", "footer", "section")))
@@ -41,6 +43,11 @@ def _is_closed(markup: bytes) -> bool:
         return True
     headline = markup.find(b"<h1")
     return headline >= 0 and _CLOSED.search(markup, headline) is not None
+
+
+def _holds_the_body(element: HtmlElement) -> bool:
+    """Without a <body> tag, the parser leaves elements such as <main> in the head."""
+    return element.tag == "head" and next(element.iter("h1", "p"), None) is not None
 
 
 def _is_page_footer(box: HtmlElement) -> bool:

@@ -109,7 +109,7 @@ def _is_paid(story: Record) -> bool:
 
 
 def _bodies(record: Record, depth: int = 0) -> Iterator[str]:
-    """What a story has under keys such as "body", as markup."""
+    """What a story has under keys such as "body", as markup. A record with a title of its own is another."""
     for key, value in record.items():
         if not _BODY_KEY.search(key.lower()) or _NO_TEXT.search(key.lower()):
             continue
@@ -117,7 +117,7 @@ def _bodies(record: Record, depth: int = 0) -> Iterator[str]:
             yield value if _PARAGRAPH.search(value) else "".join(map(_block, value.splitlines()))
         elif isinstance(value, list):
             yield "".join(_block(item) for item in value)
-        elif isinstance(value, dict) and depth < _DEEPEST:
+        elif isinstance(value, dict) and depth < _DEEPEST and not any(_titles(value)):
             yield from _bodies(value, depth + 1)
 
 

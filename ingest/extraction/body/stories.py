@@ -62,7 +62,7 @@ def _next_article(outline: Outline, headline: int) -> int | None:
     later = [box for box in articles if outline.starts[box] > headline and paragraphs[box] >= _FEWEST_PARAGRAPHS]
     headed = [box for box in later if outline.is_heading[outline.starts[box] :][:_HEADER_BLOCKS].any()]
     inner = [box for box in headed if outline.starts[box] < outline.ends[own]]
-    for box in headed:
+    for box in headed[:_MOST_HEADINGS]:
         start = int(outline.starts[box])
         has_had_text = is_prose[headline : min(start, outline.ends[own])].sum() >= _FEWEST_PARAGRAPHS
         is_last_part = len(inner) == 1 and not is_prose[outline.ends[box] : outline.ends[own]].any()

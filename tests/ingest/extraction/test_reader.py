@@ -162,7 +162,9 @@ def test_a_video_needs_no_text():
 
 def scripted(record, script="{}"):
     other = {"title": "Terms of use", "body": paragraphs(TERMS)}
-    data = json.dumps({"page": {"story": {"headline": TITLE, "related": [other], **record}, "footer": other}})
+    data = json.dumps(
+        {"page": {"story": {"headline": TITLE, "related": [other], "nextStory": other, **record}, "footer": other}}
+    )
     return page("<script>" + script.format(data.replace("<", "\\u003c")) + "</script>")
 
 

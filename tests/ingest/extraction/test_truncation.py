@@ -20,6 +20,8 @@ def test_a_page_cut_anywhere_in_its_story_breaks_off(place):
     [
         "<h1>Tides</h1><p>The tide rose.</p><p>Nobody had",
         "<h1>Tides</h1><p>The tide rose.<p>Nobody in the village, not even the harbour master, had ever seen it so",
+        "<head><title>Tides</title>",
+        "<title>Tides</title><main><h1>Tides</h1><p>The tide rose.</p>",
         "<title>Tides</title><script>let tide = ",
         f"{TOP}<article>{STORY}<footer>By Ada</footer>",
     ],
@@ -32,6 +34,7 @@ def test_other_endings_that_break_off(markup):
     "markup",
     [
         "",
+        "<title>Tides</title><main><h1>Tides</h1><p>The tide rose.</p></main>",
         f"{TOP}{STORY}</body></html><!-- cached",
         f"{TOP}{STORY}</div>",
         f"{TOP}{STORY}</div><script>count()</script>",
