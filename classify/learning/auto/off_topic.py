@@ -14,11 +14,12 @@ from themecrawl.classify.learning.examples import sigmoid
 
 FEWEST_BACKGROUND = 20
 """Background documents, from which the threshold is chosen by them."""
-_FEW_LABELS = 6
+_FEW_LABELS = 5
 """Up to this many labels, half of all new texts are expected to be off topic. More labels cover more of them."""
-_GIVEN_UP = 0.15
+_GIVEN_UP = 0.22
 """Without background documents and with few labels: the share of on-topic texts that may go without a label."""
-_HIGHEST_THRESHOLD = 0.45
+_ALWAYS_ENOUGH = (0.35, 0.55)
+"""The threshold is never higher, with many labels and with few. Among few, an off-topic text scores more by chance."""
 _SOFTNESS = 0.03
 
 
@@ -35,8 +36,10 @@ class TopicGate:
         if not len(members):
             return cls(weights, 0)
         if len(background) >= FEWEST_BACKGROUND:
-            return cls(weights, _best_threshold(members, background, odds))
-        return cls(weights, min(_HIGHEST_THRESHOLD, float(np.quantile(members, _GIVEN_UP * odds, method="lower"))))
+            # Whoever adds background documents expects off-topic texts, also among more labels.
+            return cls(weights, _best_threshold(members, background, min(1, 2 * odds)))
+        threshold = np.quantile(members, _GIVEN_UP * odds, method="lower")
+        return cls(weights, float(min(threshold, np.interp(odds, (0, 1), _ALWAYS_ENOUGH))))
 
     def on_topic(self, targets: Array, probabilities: Array) -> Array:
         """For each document, a factor from 0 to 1 that is a half at the threshold."""
