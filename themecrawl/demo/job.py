@@ -20,7 +20,6 @@ from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.bookmarks.storing import store_bookmarks
 from themecrawl.ingest.workers.progress import OnProgress, unwatched
-from themecrawl.spiders.crawl.plan import ThemeSource
 from themecrawl.spiders.crawl.reports import CrawlReport
 
 NOTE = "The demo's stories, towns and bookmarks are all made up, so its scores say nothing about real news."
@@ -50,7 +49,7 @@ def run_demo(library: Library, *, on_progress: OnProgress = unwatched) -> Demo:
     """
     on_progress(0, _STEPS)
     with _site_for(library) as site:
-        crawled = crawl(library, [ThemeSource(url, label=label) for label, url in site.themes.items()], delay=0)
+        crawled = crawl(library, site=site.url, delay=0)
     store_bookmarks(library, bookmarks())
     steps: tuple[Callable[[Library], object], ...] = (update_suggestions, update_index, train)
     for done, step in enumerate(steps, 1):

@@ -31,6 +31,13 @@ _OTHER_THING = re.compile(
 )
 _OTHER_PARAMETER = re.compile(r"author\w*|m|s|q|query|p|page_id|year|replytocom|share|post_format")
 _DATE = re.compile(r"/(?:19|20)\d\d(?:[-/]\d\d?){0,2}(?:/|$)")
+_LISTING_PATH = re.compile(
+    r"^(?:/archives?|/blog)?/(?:19|20)\d\d/\d\d?(?:/\d\d?)?$|^/archives?(?:/20[012]\d)?$"
+    r"|/(?:authors?|autor(?:en)?|auteurs?)(?:/[^/]+)?$"
+)
+_LATER_PAGE = re.compile(
+    r"(?://[^/]+|/(?:19|20)\d\d(?:/\d\d?)?|/blog|/archives?)/page/\d+/?$|//[^/]+/index-?\d+\.html$"
+)
 _ID = re.compile(r"^\d+[-_]|[-_,.]?(?<![a-z])[a-z]{0,2}\d+$|\d+$")
 _HEADLINE = re.compile(r"[^\W_](?:[-_][^\W_]+){4}|[^\W\d_][-_]+[a-z]{0,2}\d{5}")
 _DEFAULT_CATEGORIES = re.compile(
@@ -110,6 +117,15 @@ def may_be_theme(url: str) -> bool:
         return True
     path = "/" + "/".join(address.folders).lower()
     return not (_OTHER_THING.search(path) or _DATE.search(path))
+
+
+def is_listing_address(url: str) -> bool:
+    """Whether the address is plainly that of a list: an author's or a month's, an index, or a later front page."""
+    address = _parsed(url)
+    path = "/" + "/".join(address.folders).lower()
+    if _LISTING_PATH.search(path) and not address.query:
+        return True
+    return names_an_index(url) or bool(_LATER_PAGE.search(url.partition("?")[0]))
 
 
 def is_story_shaped(url: str) -> bool:

@@ -3,12 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from sqlalchemy import ColumnElement, Connection, func, literal, select
 
 from themecrawl.ingest.addresses import address_key
-from themecrawl.ingest.labels import join_label
+from themecrawl.ingest.labels import join_label, split_label
 from themecrawl.ingest.library.database import batches, upsert
 from themecrawl.ingest.library.rows import digest
 from themecrawl.ingest.library.schema.base import Moment
@@ -47,10 +48,24 @@ def adopt_linking_articles(connection: Connection, listing_id: int) -> None:
     _join_themes(connection, listings.c.id == listing_id)
 
 
-def linked_themes(connection: Connection, site: str) -> dict[str, str]:
-    """The label of each theme to which a site's articles link, by its address."""
-    query = select(func.min(theme_links.c.url), func.min(theme_links.c.label)).join(addresses)
-    return dict(connection.execute(query.where(addresses.c.site == site).group_by(theme_links.c.link_key)).all())
+def linked_themes(connection: Connection, site: str) -> list[Theme]:
+    """The themes to which a site's articles link, each with its most frequent label and the number of its links."""
+    links = func.count()
+    query = select(theme_links.c.link_key, theme_links.c.label, func.min(theme_links.c.url), links).join(addresses)
+    query = query.where(addresses.c.site == site).group_by(theme_links.c.link_key, theme_links.c.label)
+    themes: dict[str, Theme] = {}
+    for key, label, url, count in connection.execute(query.order_by(links.desc(), theme_links.c.label)):
+        path = split_label(label)
+        if path:
+            theme = themes.get(key, Theme(path[-1], url, 0, path[:-1]))
+            themes[key] = replace(theme, count=(theme.count or 0) + count)
+    return list(themes.values())
+
+
+def count_read_articles(connection: Connection, site: str) -> int:
+    """How many of a site's articles a crawl has read the own links of."""
+    is_read = addresses.c.resource_id.is_not(None) & (func.length(addresses.c.body_digest) > 0)
+    return connection.scalar(select(func.count()).where(addresses.c.site == site, is_read)) or 0
 
 
 def links_of(connection: Connection, address_ids: Iterable[int]) -> dict[int, list[str]]:

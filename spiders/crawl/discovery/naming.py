@@ -64,6 +64,10 @@ class _Names:
 
 async def _look_up(visit: Visit, names: _Names) -> None:
     waiting = sorted(names.missing(), key=lambda url: not visit.is_wanted(_guessed(url).name))
+    if visit.before_crawl:
+        # A parent's name is part of its children's labels, so it is needed before them.
+        above = {key.rsplit("/", depth)[0] for key in names.urls for depth in range(1, key.count("/"))}
+        waiting = [url for url in waiting if address_key(url) in above]
     listings: dict[str, Listing] = {}
     lookups = 0
     for url in waiting:
@@ -85,7 +89,9 @@ async def _look_up(visit: Visit, names: _Names) -> None:
             names.note_links(page)
     template = SiteTemplate.learn(list(listings.values()))
     for url, listing in listings.items():
-        name = template.refine(listing).theme
+        refined = template.refine(listing)
+        # A notice of maintenance has a heading too, but nothing backs it, and it lists nothing.
+        name = refined.theme if refined.name_is_confirmed or refined.article_urls else None
         if not listing.article_urls and _is_article(listings, url):
             names.drop(url)
         elif name:

@@ -47,6 +47,8 @@ async def from_sample(visit: Visit) -> FoundThemes | None:
     """Listing pages come first, as one shows a menu, a tag cloud and often the tags of ten stories."""
     if visit.front_page is None:
         return None
+    if visit.before_crawl:
+        return FoundThemes("articles' links", visit.url, linked_themes(visit.front_page), is_complete=False)
     sample = _Sample()
     stories = await _walk_listing(visit, visit.front_page, sample)
     await _read_articles(visit, Random(0).sample(stories, len(stories)), sample)

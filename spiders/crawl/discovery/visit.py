@@ -32,6 +32,8 @@ class Visit:
     """Whether the user asks for a theme of this name. Those are looked up first."""
     url: str
     """The address that the user gave, after any redirects."""
+    before_crawl: bool = False
+    """The whole site is about to be crawled, which reads the themes' pages and the articles anyway."""
     local: bool = True
     front: Download | None = None
     front_page: Page | None = None

@@ -30,13 +30,18 @@ async def discover_themes(
     site: str,
     on_progress: OnProgress = unwatched,
     is_wanted: Callable[[str], object] = bool,
+    *,
+    before_crawl: bool = False,
 ) -> SiteThemes:
-    """A site's themes, if any way finds some. `site` is a host, a plugin's name for one, or an address."""
+    """A site's themes, if any way finds some. `site` is a host, a plugin's name for one, or an address.
+
+    `before_crawl` leaves the names and the themes that a crawl of the whole site will meet to that crawl.
+    """
     site = site.strip()
     url = address_of(site)
     if not is_web(url):
         raise ThemecrawlError(f"{site!r} is no site. Give a host such as news.example, or an address.")
-    visit = Visit(fetcher, registry, on_progress, is_wanted, url)
+    visit = Visit(fetcher, registry, on_progress, is_wanted, url, before_crawl)
     known_index = registry.theme_index(site) if is_front_page(url) else None
     if known_index:
         finding = await _from_known_index(visit, known_index)
