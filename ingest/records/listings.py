@@ -26,6 +26,8 @@ class Listing:
     """The headline of each member whose teaser shows one."""
     name_is_confirmed: bool = False
     """The address spells the name, or a link to this very page says it. No error or consent page has such a name."""
+    furthest_url: str | None = field(default=None, repr=False, compare=False)
+    """The page with the highest number that the pager offers."""
     captions: Mapping[str, str] = field(default_factory=dict, repr=False)
     """The texts that may hold the name, by their place in the markup, the likeliest first."""
     boxes: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)

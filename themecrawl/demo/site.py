@@ -102,7 +102,7 @@ def _pages(site: DemoSite) -> dict[str, partial[str]]:
 
     pages = {
         "/robots.txt": partial(ROBOTS.format, site=site.url),
-        "/sitemap.xml": page("sitemap.xml", stories=stories()[::-1]),
+        "/sitemap.xml": page("sitemap.xml", stories=stories()[::-1], oddities=ODDITIES.values()),
         "/": page("front.html", members=stories()[: -TEASERS_A_PAGE - 1 : -1]),
         "/themes/": page("themes.html", counts=Counter(theme.name for story in stories() for theme in story.themes)),
         "missing": page("missing.html"),

@@ -1,19 +1,23 @@
 """A theme's page: its name, its members and its next page."""
 
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import islice, takewhile
+
+from lxml.html import HtmlElement
 
 from themecrawl.ingest.extraction.listings.captions import Caption, read_captions
 from themecrawl.ingest.extraction.listings.members import Landmarks, find_members
 from themecrawl.ingest.extraction.listings.spelling import find_mention
 from themecrawl.ingest.extraction.listings.teaser_details import teaser_boxes, teaser_days, teaser_titles
 from themecrawl.ingest.extraction.listings.teasers import Teaser, find_teasers, teasers_for
+from themecrawl.ingest.extraction.listings.theme_addresses import theme_key
 from themecrawl.ingest.extraction.listings.theme_names import ThemeName, find_theme
 from themecrawl.ingest.extraction.metadata.declared import read_declared
 from themecrawl.ingest.extraction.metadata.reading import declared_locale
 from themecrawl.ingest.extraction.metadata.titles import site_keys
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.extraction.pagination.next_pages import next_listing_page
+from themecrawl.ingest.extraction.pagination.pagers import address_parts, step_between
 from themecrawl.ingest.records import Listing
 from themecrawl.ingest.wrappers.reading import Reading
 from themecrawl.ingest.wrappers.registry import Registry
@@ -50,9 +54,21 @@ def read_listing(page: Page, registry: Registry | None = None) -> Listing:
         unmatched=reading.unmatched,
         titles=teaser_titles(teasers),
         name_is_confirmed=_is_confirmed(name, reading.theme),
+        furthest_url=_furthest_page(page, pager) or next_url,
         captions=_by_place(_above(teasers, captions, page), name),
         boxes=teaser_boxes(all_teasers, teasers),
     )
+
+
+def _furthest_page(page: Page, pager: HtmlElement | None) -> str | None:
+    """Among the links around the one to the next page."""
+    around = [] if pager is None or not page.absolute(page.url) else list(islice(pager.iterancestors(), 3))
+    urls = (page.absolute(link.get("href")) for box in around[-1:] for link in islice(box.iter("a"), 200))
+    steps = {url: step_between(address_parts(page.url), address_parts(url)) for url in urls if url}
+    numbers = {
+        url: step.new for url, step in steps.items() if step and step.named and theme_key(url) == theme_key(page.url)
+    }
+    return max(numbers, key=numbers.__getitem__, default=None)
 
 
 def _is_confirmed(name: ThemeName | None, from_plugin: str | None) -> bool:

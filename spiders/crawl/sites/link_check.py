@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
-from themecrawl.ingest.assembly.listings import read_listing_page
+from themecrawl.ingest.assembly.listings import ListingPage, read_listing_page
 from themecrawl.ingest.extraction.listings.template import SiteTemplate
 from themecrawl.ingest.extraction.listings.theme_addresses import shape_of
 from themecrawl.ingest.library.crawls import Transaction, frontier, members, own_links
-from themecrawl.ingest.library.crawls.frontier import Link
+from themecrawl.ingest.library.crawls.frontier import Address, Link
 from themecrawl.ingest.records import Listing
 from themecrawl.spiders.crawl.belief.own_links import proven_shapes
 from themecrawl.spiders.crawl.lanes import Lanes
@@ -22,6 +22,8 @@ _SAMPLED_MEMBERS = 12
 
 class LinkCheck:
     def __init__(self, visit: SiteVisit, whole_site: ListingRecord) -> None:
+        self.is_list_partial = False
+        """The themes list many articles that the site's own list lacks."""
         self._visit = visit
         self._context = visit.context
         self._whole_site = whole_site
@@ -42,31 +44,40 @@ class LinkCheck:
         return {shape for shape, holds in self._verdicts.items() if holds}
 
     async def _holds(self, shape: str, theme_urls: Sequence[str]) -> bool:
-        listed = {}
-        for url, listing in (await self._first_pages(theme_urls)).items():
-            wanted = [one for one in listing.article_urls if self._whole_site.source.admits(listing.dates.get(one))]
-            listed[url] = wanted[:_SAMPLED_MEMBERS]
+        pages = await self._pages(theme_urls)
+        template = SiteTemplate.learn([page.listing for page in pages.values()])
+        listed = {url: self._wanted(template.refine(page.listing))[:_SAMPLED_MEMBERS] for url, page in pages.items()}
         sample = list(dict.fromkeys(url for urls in listed.values() for url in urls))
-        due = await self._context.read(self._wanted_if_all_are_listed, sample)
-        return due is not None and proven_shapes(listed, await self._own_links(due)).get(shape, False)
+        # Many sitemaps have only the newest articles, so the far end of one theme is looked at too.
+        far_urls = [page.listing.furthest_url for page in pages.values()]
+        far_pages = await self._pages([url for url in far_urls if url][:1])
+        oldest = [url for page in far_pages.values() for url in self._wanted(template.refine(page.listing))]
 
-    def _wanted_if_all_are_listed(self, connection: Transaction, urls: Sequence[str]) -> list[str] | None:
+        known = await self._context.read(self._listed_addresses, [*sample, *oldest])
+        unlisted = {*sample, *oldest} - known.keys()
+        self.is_list_partial |= len(unlisted) > 0.1 * (len(unlisted) + len(known))
+        if unlisted:
+            return False
+        due = [url for url in sample if self._whole_site.source.admits(known[url].day)]
+        return proven_shapes(listed, await self._own_links(due)).get(shape, False)
+
+    def _wanted(self, listing: Listing) -> list[str]:
+        return [url for url in listing.article_urls if self._whole_site.source.admits(listing.dates.get(url))]
+
+    def _listed_addresses(self, connection: Transaction, urls: Sequence[str]) -> dict[str, Address]:
         known = frontier.known_links(connection, [Link.to(url) for url in urls])
         listed = members.member_ids(connection, self._whole_site.begun.id)
-        if not all(url in known and known[url].id in listed for url in urls):
-            return None
-        return [url for url in urls if self._whole_site.source.admits(known[url].day)]
+        return {url: address for url, address in known.items() if address.id in listed}
 
-    async def _first_pages(self, urls: Sequence[str]) -> dict[str, Listing]:
+    async def _pages(self, urls: Sequence[str]) -> dict[str, ListingPage]:
         context = self._context
+        registry = context.settings.registry
         pages = {}
         for url in urls:
             with suppress(Failure):
                 download = await context.fetcher.keeping().fetch(url, local=self._visit.local)
-                page = await context.workers.run(url, read_listing_page, download.page, url, context.settings.registry)
-                pages[url] = page.listing
-        template = SiteTemplate.learn(list(pages.values()))
-        return {url: template.refine(listing) for url, listing in pages.items()}
+                pages[url] = await context.workers.run(url, read_listing_page, download.page, url, registry)
+        return pages
 
     async def _own_links(self, urls: Sequence[str]) -> dict[str, list[str]]:
         """From the library, else from the page, which is kept for its turn."""

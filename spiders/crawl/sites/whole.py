@@ -63,13 +63,17 @@ class _PageCrawl:
             waiting += await self._fetch_articles() if not found.is_complete else []
         await self._read_until_no_theme_is_new(waiting)
 
+        is_partial = bool(sitemap.links and self._link_check and self._link_check.is_list_partial)
+        if is_partial:
+            await self._read_front_pages(has_themes=True)
+            await self._read_until_no_theme_is_new([])
         if not found.is_complete and self._needs_sample():
             found = await self._discover(before_crawl=False)
             await self._read_until_no_theme_is_new(await self._themes.add(found.themes, begin=False))
         await self._context.write(self._themes.cover, self._named_by_links)
         if sitemap.failure:
             raise sitemap.failure
-        if sitemap.links and sitemap.is_whole:
+        if sitemap.links and sitemap.is_whole and not is_partial:
             await self._context.write(self._record.cover, source, date.today())
         if not self._themes.records and self._record.members:
             self._context.on_notice(

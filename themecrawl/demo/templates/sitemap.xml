@@ -8,4 +8,7 @@
 {% for story in stories %}
 <url><loc>{{ site }}{{ story.path }}</loc><lastmod>{{ story.published.isoformat() }}</lastmod></url>
 {% endfor %}
+{% for path, _ in oddities %}
+<url><loc>{{ site }}{{ path }}</loc></url>
+{% endfor %}
 </urlset>
