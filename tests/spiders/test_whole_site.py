@@ -9,7 +9,7 @@ from themecrawl.ingest.library.crawls import listings
 
 TAGS = ("Coal", "Gas", "Oil", "Rail", "Ships", "Wind", "Öl & Co")
 MAINTENANCE = "<title>Back soon</title><h1>Back soon</h1><p>The site is down for maintenance.</p>"
-ABOUT = "<title>About us</title><main><h1>About us</h1>" + "".join(f"<p>{text}</p>" for text in paragraphs(999))
+ABOUT = f"<title>About us</title><main><h1>About us</h1><p>{'</p><p>'.join(paragraphs(999))}</p></main>"
 
 
 def tags_of(number):
