@@ -52,6 +52,7 @@ def read_clues(first: RawPage, members: tuple[str, ...]) -> Clues:
     embedded = embedded_members(answer, members)
     likelihood = _likelihood(page, members) if members or embedded else Likelihood.CLEAR
     address = find_more_address(answer, members)
+    likelihood = max(likelihood, Likelihood.TRACES) if address else likelihood
     return Clues(likelihood, embedded, address, link_styles(page, members), _page_parameters(page))
 
 

@@ -52,7 +52,7 @@ class ScriptedPaging:
             theme.family.embedded_lists[clues.embedded.article_urls] += 1
         seen = keys_of(listing.article_urls)
         # That the theme has a single page must be found anew before it is handed on.
-        hint = "" if hints.is_single_page(theme.hint) else theme.hint
+        hint = theme.hint if theme.had_more else ""
         async with aclosing(_batches(theme)) as batches:
             async for batch in batches:
                 fresh = _without(batch.listing, seen)

@@ -4,6 +4,7 @@ from collections.abc import AsyncGenerator, Mapping
 from itertools import count
 
 from themecrawl.ingest.extraction.scripted.answers import keys_of
+from themecrawl.ingest.extraction.scripted.clues import Likelihood
 from themecrawl.ingest.extraction.scripted.controls import is_same_theme
 from themecrawl.ingest.extraction.scripted.replies import Reply, first_values, read_reply
 from themecrawl.ingest.wrappers.paging import CURSOR, Paging, PagingRequest
@@ -36,8 +37,7 @@ async def follow(theme: ScriptedTheme, paging: Paging, start: int = 0) -> AsyncG
         if not keys and was_full and is_another_page(theme, reply):
             raise Failure(theme.url, f"in place of its next page came one headed {reply.listing.theme!r}")
         if keys <= seen:
-            # An empty first answer may also mean that the request names this theme wrongly.
-            if index == 0 and not theme.is_short and not await leads_back(theme, paging, values):
+            if not theme.is_short and await _is_misdirected(theme, paging, values, index, seen):
                 raise Unsuited
             return
         was_full = len(keys) >= len(theme.members)
@@ -46,6 +46,17 @@ async def follow(theme: ScriptedTheme, paging: Paging, start: int = 0) -> AsyncG
         if paging.cursor and not reply.cursor:
             return
         values[CURSOR] = reply.cursor
+
+
+async def _is_misdirected(
+    theme: ScriptedTheme, paging: Paging, values: Mapping[str, str], index: int, seen: set[str]
+) -> bool:
+    """Whether an early end may mean that the request names this theme wrongly, or that its page number is ignored."""
+    if index == 0:
+        return not await leads_back(theme, paging, values)
+    is_own_address = paging.url.startswith("<path>")
+    is_repeat = bool(seen) and seen <= keys_of(theme.members)
+    return is_own_address and is_repeat and theme.likelihood is Likelihood.CLEAR
 
 
 async def ask(theme: ScriptedTheme, request: PagingRequest, paging: Paging | None = None) -> Reply:

@@ -9,6 +9,7 @@ from themecrawl.ingest.extraction.scripted.clues import Clues, Likelihood
 from themecrawl.ingest.records import Listing, RawPage
 from themecrawl.ingest.wrappers.paging import PagingRequest, theme_values
 from themecrawl.ingest.wrappers.registry import Registry
+from themecrawl.spiders.crawl.scripted import hints
 from themecrawl.spiders.crawl.scripted.families import Family, Peers
 from themecrawl.spiders.crawl.workers import Workers
 from themecrawl.spiders.download.browser.chromium import Browser
@@ -84,9 +85,14 @@ class ScriptedTheme:
         return self.listing.article_urls + (self.embedded.article_urls if self.embedded else ())
 
     @property
+    def had_more(self) -> bool:
+        """Whether an earlier run found more than its first page."""
+        return bool(self.hint) and not hints.is_single_page(self.hint)
+
+    @property
     def likelihood(self) -> Likelihood:
         has_lost_members = self.clues.embedded and not self.members
-        return Likelihood.CLEAR if has_lost_members else self.clues.likelihood
+        return Likelihood.CLEAR if has_lost_members or self.had_more else self.clues.likelihood
 
     @property
     def embedded(self) -> Listing | None:

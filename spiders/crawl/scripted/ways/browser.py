@@ -22,8 +22,9 @@ async def by_browser(theme: ScriptedTheme) -> AsyncGenerator[Batch]:
     await theme.take_turn()
     family = theme.family
     has_clues = theme.is_capped or theme.likelihood is Likelihood.CLEAR
-    is_vain = family.vain_visits >= (_MOST_VAIN_VISITS_DESPITE_CLUES if has_clues else _MOST_VAIN_VISITS)
-    if not theme.is_worth_a_look or (is_vain and theme.members and not family.page_size and not theme.hint):
+    most_visits = _MOST_VAIN_VISITS_DESPITE_CLUES if has_clues else _MOST_VAIN_VISITS
+    is_known_to_load = family.page_size or theme.had_more or not theme.members
+    if not theme.is_worth_a_look or (family.vain_visits >= most_visits and not is_known_to_load):
         return
     if family.has_address_chain and not theme.clues.more_address and theme.likelihood < Likelihood.CLEAR:
         return
@@ -52,7 +53,8 @@ async def _browse(theme: ScriptedTheme) -> AsyncGenerator[Batch]:
                     break
         if not paging:
             # The request that showed the end may be the second that it takes to learn, for the other themes.
-            if paging := await learner.learn():
+            paging = await learner.learn()
+            if paging:
                 yield Batch(Listing(), None, hints.for_paging(paging))
             return
     theme.end_turn()

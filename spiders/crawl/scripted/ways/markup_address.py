@@ -17,10 +17,9 @@ _OFFSET = re.compile(r"[?&/](?:offset|start|from|skip)[=/](\d{1,3})(?!\w)", re.I
 
 async def by_markup_address(theme: ScriptedTheme) -> AsyncGenerator[Batch]:
     address = theme.clues.more_address
-    if not address or theme.hint == hints.BROWSER or not theme.is_worth_a_look:
+    if not address or theme.hint == hints.BROWSER or theme.peers.has_pager:
         raise Unsuited
-    counted = _counted(address.url)
-    if not await _is_for_theme(theme, address, counted):
+    if not await _is_for_theme(theme, address):
         raise Unsuited
     try:
         reply = await ask(theme, _request(theme, address.url))
@@ -31,6 +30,7 @@ async def by_markup_address(theme: ScriptedTheme) -> AsyncGenerator[Batch]:
     yield Batch(reply.listing, reply.page)
     if not reply.more_url:
         is_shorter = len(reply.listing.article_urls) < 0.7 * len(theme.members)
+        counted = _counted(address.url, len(reply.listing.article_urls))
         if counted:
             async for batch in follow(theme, counted, start=1):
                 yield batch
@@ -51,19 +51,20 @@ def _request(theme: ScriptedTheme, url: str) -> PagingRequest:
     return PagingRequest(url, headers={"Referer": theme.url, "X-Requested-With": "XMLHttpRequest"})
 
 
-def _counted(url: str) -> Paging | None:
-    """The addresses that follow from one with a page number or an offset."""
+def _counted(url: str, size: int) -> Paging | None:
+    """The addresses that follow from one with a page number or an offset, if an answer has so many members."""
     number = _PAGE_NUMBER.search(url) or _OFFSET.search(url)
     if not number or "<" in url or not int(number[1]):
         return None
     first = int(number[1])
-    second = first + 1 if number.re is _PAGE_NUMBER else 2 * first
+    second = first + (1 if number.re is _PAGE_NUMBER else min(size, first))
     template = f"{url[: number.start(1)]}<{first}, {second}, ...>{url[number.end(1) :]}"
     return Paging(template, headers={"X-Requested-With": "XMLHttpRequest"})
 
 
-async def _is_for_theme(theme: ScriptedTheme, address: MoreAddress, counted: Paging | None) -> bool:
+async def _is_for_theme(theme: ScriptedTheme, address: MoreAddress) -> bool:
     """An address to which a script would add the theme gives the whole site's stories without it."""
     if address.is_complete or PagingRequest(address.url).mentions(theme.url):
         return True
+    counted = _counted(address.url, len(theme.members) or 1)
     return counted is not None and await leads_back(theme, counted, {})
