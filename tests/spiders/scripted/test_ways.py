@@ -44,7 +44,9 @@ def test_pages_that_count_from_zero_lose_none():
 
 
 def test_a_theme_that_ignores_the_page_parameter_of_the_others_is_not_called_complete():
-    with Portal(lambda asked: (styles.button if asked.theme == "orchard" else styles.parameter)(asked), THREE) as portal:
+    with Portal(
+        lambda asked: (styles.button if asked.theme == "orchard" else styles.parameter)(asked), THREE
+    ) as portal:
         outcome = read_themes(portal, allowed=False)
     assert list(outcome.failures) == ["orchard"]
 
@@ -52,7 +54,11 @@ def test_a_theme_that_ignores_the_page_parameter_of_the_others_is_not_called_com
 def test_an_offset_in_the_markup_goes_on_by_the_size_of_the_answers():
     def offset(asked):
         button = f'<button data-url="/api/more?tag={asked.theme}&amp;offset=9">Load more</button>'
-        return data(items(asked.part(asked.values["offset"]))) if asked.is_api else page(asked, cards(asked.stories[:9]), button)
+        return (
+            data(items(asked.part(asked.values["offset"])))
+            if asked.is_api
+            else page(asked, cards(asked.stories[:9]), button)
+        )
 
     with Portal(offset, {"harbour": 30}) as portal:
         outcome = read_themes(portal, allowed=False)
