@@ -22,6 +22,8 @@ _SESSION = re.compile(
 _SESSION_IN_PATH = re.compile(r";(?:\w*sess\w*|sid)=[^/;]*|/\((?:[A-Z]\([\w-]+\))+\)(?=/)", re.IGNORECASE)
 _TOKEN = re.compile(r"(?=\D*+\d\D*+\d)(?=\d*+\D)(?:[0-9a-zA-Z]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})")
 _PARAMETER = re.compile(r"[;?&]([^=;?&/]+)=([^;?&/]*)")
+NAMES_ONE_STORY = re.compile(r"\d{5}|(?:[^\W\d]+[-_]){3}")
+"""In a path: a long number, or a slug of several words."""
 _PLAIN_HOST = re.compile(r"https?://[a-z0-9.-]+/")
 _ESCAPE = re.compile(r"%([0-9a-fA-F]{2})")
 _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
@@ -54,7 +56,8 @@ def without_sessions(urls: Sequence[str]) -> list[str]:
     """
     tokens = [{name for name, value in _PARAMETER.findall(url) if _TOKEN.fullmatch(value)} for url in urls]
     cleaned = list(urls)
-    for name in sorted(set.intersection(*tokens)) if len(urls) > 1 else ():
+    has_evidence = len(urls) > 1 or any(NAMES_ONE_STORY.search(urlsplit(url).path.partition(";")[0]) for url in urls)
+    for name in sorted(set.intersection(*tokens)) if has_evidence else ():
         shorter = [_without_parameter(url, name) for url in cleaned]
         if len(set(shorter)) == len(set(cleaned)):
             cleaned = shorter

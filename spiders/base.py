@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
-from scrapy.exceptions import DontCloseSpider
+from scrapy.exceptions import CloseSpider, DontCloseSpider
 
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.spiders.crawl.plan import Access
@@ -25,19 +25,29 @@ class PoliteSpider(Spider):
 
     _work: asyncio.Task[None] | None = None
 
+    def prepare(self) -> None:
+        """Read the spider's arguments."""
+
     async def work(self, fetcher: Fetcher) -> None:
         raise NotImplementedError
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
-        configure(crawler.settings, spider.access, spider.is_mining)
+        try:
+            spider.prepare()
+            configure(crawler.settings, spider.access, spider.is_mining)
+        except ThemecrawlError as error:  # Raised here, Scrapy's commands would show it as a traceback.
+            spider.error = error
         crawler.signals.connect(spider._stay_open, signals.spider_idle)
         crawler.signals.connect(spider._end_work, signals.spider_closed)
         return spider
 
     async def start(self) -> AsyncIterator[Any]:
         """Begin the work, which schedules its requests as it finds them."""
+        if self.error:
+            self.logger.error("%s", self.error)
+            raise CloseSpider("error", error=True)
         self._work = asyncio.create_task(self._work_to_the_end())
         return
         yield

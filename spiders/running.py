@@ -77,4 +77,6 @@ async def _crawl(crawler: Crawler, arguments: Mapping[str, Any], interrupted: Fu
     except ThemecrawlError:
         raise
     except Exception as error:
+        if isinstance(crawler.spider, PoliteSpider) and crawler.spider.error:
+            return
         raise ThemecrawlError(f"Scrapy did not start: {error}. Check the settings.") from error

@@ -48,9 +48,7 @@ class ThemeSpider(PoliteSpider):
     def __init__(self, *args: Any, job: Job | None = None, workplace: Workplace | None = None, **kwargs: Any) -> None:
         """`themecrawl.crawl` hands over its `job` and its `workplace` ready-made."""
         super().__init__(*args, **kwargs)
-        self.job = job or read_arguments(self)
-        self.access = self.job.settings.access
-        self.is_mining = not self.job.plan.lists_only
+        self._given_job = job
         self.tally = Tally()
         self._workplace = workplace
         self._queue: ArticleQueue | None = None
@@ -62,6 +60,11 @@ class ThemeSpider(PoliteSpider):
         crawler.settings["ITEM_PIPELINES_BASE"].set(f"{LibraryPipeline.__module__}.LibraryPipeline", _LAST)
         crawler.signals.connect(spider._note_idle, signals.spider_idle)
         return spider
+
+    def prepare(self) -> None:
+        self.job = self._given_job or read_arguments(self)
+        self.access = self.job.settings.access
+        self.is_mining = not self.job.plan.lists_only
 
     @property
     def report(self) -> CrawlReport:

@@ -3,13 +3,12 @@
 import re
 from urllib.parse import parse_qsl, urlsplit
 
-from themecrawl.ingest.addresses import address_key, is_web, site_of, without_tracking
+from themecrawl.ingest.addresses import NAMES_ONE_STORY, address_key, is_web, site_of, without_tracking
 from themecrawl.ingest.labels import fold
 from themecrawl.ingest.records import Article
 
 _EDITION = re.compile(r"^(?:amp|m|mobile?)\.")
 _FRONT_PAGE = re.compile(r"/*(?:(?:index|home|default)(?:\.\w+)?/?)?", re.IGNORECASE)
-_NAMES_ONE_STORY = re.compile(r"\d{5}|(?:[^\W\d]+[-_]){3}")
 _SELECTS_CONTENT = re.compile(r"(?<![a-z])amp|print|^\d+$|^(?:all|alle|full)$", re.IGNORECASE)
 
 
@@ -32,7 +31,7 @@ def own_address(article: Article) -> str:
     if claimed.query or address_key(own._replace(query="").geturl()) != address_key(canonical):
         return url
     words = (word for pair in parse_qsl(own.query, keep_blank_values=True) for word in pair)
-    is_tracking = _NAMES_ONE_STORY.search(own.path) and not any(map(_SELECTS_CONTENT.search, words))
+    is_tracking = NAMES_ONE_STORY.search(own.path) and not any(map(_SELECTS_CONTENT.search, words))
     return own._replace(query="").geturl() if is_tracking else url
 
 

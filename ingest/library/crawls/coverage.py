@@ -2,20 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from datetime import date
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from themecrawl.ingest.labels import split_label
 from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.database import batches
 from themecrawl.ingest.library.datasets.stated_masks import load_masks, may_have_gaps
-from themecrawl.ingest.library.schema.crawls import addresses, listings, memberships
+from themecrawl.ingest.library.schema.crawls import addresses, listings, memberships, theme_links
 from themecrawl.ingest.library.schema.datasets import masked
 from themecrawl.ingest.library.schema.resources import assignments, rejections, resources
+from themecrawl.ingest.library.storing import Origin
 from themecrawl.ingest.masks import UnknownPairs
 from themecrawl.ingest.records import Collection
 
@@ -30,6 +31,10 @@ class _Span:
     column: int
     first: int
     last: int
+    is_whole: bool
+    """It was read to its end, so that undated articles are known too."""
+    is_linked: bool
+    """Its members all link to it, so that any article whose own links were read is known."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +44,9 @@ class _Circumstances:
     site: str
     day: date | None
     mask: int | None
+    is_declared_themeless: bool
+    """The user has imported it as background."""
+    has_links: bool
 
 
 def unknown_pairs(
@@ -68,19 +76,18 @@ def _unknown_labels(
     spans = _spans(connection, columns)
     crawled = np.zeros(width, bool)
     crawled[[span.column for site in spans.values() for span in site]] = True
-    tables = {
-        site: np.array([(s.column, s.first, s.last) for s in found], int).reshape(-1, 3).T
-        for site, found in spans.items()
-    }
+    tables = {site: np.array([astuple(span) for span in found], int).reshape(-1, 5).T for site, found in spans.items()}
     stated = {mask: [columns[f] for f in folders if f in columns] for mask, folders in load_masks(connection).items()}
     for circumstances, members in _grouped(connection, rows).items():
         # An article from a site that was never crawled came with its labels, and they are taken as whole.
-        unknown = crawled.copy() if circumstances.site in tables else np.zeros(width, bool)
+        is_crawled = circumstances.site in tables and not circumstances.is_declared_themeless
+        unknown = crawled.copy() if is_crawled else np.zeros(width, bool)
         unknown[stated.get(circumstances.mask or 0, [])] = True
-        if circumstances.site in tables:
-            column, first, last = tables[circumstances.site]
+        if is_crawled:
+            column, first, last, is_whole, is_linked = tables[circumstances.site]
             day = circumstances.day and circumstances.day.toordinal()
-            unknown[column[(first <= day) & (day <= last)] if day else column] = False
+            is_known = (first <= day) & (day <= last) if day else is_whole.astype(bool)
+            unknown[column[is_known | (is_linked.astype(bool) & circumstances.has_links)]] = False
         yield members, unknown
 
 
@@ -98,7 +105,12 @@ def _spans(connection: Connection, columns: Mapping[int, int]) -> dict[str, list
             continue  # Its first page was never read.
         first = date.min if row.exhausted or not row.covered_from else row.covered_from
         last = row.covered_until or date.max
-        found = [_Span(columns[row.folder_id], first.toordinal(), last.toordinal())] if row.folder_id in columns else []
+        days = first.toordinal(), last.toordinal()
+        found = (
+            [_Span(columns[row.folder_id], *days, row.exhausted, row.named_by_articles)]
+            if row.folder_id in columns
+            else []
+        )
         for site in sites[row.id] | {row.site}:
             spans[site] += found
     return spans
@@ -106,7 +118,10 @@ def _spans(connection: Connection, columns: Mapping[int, int]) -> dict[str, list
 
 def _grouped(connection: Connection, rows: Mapping[int, int]) -> dict[_Circumstances, list[int]]:
     groups = defaultdict(list)
-    query = select(*resources.c["id", "site", "day"], masked.c.mask_id).outerjoin(masked)
+    is_themeless = func.coalesce(resources.c.background == Origin.IMPORT, False)
+    linking = select(addresses.c.resource_id).join(theme_links).where(addresses.c.resource_id.is_not(None))
+    columns = *resources.c["id", "site", "day"], masked.c.mask_id, is_themeless, resources.c.id.in_(linking)
+    query = select(*columns).select_from(resources.outerjoin(masked))
     for number, *circumstances in connection.execute(query.where(resources.c.collection == Collection.ARTICLES)):
         if number in rows:
             groups[tuple(circumstances)].append(rows[number])

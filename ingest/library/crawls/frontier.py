@@ -196,3 +196,9 @@ def has_walled_articles(connection: Connection, site: str) -> bool:
 def count_background(connection: Connection, site: str) -> int:
     query = select(func.count()).where(resources.c.site == site, resources.c.background.is_not(None))
     return connection.execute(query).scalar_one()
+
+
+def stored_texts(connection: Connection, site: str) -> dict[str, str]:
+    """The address of each of a site's undoubted articles, by the digest of its paragraphs."""
+    query = select(addresses.c.body_digest, resources.c.url).select_from(addresses.join(resources))
+    return dict(connection.execute(query.where(addresses.c.site == site, addresses.c.state == State.STORED)).all())

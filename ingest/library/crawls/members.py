@@ -118,6 +118,14 @@ def earliest_day(connection: Connection, listing_id: int) -> date | None:
     return earliest
 
 
+def latest_day(connection: Connection, listing_id: int, seen_before: datetime | None) -> date | None:
+    query = select(func.max(addresses.c.day)).join(memberships).where(memberships.c.listing_id == listing_id)
+    latest: date | None = connection.scalar(
+        query.where(memberships.c.first_seen < seen_before) if seen_before else query
+    )
+    return latest
+
+
 def themed(connection: Connection, address_ids: Iterable[int]) -> set[int]:
     """Those of the addresses that some theme names."""
     query = select(memberships.c.address_id).join(listings).where(listings.c.label != "")

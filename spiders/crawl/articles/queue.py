@@ -3,8 +3,9 @@
 import asyncio
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import date
+from datetime import UTC, date, datetime
 
 from scrapy.http import Response
 from scrapy.spidermiddlewares.httperror import HttpError
@@ -14,7 +15,7 @@ from themecrawl.ingest.assembly.articles import WholeArticle
 from themecrawl.ingest.assembly.evidence import weigh
 from themecrawl.ingest.library.crawls.frontier import OUT_OF_RANGE, State, labels_of
 from themecrawl.ingest.library.crawls.own_links import link_key
-from themecrawl.ingest.records import Theme
+from themecrawl.ingest.records import RawPage, Theme
 from themecrawl.ingest.systems.made_pages import is_made
 from themecrawl.spiders.crawl.articles.reading import ArticleReader
 from themecrawl.spiders.crawl.articles.store import DROPPED, ArticleStore, Believed
@@ -24,13 +25,14 @@ from themecrawl.spiders.crawl.context import Context
 from themecrawl.spiders.crawl.lanes import Lanes
 from themecrawl.spiders.download import meta
 from themecrawl.spiders.download.downloads import Download, download_of, failure_of, successful
-from themecrawl.spiders.download.failures import Failure
+from themecrawl.spiders.download.failures import Failure, Postponed
 from themecrawl.spiders.items import Item
 
 Schedule = Callable[[str, dict[str, str], dict[str, object]], None]
 """Hands Scrapy a request for an address, with these headers and this meta."""
 
 _TICKET = "themecrawl_ticket"
+_RELEASED = "themecrawl_released"
 _HELD_BACK = 50
 """A page that is not plainly true is judged once so many more of its kind have come, or all."""
 _NOT_MODIFIED = 304
@@ -110,6 +112,8 @@ class ArticleQueue:
 
     async def answer(self, request_meta: dict[str, object], result: Response | BaseException) -> list[Item]:
         """The items that a response, or the error in its place, brings. They may be earlier responses' too."""
+        if isinstance(released := request_meta.get(_RELEASED), list):
+            return released
         ticket = request_meta.get(_TICKET)
         if not isinstance(ticket, _Ticket) or ticket not in self._open:
             return []
@@ -128,8 +132,7 @@ class ArticleQueue:
     def give_up_lost_requests(self) -> None:
         """Scrapy is idle, so some component has dropped the requests that are still unanswered."""
         for ticket in self._open:
-            self.store.note_failure(ticket.task, Failure(ticket.task.address.url, DROPPED))
-            self._close(ticket.task)
+            self._fail_unsent(ticket.task, Failure(ticket.task.address.url, DROPPED))
             if not ticket.done.done():
                 ticket.done.set_result(None)
         self._open.clear()
@@ -144,11 +147,20 @@ class ArticleQueue:
         try:
             self._schedule(address.url, {name: value for name, value in conditions.items() if value}, notes)
         except Failure as failure:
-            self.store.note_failure(task, failure)
-            self._close(task)
+            self._fail_unsent(task, failure)
             return
         self._open.add(ticket)
         await ticket.done
+
+    def _fail_unsent(self, task: ArticleTask, failure: Failure) -> None:
+        """Items that were waiting for this answer get a request of their own, which the site never sees."""
+        self.store.note_failure(task, failure)
+        items = self._close(task)
+        if items:
+            url = items[0]["url"]
+            empty = Download(RawPage(url, b"", datetime.now(UTC)), local=False, reserved=False)
+            with suppress(Postponed):
+                self._schedule(url, {}, {_RELEASED: items, meta.PREFETCHED: empty})
 
     async def _take(self, ticket: _Ticket, result: Response | BaseException) -> list[Item]:
         task = ticket.task

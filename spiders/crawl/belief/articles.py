@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, urlsplit
 
@@ -15,9 +15,11 @@ from themecrawl.spiders.download.failures import Declined, Disbelieved, Failure
 
 ONE_TEXT = "a wall: many addresses have this text"
 ONE_TARGET = "a wall: many addresses redirect to one page"
+ANOTHER_STORY = "the page shows another story"
 NO_FIT = "the page does not fit its teaser"
 NO_STORY = "not a story"
 
+PLAIN_FIT = 0.75
 GOOD_FIT = 0.5
 POOR_FIT = 0.25
 GOOD_ECHO = 0.3
@@ -43,6 +45,10 @@ class Candidate:
         return (self.evidence.fit or 0) >= GOOD_FIT
 
     @property
+    def fits_plainly(self) -> bool:
+        return (self.evidence.fit or 0) >= PLAIN_FIT
+
+    @property
     def is_redirected(self) -> bool:
         return address_key(self.final_url) != address_key(self.url)
 
@@ -53,17 +59,23 @@ class ArticleJudge:
     def __init__(self) -> None:
         self._titles_of_text: dict[str, set[str]] = defaultdict(set)
         self._strangers: Counter[tuple[str, object]] = Counter()
-        """The pages that do not fit what led to them, by title and day."""
+        """The pages that do not plainly fit what led to them, by title and day."""
         self._redirects: Counter[str] = Counter()
         self._fitting_titles: set[int] = set()
         self._unfitting_titles: set[int] = set()
         self._story_shapes: set[str] = set()
+        self._homes: dict[str, str] = {}
+        """The address at which each text is known to belong."""
         self._pages = 0
         self._dated_pages = 0
 
     def know_stories(self, urls: Iterable[str]) -> None:
         """Learn what the addresses of the site's stories look like."""
         self._story_shapes.update(map(_shape, urls))
+
+    def know_texts(self, homes: Mapping[str, str]) -> None:
+        """Learn the address of each stored text, by its digest."""
+        self._homes |= homes
 
     def see(self, page: Candidate) -> None:
         title = fold(page.article.title)
@@ -72,19 +84,19 @@ class ArticleJudge:
         titles = self._titles_of_text[page.evidence.body_digest]
         if len(titles) < MANY:
             titles.add(title)
-        if page.fits:
-            self._fitting_titles.add(hash(title))
+        if page.fits_plainly:
+            self._homes.setdefault(page.evidence.body_digest, page.article.url)
         else:
             self._strangers[title, page.article.day] += 1
             self._redirects[address_key(page.final_url)] += page.is_redirected
-            if page.evidence.fit is not None:
-                self._unfitting_titles.add(hash(title))
+        if page.evidence.fit is not None:
+            (self._fitting_titles if page.fits else self._unfitting_titles).add(hash(title))
         if page.is_listed or page.article.theme_links:
             self._story_shapes.add(_shape(page.url))
 
     def is_plainly_true(self, page: Candidate) -> bool:
         is_story = page.is_listed or bool(page.article.theme_links)
-        return is_story and page.fits and page.evidence.echo >= GOOD_ECHO
+        return is_story and page.fits_plainly and page.evidence.echo >= GOOD_ECHO
 
     def doubt(self, page: Candidate) -> Failure | None:
         reason = self._wall(page) or self._misfit(page)
@@ -97,8 +109,12 @@ class ArticleJudge:
     def _wall(self, page: Candidate) -> str | None:
         if page.evidence.echo < GOOD_ECHO and len(self._titles_of_text[page.evidence.body_digest]) >= MANY:
             return ONE_TEXT
-        if page.fits:
+        if page.fits_plainly:
             return None
+        home = self._homes.get(page.evidence.body_digest, page.article.url)
+        is_promised_another = page.evidence.fit is not None and not self._has_idle_teasers and not page.is_insisted_on
+        if is_promised_another and address_key(home) != address_key(page.article.url):
+            return ANOTHER_STORY
         if page.is_redirected and self._redirects[address_key(page.final_url)] >= MANY:
             return ONE_TARGET
         copies = self._strangers[fold(page.article.title), page.article.day]

@@ -118,9 +118,17 @@ def doubt_later_page(url: str, page: ListingPage, first: Listing, previous: List
     if page.notice:
         return str(page.notice)
     # A page that loads into the one before it has no heading at all.
-    lacks_name = _shows(first, first.theme) and bool(listing.captions)
+    if not (_shows(first, first.theme) and listing.captions):
+        return None
     has_own_pager = bool(listing.next_url) and theme_key(listing.next_url or "") == theme_key(url)
-    return NOT_THIS_THEME if lacks_name and not has_own_pager else None
+    return None if has_own_pager and not _names_another(listing, first) else NOT_THIS_THEME
+
+
+def _names_another(listing: Listing, first: Listing) -> bool:
+    """Whether something else than a page number or the site's name stands where the first page has the theme's."""
+    places = [place for place, text in first.captions.items() if spelling(first.theme or "") in spelling(text)]
+    texts = [(listing.captions[place], first.captions[place]) for place in places if place in listing.captions]
+    return any(text not in original and not re.search(r"\d", text) for text, original in texts)
 
 
 def _is_twin(one: FirstPage, other: FirstPage) -> bool:

@@ -98,7 +98,8 @@ class PageReader:
         state = self.record.state
         if state is None:
             return
-        read = list(dict.fromkeys(member for step in self._paging.steps for member in step.members))
+        pages = [*(step.members for step in self._paging.steps), state.tail]
+        read = list(dict.fromkeys(member for page in pages for member in page))
         days = list(frontier.days_of(connection, read).values())
         if state.ordering is None or self._paging.is_from_top:
             state = replace(state, ordering=ordering_of(days) or state.ordering)
@@ -212,10 +213,10 @@ class PageReader:
 
     async def _take(self, url: str | None, page: ListingPage) -> None:
         self._context.tally.count_plugin(page.listing.wrapper, "listing", page.listing.unmatched)
+        self._previous = None if self._paging.is_returning else page.listing
         found = await self._context.write(self._commit, url, page)
         self._backlog.add_members(found, self._source)
         self._addresses |= {address.id: address for address in found} if self._source.since else {}
-        self._previous = page.listing
 
     def _commit(self, connection: Transaction, url: str | None, page: ListingPage) -> list[Address]:
         links = without_late_days(page.members, self._source) if page.is_feed else page.members
@@ -234,9 +235,10 @@ class PageReader:
         if url is None:
             return Step(None, ids, known, LOAD_MORE, is_feed=page.is_feed)
         here = {address_key(url), address_key(page.listing.url)}
-        self._visited = here if self._paging.is_returning else self._visited | here
+        # New articles shift the pages, so a return may well lead over addresses that were just read.
+        self._visited = set() if self._paging.is_returning else self._visited | here
         link = page.listing.next_url
-        if link and address_key(link) not in self._visited and is_same_site(link, page.listing.url):
+        if link and address_key(link) not in self._visited | here and is_same_site(link, page.listing.url):
             return Step(url, ids, known, link, is_feed=page.is_feed)
         is_last = not page.is_feed and (not link or address_key(link) in here)
         if is_last and not self._paging.steps:

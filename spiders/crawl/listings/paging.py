@@ -203,7 +203,7 @@ def with_coverage(state: ListingState, earliest: date | None, tail_days: Sequenc
     """The state with the days that it covers in full, from its earliest member's day and those of its deepest page."""
     if state.exhausted:
         return replace(state, covered_from=earliest or state.covered_from)
-    if state.ordering == Ordering.UNORDERED and state.covered_until:
+    if state.covered_until and state.ordering in (None, Ordering.UNORDERED):
         return replace(state, covered_from=state.covered_until + _DAY)
     if not tail_days:
         return state

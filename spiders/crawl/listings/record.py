@@ -111,8 +111,12 @@ class ListingRecord:
 
     def fail(self, connection: Transaction, failure: Failure) -> None:
         self.failure = failure
-        if self.state:
-            self.save(connection, replace(self.state, stopped=str(failure.reason)))
+        if self.state is None:
+            return
+        # The last good run may have been earlier on the day that it counts as covered.
+        latest = members.latest_day(connection, self.state.id, seen_before=self.state.gap_since)
+        until = self.state.covered_until and min(self.state.covered_until, latest or date.max)
+        self.save(connection, replace(self.state, covered_until=until, stopped=str(failure.reason)))
 
     def report(self) -> ThemeReport:
         stopped = self.state.stopped if self.state and self.has_news else None

@@ -120,7 +120,11 @@ class SiteVisit:
         await self.fetch(due)
 
     async def fetch(self, due: Sequence[ArticleTask]) -> None:
-        self.queue.judge(self.site).know_stories(await self.context.read(members.themed_urls, self.site, 200))
+        if not due:
+            return
+        judge = self.queue.judge(self.site)
+        judge.know_stories(await self.context.read(members.themed_urls, self.site, 200))
+        judge.know_texts(await self.context.read(frontier.stored_texts, self.site))
         await self.queue.fetch(due)
 
     def estimate(self, articles: int, requests: int, otherwise: str = "") -> None:

@@ -1,0 +1,164 @@
+"""No run stores a wrong text or label, coverage claims only what was shown, and one healthy run mends the rest."""
+
+import random
+
+import pytest
+
+from tests.spiders.gazette import THEMES, WALL, WALL_TEXT, Gazette, Story, bad_hours, page
+from tests.spiders.newsroom import canonical, day_of, labels, next_page
+from themecrawl import Wrapper, merge_labels, remove_label, restore_label, status
+
+with Gazette(1) as _site:
+    BAD_HOURS = list(bad_hours(_site))
+
+
+@pytest.fixture
+def site():
+    with Gazette() as server:
+        yield server
+
+
+def crawl_truthfully(site, library, fault=None, **options):
+    report = site.crawl(library, fault, **options)
+    assert site.wrong(library) == []
+    assert site.false_negatives(library) == []
+    return report
+
+
+@pytest.mark.parametrize("name", BAD_HOURS)
+def test_a_bad_first_hour_stores_nothing_wrong_and_is_mended(library, site, name):
+    report = crawl_truthfully(site, library, bad_hours(site)[name])
+    is_told = report.failed or report.refused or not all(theme.is_complete for theme in report.themes)
+    assert is_told or not site.missing(library)
+    crawl_truthfully(site, library)
+    assert site.missing(library) == []
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_history_of_faults_and_changes_ends_as_a_healthy_one(library, site, seed):
+    pick = random.Random(seed)
+    site.is_oldest_first = seed % 4 == 3
+    # With only a story or two behind it, such a wall is told by a later run.
+    faults = [name for name in BAD_HOURS if name != "a wall under each headline"]
+    for _ in range(4):
+        crawl_truthfully(site, library, bad_hours(site)[pick.choice(faults)], depth=pick.choice([1, 2, 50, 50]))
+        site.publish(pick.choice([0, 1, 3, 14]))
+        for story in pick.sample(site.stories, pick.choice([0, 0, 2, 8])):
+            site.stories.remove(story)
+    crawl_truthfully(site, library)
+    assert site.missing(library) == []
+
+
+def test_a_page_that_had_lost_its_pager_is_not_the_end_for_good(library, site):
+    site.crawl(library, lambda path: path.endswith("page=2") and site.healthy(path, with_pager=False))
+    crawl_truthfully(site, library)
+    assert site.missing(library) == []
+
+
+def test_a_list_that_has_shrunk_is_read_from_where_it_is_known(library, site):
+    site.publish(40)
+    site.crawl(library, depth=3)
+    del site.stories[-30:-3]
+    crawl_truthfully(site, library)
+    assert site.missing(library) == []
+
+
+def test_an_oldest_first_dossier_grows_at_its_end_and_covers_only_its_beginning(library, site):
+    site.is_oldest_first = True
+    site.publish(20)
+    crawl_truthfully(site, library, depth=2)
+    assert all(theme.until < day_of(30) for theme in status(library).coverage)
+    site.crawl(library)
+    site.publish(12)
+    site.visits.clear()
+    crawl_truthfully(site, library)
+    assert site.missing(library) == []
+    assert "/topic/energy/?page=2" not in site.asked()
+
+
+def test_since_does_not_end_an_oldest_first_dossier_at_its_first_page(library, site):
+    site.is_oldest_first = True
+    site.crawl(library, since=day_of(18))
+    assert set(labels(library)) == {story.path for story in site.stories[18:]}
+
+
+def test_a_restored_label_and_an_undone_merge_get_their_articles_back(any_library, site):
+    site.crawl(any_library)
+    remove_label(any_library, "Energy")
+    merge_labels(any_library, "Harbours", "Schools")
+    site.crawl(any_library)
+    restore_label(any_library, "Energy")
+    restore_label(any_library, "Harbours")
+    crawl_truthfully(site, any_library)
+    assert site.missing(any_library) == []
+
+
+def test_a_plugin_written_later_finds_the_members_that_were_missed(library, site):
+    class FirstTwo(Wrapper):
+        domains = ("127.0.0.1",)
+        members = "article:nth-child(-n+2) a"
+
+    class All(Wrapper):
+        domains = ("127.0.0.1",)
+        members = "article a"
+
+    site.crawl(library, plugins=[FirstTwo])
+    assert site.missing(library)
+    site.crawl(library, plugins=[All])
+    assert site.missing(library) == []
+
+
+def test_briefs_with_a_standing_paragraph_and_one_wrong_canonical_link_stay_apart(library, site):
+    standing = "The Gazette is read in every town of the county, and has been for a hundred years. " * 8
+    head = canonical(site.stories[0].path)
+    site.crawl(
+        library,
+        lambda path: (
+            site.story_at(path) and site.story_at(path).html([site.story_at(path).paragraphs[0], standing], head)
+        ),
+    )
+    assert site.missing(library) == []
+
+
+def test_a_wall_in_place_of_a_later_page_is_not_joined(library, site):
+    story = site.stories[0]
+    first = story.html().replace("</article>", f"{next_page('?page=2')}</article>")
+    report = site.crawl(library, {story.path: first, f"{story.path}?page=2": WALL}.get)
+    assert report.failed == {"a later page is not this article's": 1}
+
+
+def test_a_meta_refresh_is_a_redirect(library, site):
+    story = site.stories[0]
+    stub = page("Moved", "").replace("</head>", f'<meta http-equiv="Refresh" content="0;URL={story.path}.html"></head>')
+    site.crawl(library, {story.path: stub, f"{story.path}.html": story.html()}.get)
+    assert library.get(f"{site.url}{story.path}.html").labels == tuple(story.labels)
+
+
+def test_a_wall_under_each_headline_is_told_once_it_has_come_three_times(library, site):
+    site.crawl(library)
+    for _ in range(3):
+        site.publish(1)
+        site.crawl(library, lambda path: path == site.stories[-1].path and site.stories[-1].html([WALL_TEXT] * 2))
+    crawl_truthfully(site, library)
+    assert site.missing(library) == []
+
+
+def test_a_rewritten_headline_is_stored_on_request(library, site):
+    story = site.stories[0]
+    other = Story(999)
+    other.title = f"Uproar in {other.nouns[0]}"
+    assert site.crawl(library, {story.path: other.html()}.get).failed == {"the page does not fit its teaser": 1}
+    assert site.crawl(library, {story.path: other.html()}.get, retry=True).stored == 1
+
+
+def test_a_recheck_reports_corrections_and_takedowns_and_keeps_the_rest(any_library, site):
+    corrected, gone, walled, tagged = site.stories[:4]
+    site.crawl(any_library, {tagged.path: (200, {"ETag": '"a"'}, tagged.html())}.get)
+    corrected.paragraphs.append("Correction: the council of the town met on Tuesday, and not on Monday as we said.")
+    answers = {gone.path: (410, {}, ""), walled.path: WALL}
+    answers[tagged.path] = lambda handler: (304 if handler.headers["If-None-Match"] == '"a"' else 500, {}, "")
+    report = site.crawl(any_library, answers.get, recheck=True)
+    assert (report.corrected, report.taken_down) == ((site.url + corrected.path,), (site.url + gone.path,))
+    assert [problem.url for problem in report.problems] == [site.url + walled.path]
+    assert (site.wrong(any_library), site.missing(any_library)) == ([], [])
+    assert {folder.label for folder in any_library.tree()} == set(THEMES)
