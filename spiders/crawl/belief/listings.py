@@ -18,6 +18,7 @@ from themecrawl.ingest.records import Article, Listing
 
 TO_FRONT_PAGE = "redirected to the front page"
 SAME_FOR_ALL = "the site shows this page for other addresses too"
+ONLY_LATEST = "the page has another name and only the front page's stories; if that is right, add --retry"
 NOT_THIS_THEME = "the page is not this theme's"
 
 
@@ -92,6 +93,12 @@ def is_same_notice(first: FirstPage, missing: ListingPage) -> bool:
     shared = first.members & {link.identity for link in missing.members}
     is_front = is_front_page(missing.listing.url)
     return missing.listing.theme == first.own_name and 2 * len(shared) >= len(first.members) and not is_front
+
+
+def may_be_suggestions(first: FirstPage) -> bool:
+    """Whether this could be a notice that offers some stories: one page, at an address that spells another name."""
+    is_worded = any(not slug.isdecimal() for slug in slugs_of(first.url))
+    return is_worded and len(first.members) >= MANY and not first.page.listing.next_url
 
 
 def link_elsewhere(first: FirstPage, articles: Sequence[Article]) -> bool:

@@ -1,7 +1,9 @@
 """Reads the first pages of a site's themes together, since each is judged beside the others."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from urllib.parse import urljoin
 
 import zstandard
 
@@ -40,7 +42,7 @@ class FirstPages:
         self.template = SiteTemplate()
         self._visit = visit
         self._context = visit.context
-        self._missing_page: list[ListingPage | None] = []
+        self._comparisons: dict[str, ListingPage | None] = {}
 
     async def open(self, records: Sequence[ListingRecord]) -> list[Opened]:
         """The pages that are believed, in the order given. The other records get their failure."""
@@ -99,28 +101,28 @@ class FirstPages:
             is_known = await self._context.read(_has_known_members, first, state)
             if not is_known:
                 return f'the page is no longer called "{state.name}"; if that is right, add --retry'
-        missing = await self._page_for_missing_theme(first.url, opened.compressed.local)
+        local = opened.compressed.local
+        missing = await self._comparison("missing", belief.missing_sibling(first.url), local)
         if missing and belief.is_same_notice(first, missing):
             return belief.SAME_FOR_ALL
+        if belief.may_be_suggestions(first) and not self._context.settings.retry:
+            front = await self._comparison("front", urljoin(first.url, "/"), local)
+            if front and first.members <= {link.identity for link in front.members}:
+                return belief.ONLY_LATEST
         if self._visit.lists_only:
             return None
         witnesses = [
-            await self._visit.queue.reader.look_at(link.url, opened.compressed.local)
-            for link in first.page.members[:_WITNESSES]
+            await self._visit.queue.reader.look_at(link.url, local) for link in first.page.members[:_WITNESSES]
         ]
         return belief.NOT_THIS_THEME if belief.link_elsewhere(first, list(filter(None, witnesses))) else None
 
-    async def _page_for_missing_theme(self, url: str, local: bool) -> ListingPage | None:
-        """What the site shows where it has no theme. It is asked once."""
-        sibling = belief.missing_sibling(url)
-        if sibling and not self._missing_page:
-            try:
-                self._missing_page.append(
-                    await self._page(sibling, await self._context.fetcher.fetch(sibling, local=local))
-                )
-            except Failure:
-                self._missing_page.append(None)
-        return self._missing_page[0] if self._missing_page else None
+    async def _comparison(self, kind: str, url: str | None, local: bool) -> ListingPage | None:
+        """Another page of the site to compare with. Each kind is asked for once."""
+        if url and kind not in self._comparisons:
+            self._comparisons[kind] = None
+            with suppress(Failure):
+                self._comparisons[kind] = await self._page(url, await self._context.fetcher.fetch(url, local=local))
+        return self._comparisons.get(kind)
 
     async def _drop_wrong_label(self, opened: Opened, state: ListingState) -> None:
         """Drop a label that was once read from the page, if it is not the theme's name. One that was given stays."""

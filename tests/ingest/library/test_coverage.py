@@ -6,8 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from themecrawl import Article, Library, Resource, export, import_files, merge_labels
+from themecrawl import Article, Library, Resource, Theme, export, import_files, merge_labels
 from themecrawl.ingest.library.crawls.coverage import unknown_pairs
+from themecrawl.ingest.library.crawls.frontier import Link, enlist
+from themecrawl.ingest.library.crawls.own_links import keep_links
 from themecrawl.ingest.library.schema.crawls import listings
 from themecrawl.ingest.masks import UnknownPairs
 
@@ -18,7 +20,7 @@ ARTICLES = {
     "a.example/too-old": (date(2026, 2, 28), ["Energy"], ["Sport"]),
     "a.example/too-old-but-listed": (date(2026, 2, 1), ["Sport"], []),
     "a.example/after-the-crawl": (date(2026, 4, 1), [], ["Sport", "Energy"]),
-    "a.example/undated": (None, [], []),
+    "a.example/undated": (None, [], ["Sport"]),
     "b.example/no-such-theme": (date(2026, 3, 10), ["Sport"], ["Energy"]),
     "c.example/never-crawled": (date(2020, 1, 1), ["Imported"], []),
 }
@@ -59,6 +61,15 @@ def test_what_a_person_rejected_is_known(crawled):
     assert unknown(crawled)[2] == []
 
 
+def test_an_article_s_own_links_tell_where_a_site_s_articles_name_their_themes_in_full(crawled):
+    with crawled.writing() as connection:
+        [address] = enlist(connection, [Link.to("https://a.example/too-old")], local=False)
+        keep_links(connection, {address.id: [Theme("Energy", "https://a.example/tag/energy")]})
+        assert unknown(crawled)[2] == ["Sport"]
+        connection.execute(listings.update().values(named_by_articles=True))
+    assert (unknown(crawled)[2], unknown(crawled)[4]) == ([], ["Sport", "Energy"])
+
+
 def test_without_listings_nothing_is_unknown(library):
     library.add([Resource(Article("https://a.example/1"), ("Sport",))])
     assert unknown(library) is None
@@ -66,7 +77,7 @@ def test_without_listings_nothing_is_unknown(library):
 
 def test_the_mask_travels_with_an_export_and_follows_edits(crawled, tmp_path):
     path = tmp_path / "a.jsonl"
-    assert export(crawled, path).unknown_pairs == 4
+    assert export(crawled, path).unknown_pairs == 5
     assert json.loads(path.read_text().splitlines()[2])["unknown_labels"] == ["Sport"]
     with Library(tmp_path / "other") as other:
         import_files(other, path)
