@@ -1,5 +1,6 @@
 """The entries of RSS, Atom and JSON feeds, with all that they say."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -17,6 +18,7 @@ from themecrawl.ingest.systems.base import SitePost
 from themecrawl.ingest.systems.texts import plain_text
 
 _DATES = ("{*}pubDate", "{*}published", "{*}date", "{*}updated")
+_PASSWORD_FIELD = re.compile(r"""<input [^<>]{0,200}type=["']password""")
 _MEDIA = "{http://search.yahoo.com/mrss"
 
 
@@ -72,6 +74,7 @@ def _xml_post(entry: etree._Element, base: str) -> SitePost | None:
         tags=tuple(dict.fromkeys(filter(None, map(_line, categories)))),
         excerpt=plain_text(summary) if content else "",
         author=" ".join(map(_text, authors)),
+        refusal="password-protected" if _PASSWORD_FIELD.search(content) else None,
     )
 
 
