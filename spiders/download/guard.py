@@ -2,8 +2,8 @@
 
 import asyncio
 import socket
+from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
-from typing import Any
 from urllib.parse import urlsplit
 
 from themecrawl.ingest.addresses import is_web
@@ -12,10 +12,6 @@ PRIVATE = "private address"
 
 # IPv6 ranges whose last 32 bits are the IPv4 address that is reached: compatible, mapped, translated and NAT64.
 _WRAPPED_IPV4 = [ip_network(block) for block in ("::/96", "::ffff:0:0/96", "::ffff:0:0:0/96", "64:ff9b::/96")]
-
-
-class WrongNetwork(PermissionError):
-    """A host led to a private address where a public one was due, or the other way round."""
 
 
 def is_private(address: str) -> bool:
@@ -36,18 +32,13 @@ def is_this_machine(url: str) -> bool:
     return is_web(url) and urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
 
 
-async def privacy_of(host: str) -> set[bool]:
-    """`is_private` for each address that a host has now; empty if it has none."""
+async def addresses_of(host: str) -> list[str]:
+    """The IP addresses that a host has now; empty if it has none."""
+    with suppress(ValueError):
+        ip_address(host)
+        return [host]
     try:
         found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
     except (OSError, UnicodeError):
-        return set()
-    return {is_private(str(address[0])) for *_, address in found}
-
-
-def guarded_socket(target: tuple[Any, ...], *, private: bool) -> socket.socket:
-    """A socket for one resolved address. Nothing lies between this check and the connection, so DNS cannot race it."""
-    family, kind, protocol, _, address = target
-    if is_private(address[0]) != private:
-        raise WrongNetwork(PRIVATE)
-    return socket.socket(family, kind, protocol)
+        return []
+    return list(dict.fromkeys(str(address[0]) for *_, address in found))

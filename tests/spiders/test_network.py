@@ -14,7 +14,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 import themecrawl
 from tests.spiders.newsroom import Newsroom, crawl, listing, path_of, redirect, story
 from themecrawl import CrawlFailed, ThemeSource, Wrapper
-from themecrawl.spiders.download import guard
+from themecrawl.spiders.download import guard, handler
 from themecrawl.spiders.fetching import Failure, fetch_page, fetch_pages
 
 PUBLIC, PRIVATE = "127.0.0.2", "127.0.0.1"
@@ -33,6 +33,7 @@ def names(monkeypatch):
         return [(socket.AF_INET, socket.SOCK_STREAM, 6, "", (address, port or 0))]
 
     monkeypatch.setattr(socket, "getaddrinfo", resolve)
+    monkeypatch.setattr(handler, "LOOKUP_SECONDS", 0)
     monkeypatch.setattr(guard, "is_private", lambda address: address != PUBLIC and is_private(address))
     return table
 
