@@ -30,8 +30,8 @@ class Undecided(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Opening:
-    summary: str = ""
+class ShownSummary:
+    text: str = ""
     is_lead: bool = False
 
 
@@ -40,7 +40,7 @@ class Conventions:
         """A feed gives its times in UTC, so there the site's time zone is one more thing to learn."""
         zones = [] if knows_timezone else [ZoneInfo(name) for name in sorted(available_timezones())]
         self._published = _Rules(_time_rules([UTC, *zones]))
-        self._opening = _Rules(_OPENING_RULES)
+        self._summary = _Rules(_SUMMARY_RULES)
         self._topics = _Rules(list(_topic_rules()))
         self._canonical = _Rules[str | None]([lambda text: text.post.url, lambda text: None])
         self._authors = _Lookup[tuple[str, ...]](lambda text: text.post.author)
@@ -49,7 +49,7 @@ class Conventions:
 
     def learn(self, text: PostText, real: Article) -> None:
         self._published.learn(text, real.published.isoformat() if real.published else "")
-        self._opening.learn(text, Opening(real.summary, real.has_lead))
+        self._summary.learn(text, ShownSummary(real.summary, real.has_lead))
         self._topics.learn(text, real.topics)
         self._canonical.learn(text, real.canonical_url)
         self._authors.learn(text, real.authors)
@@ -62,19 +62,19 @@ class Conventions:
         if not content:
             return None
         try:
-            opening = self._opening.apply(text)
-            repeats = (text.post.title, opening.summary if opening.is_lead else "")
+            summary = self._summary.apply(text)
+            repeats = (text.post.title, summary.text if summary.is_lead else "")
             return Article(
                 url=text.post.url,
                 title=text.post.title,
                 published=parse_date(self._published.apply(text)),
-                summary=opening.summary,
+                summary=summary.text,
                 authors=self._authors.apply(text),
                 topics=self._topics.apply(text),
                 language=self._language.apply(text),
                 content=tuple(paragraph for paragraph in content if paragraph.text not in repeats),
                 canonical_url=self._canonical.apply(text),
-                has_lead=opening.is_lead,
+                has_lead=summary.is_lead,
             )
         except Undecided:
             return None
@@ -180,19 +180,19 @@ def _written_excerpt(text: PostText) -> str:
     return "" if _first_paragraph(text).startswith(text.post.excerpt[:50]) else text.post.excerpt
 
 
-def _lead_or(description: str, text: PostText) -> Opening:
+def _lead_or(description: str, text: PostText) -> ShownSummary:
     lead = _written_excerpt(text)
-    return Opening(lead, is_lead=True) if lead else Opening(description)
+    return ShownSummary(lead, is_lead=True) if lead else ShownSummary(description)
 
 
-_OPENING_RULES: list[Callable[[PostText], Opening]] = [
-    lambda text: Opening(),
-    lambda text: Opening(text.post.excerpt),
-    lambda text: Opening(text.post.description),
-    lambda text: Opening(_written_excerpt(text)),
-    lambda text: Opening(_uncut(text.post.excerpt, text)),
-    lambda text: Opening(_uncut(text.post.description, text)),
-    lambda text: Opening(_first_paragraph(text), is_lead=True),
+_SUMMARY_RULES: list[Callable[[PostText], ShownSummary]] = [
+    lambda text: ShownSummary(),
+    lambda text: ShownSummary(text.post.excerpt),
+    lambda text: ShownSummary(text.post.description),
+    lambda text: ShownSummary(_written_excerpt(text)),
+    lambda text: ShownSummary(_uncut(text.post.excerpt, text)),
+    lambda text: ShownSummary(_uncut(text.post.description, text)),
+    lambda text: ShownSummary(_first_paragraph(text), is_lead=True),
     lambda text: _lead_or("", text),
     lambda text: _lead_or(_uncut(text.post.excerpt, text), text),
     lambda text: _lead_or(_uncut(text.post.description, text), text),

@@ -7,7 +7,7 @@ from lxml.html import HtmlElement
 
 from themecrawl.ingest.addresses import without_tracking
 from themecrawl.ingest.errors import NotAnArticle
-from themecrawl.ingest.extraction.blocks import Block, Layout, cut_into_blocks, legible
+from themecrawl.ingest.extraction.blocks import Block, PageLayout, cut_into_blocks, legible
 from themecrawl.ingest.extraction.page import Page, text_of
 from themecrawl.ingest.records import Paragraph
 from themecrawl.ingest.systems.base import SitePost
@@ -59,7 +59,7 @@ def _read_text(post: SitePost) -> PostText:
     return PostText(replace(post, content=()), tuple(content), tuple(styles), post.traits.union(traits, styles))
 
 
-def _style(layout: Layout, block: Block, url: str) -> str:
+def _style(layout: PageLayout, block: Block, url: str) -> str:
     if any(without_tracking(link.get("href", "")) == url and "#" not in link.get("href", "") for link in block.links):
         return LINK_BACK
     box = layout.boxes[block.box]

@@ -10,7 +10,7 @@ from themecrawl.ingest.systems.base import System
 from themecrawl.ingest.wrappers.base import Wrapper, as_tuple
 
 
-class Origin(StrEnum):
+class PluginOrigin(StrEnum):
     """Where a plugin came from. An earlier origin wins over a later one."""
 
     GIVEN = "given"
@@ -20,10 +20,13 @@ class Origin(StrEnum):
     RULES = "rules"
 
 
+Origin = PluginOrigin
+
+
 @dataclass(frozen=True, slots=True)
 class Plugin:
     wrapper: type[Wrapper]
-    origin: Origin = Origin.GIVEN
+    origin: PluginOrigin = PluginOrigin.GIVEN
     location: str = ""
     """Its file, or its entry point."""
 
@@ -31,7 +34,7 @@ class Plugin:
 @dataclass(frozen=True, slots=True)
 class SystemPlugin:
     system: type[System]
-    origin: Origin = Origin.GIVEN
+    origin: PluginOrigin = PluginOrigin.GIVEN
     location: str = ""
 
 
@@ -56,7 +59,9 @@ class LoadFailure:
         return f"The plugin {self.location} did not load, and is left out. {self.reason}"
 
 
-def plugins_in(holder: object, origin: Origin = Origin.GIVEN, location: str = "") -> list[Plugin | SystemPlugin]:
+def plugins_in(
+    holder: object, origin: PluginOrigin = PluginOrigin.GIVEN, location: str = ""
+) -> list[Plugin | SystemPlugin]:
     """The plugins of a module, a list or a single class. Raises if there is none, or one is unusable."""
     if isinstance(holder, ModuleType):
         own = (value for value in vars(holder).values() if _is_plugin(value) and _is_from(value, holder))

@@ -21,11 +21,19 @@ from themecrawl.ingest.wrappers.base import (
     as_tuple,
     declared,
 )
-from themecrawl.ingest.wrappers.loading import LoadFailure, Origin, Plugin, PluginFile, SystemPlugin, plugins_in, run
+from themecrawl.ingest.wrappers.loading import (
+    LoadFailure,
+    Plugin,
+    PluginFile,
+    PluginOrigin,
+    SystemPlugin,
+    plugins_in,
+    run,
+)
 from themecrawl.ingest.wrappers.reading import Reading, read
 from themecrawl.ingest.wrappers.rules import rule_wrapper
 
-_PRECEDENCE = list(Origin)
+_PRECEDENCE = list(PluginOrigin)
 
 
 class Registry:
@@ -72,11 +80,13 @@ class Registry:
         """The plugins that serve an address, in the order in which they are tried."""
         serving = [plugin for plugin in self._serving(url) if _path_length(plugin, url) is not None]
         if not serving and self.rules and (wrapper := rule_wrapper(self.rules, url)):
-            return [Plugin(wrapper, Origin.RULES)]
+            return [Plugin(wrapper, PluginOrigin.RULES)]
         return sorted(serving, key=lambda plugin: _rank(plugin, url))
 
     def read(self, page: Page, names: Sequence[str]) -> Reading:
         """Apply the named selectors of the version that fits the page best."""
+        if not self._by_site and not self.rules:
+            return Reading()
         relevant = (*names, "strip") if "paragraphs" in names else names
         plugins = [plugin for plugin in self.plugins_for(page.url) if declared(plugin.wrapper, relevant)]
         readings = []
@@ -97,7 +107,7 @@ class Registry:
 
     def _load(self, file: PluginFile) -> list[Plugin | SystemPlugin]:
         try:
-            plugins = plugins_in(run(file), Origin.FOLDER, file.path)
+            plugins = plugins_in(run(file), PluginOrigin.FOLDER, file.path)
         except (Exception, SystemExit) as error:
             self.failures.append(LoadFailure.of(file.path, error))
             return []

@@ -121,6 +121,7 @@ class Transfer:
             option(pycurl.POSTFIELDS, request.body)
         option(pycurl.HEADERFUNCTION, self._header_lines.append)
         option(pycurl.WRITEFUNCTION, self._body.write)
+        option(pycurl.BUFFERSIZE, 2**18)
         option(pycurl.MAXFILESIZE_LARGE, self._limits.size)
         option(pycurl.TIMEOUT_MS, int(1000 * self._limits.seconds))
 
@@ -194,13 +195,13 @@ class Transfer:
 
 def _headers(lines: Sequence[bytes]) -> Headers:
     """Those after the last status line. A proxy's answer and interim ones come before it."""
-    fields: dict[bytes, list[bytes]] = {}
+    fields: list[tuple[bytes, bytes]] = []
     for line in lines:
         name, colon, value = line.partition(b":")
         if line.startswith(b"HTTP/"):
             fields.clear()
         elif colon:
-            fields.setdefault(name.strip().title(), []).append(value.strip())
+            fields.append((name.strip(), value.strip()))
     return Headers(fields)
 
 

@@ -16,7 +16,7 @@ from themecrawl.spiders.crawl.listings.loading import keep_pages, may_take_texts
 from themecrawl.spiders.crawl.listings.record import ListingRecord
 from themecrawl.spiders.crawl.sites.site_themes import SiteThemeRecords
 from themecrawl.spiders.crawl.sites.visit import SiteVisit
-from themecrawl.spiders.crawl.systems.catalogue import Batch, Catalogue, ListedPost, Scope
+from themecrawl.spiders.crawl.systems.catalogue import Catalogue, ListedPost, PostBatch, Scope
 from themecrawl.spiders.download.failures import Declined, Failure
 
 _POSTS_A_REQUEST = 15
@@ -56,7 +56,7 @@ async def read_site_catalogue(
 
 async def _batches(
     visit: SiteVisit, record: ListingRecord, catalogue: Catalogue, theme: Theme | None
-) -> AsyncIterator[tuple[Batch, dict[str, Address]]]:
+) -> AsyncIterator[tuple[PostBatch, dict[str, Address]]]:
     context = visit.context
     source = record.source
     changed_after = None if context.settings.retry or context.settings.recheck else _last_reading(record)
@@ -76,7 +76,7 @@ async def _batches(
         yield batch, {post.url: by_identity[link.identity] for post, link in zip(batch.posts, links, strict=True)}
 
 
-async def _fetch(visit: SiteVisit, record: ListingRecord, batch: Batch, addresses: dict[str, Address]) -> None:
+async def _fetch(visit: SiteVisit, record: ListingRecord, batch: PostBatch, addresses: dict[str, Address]) -> None:
     if visit.lists_only:
         return
     queue = visit.queue

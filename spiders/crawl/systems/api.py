@@ -7,8 +7,8 @@ from datetime import UTC, datetime, timedelta
 from themecrawl.ingest.records import Theme
 from themecrawl.ingest.systems.base import PostList, PostQuery, SitePost, System
 from themecrawl.ingest.systems.conventions import Conventions
-from themecrawl.spiders.crawl.systems.catalogue import Batch, Catalogue, Scope, Unknown
-from themecrawl.spiders.crawl.systems.connection import AnswerLog, SiteConnection, reading_answers
+from themecrawl.spiders.crawl.systems.catalogue import Catalogue, PostBatch, Scope, Unknown
+from themecrawl.spiders.crawl.systems.connection import SiteConnection, SourceClient, reading_answers
 from themecrawl.spiders.download.failures import Failure
 
 _CLOCK_ERROR = timedelta(minutes=10)
@@ -18,7 +18,7 @@ _LAST_POSTS = 10  # The very last of a list may be one that can never be stored.
 
 class ApiCatalogue(Catalogue):
     def __init__(self, system: System, site: SiteConnection) -> None:
-        super().__init__(f"{type(system).__name__} API", site, AnswerLog(site.fetcher, site.local), Conventions())
+        super().__init__(f"{type(system).__name__} API", site, SourceClient(site.fetcher, site.local), Conventions())
         self._system = system
         self._newest: dict[str, PostList] = {}
         """The first list of each type of post."""
@@ -27,7 +27,7 @@ class ApiCatalogue(Catalogue):
         """Whether the API answers, with posts of this site."""
         try:
             with reading_answers(self._site.url):
-                post_types = await self._system.post_types(self._log.ask)
+                post_types = await self._system.post_types(self._client.ask)
             lists = {post_type: await self._list(PostQuery(post_type)) for post_type in post_types}
         except Failure:
             return False
@@ -39,11 +39,11 @@ class ApiCatalogue(Catalogue):
         """The theme whose page is at this address, if the API knows it."""
         try:
             with reading_answers(url):
-                return await self._system.theme_at(self._log.ask, url)
+                return await self._system.theme_at(self._client.ask, url)
         except Failure:
             return None
 
-    async def batches(self, scope: Scope, unknown: Unknown) -> AsyncIterator[Batch]:
+    async def batches(self, scope: Scope, unknown: Unknown) -> AsyncIterator[PostBatch]:
         queries = [PostQuery(post_type, scope.since, scope.until, theme=scope.theme) for post_type in self._newest]
         first_lists = [await self._list(query) for query in queries]
         total = _total(first_lists)
@@ -53,7 +53,9 @@ class ApiCatalogue(Catalogue):
             lists = self._changes(query, first, last_run, unknown) if last_run else self._all(query, first)
             async for posts in lists:
                 with reading_answers(self._site.url):
-                    posts = await self._system.with_themes(self._log.ask, [post for post in posts if scope.holds(post)])
+                    posts = await self._system.with_themes(
+                        self._client.ask, [post for post in posts if scope.holds(post)]
+                    )
                 yield await self._batch(posts, scope, unknown, total)
 
     async def _changes(
@@ -112,7 +114,7 @@ class ApiCatalogue(Catalogue):
 
     async def _ask_for(self, query: PostQuery) -> PostList:
         with reading_answers(self._site.url):
-            found = await self._system.posts(self._log.ask, query)
+            found = await self._system.posts(self._client.ask, query)
             return replace(found, posts=[self._marked_if_elsewhere(post) for post in found.posts])
 
 

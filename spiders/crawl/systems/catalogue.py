@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 
 from themecrawl.ingest.dates import day_of
 from themecrawl.ingest.extraction.identity import is_same_site
@@ -11,7 +11,7 @@ from themecrawl.ingest.records import RawPage, Theme
 from themecrawl.ingest.systems.base import SitePost
 from themecrawl.ingest.systems.conventions import Conventions
 from themecrawl.ingest.systems.texts import read_texts
-from themecrawl.spiders.crawl.systems.connection import AnswerLog, SiteConnection
+from themecrawl.spiders.crawl.systems.connection import SiteConnection, SourceClient
 from themecrawl.spiders.crawl.systems.sampling import Sampler
 
 Unknown = Callable[[Sequence[str]], Awaitable[Collection[str]]]
@@ -48,10 +48,8 @@ class ListedPost:
 
 
 @dataclass(frozen=True, slots=True)
-class Batch:
+class PostBatch:
     posts: tuple[ListedPost, ...]
-    answers: tuple[RawPage, ...]
-    """What the API or feed has sent since the last batch."""
     total: int | None
     """How many posts the site has within the scope's days and theme."""
     withdrawn: tuple[str, ...] = ()
@@ -61,31 +59,29 @@ class Batch:
 
 
 class Catalogue(ABC):
-    def __init__(self, name: str, site: SiteConnection, log: AnswerLog, conventions: Conventions) -> None:
+    def __init__(self, name: str, site: SiteConnection, client: SourceClient, conventions: Conventions) -> None:
         self.name = name
         self.total: int | None = None
         """How many posts the whole site has."""
         self._site = site
-        self._log = log
+        self._client = client
         self._sampler = Sampler(site, name, conventions)
 
     @abstractmethod
-    def batches(self, scope: Scope, unknown: Unknown) -> AsyncIterator[Batch]:
+    def batches(self, scope: Scope, unknown: Unknown) -> AsyncIterator[PostBatch]:
         """All posts in the scope, in no promised order. A bad answer on the way raises `Failure`."""
 
-    async def _batch(self, posts: Sequence[SitePost], scope: Scope, unknown: Unknown, total: int | None) -> Batch:
-        if self._log.is_reserved and not self._sampler.doubt:
+    async def _batch(self, posts: Sequence[SitePost], scope: Scope, unknown: Unknown, total: int | None) -> PostBatch:
+        if self._client.is_reserved and not self._sampler.doubt:
             self._sampler.distrust(f"the {self.name} is reserved against mining")
-        answers = self._log.take()
-        fetched = answers[-1].fetched if answers else datetime.now(UTC)
         new_urls = set(await unknown([post.url for post in posts]))
         wanted = [post for post in posts if post.url in new_urls and not post.refusal]
         if not scope.take_texts or self._sampler.doubt:
             wanted = [replace(post, content=()) for post in wanted]
         texts = await self._site.workers.run(self._site.url, read_texts, wanted) if wanted else []
-        pages = await self._sampler.pages(texts, fetched)
+        pages = await self._sampler.pages(texts, self._client.last_fetched)
         listed = tuple(_listed(post, pages.get(post.url, ())) for post in posts)
-        return Batch(listed, answers, total, self._sampler.take_withdrawn(), self._sampler.doubt)
+        return PostBatch(listed, total, self._sampler.take_withdrawn(), self._sampler.doubt)
 
     def _marked_if_elsewhere(self, post: SitePost) -> SitePost:
         return post if is_same_site(post.url, self._site.url) else replace(post, refusal="on another site")

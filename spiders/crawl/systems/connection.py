@@ -1,8 +1,10 @@
 """What the catalogues of one site fetch and read with."""
 
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 import orjson
 
@@ -31,38 +33,31 @@ class SiteConnection:
         return await self.fetcher.is_allowed(url, self.local) and not await self.fetcher.is_reserved(url, self.local)
 
 
-class AnswerLog:
-    """Fetches from an API or a feed, and keeps the answers for the crawl to store."""
+class SourceClient:
+    """Fetches from an API or a feed, and notes what its answers have in common."""
 
     def __init__(self, fetcher: Fetcher, local: bool) -> None:
         self._fetcher = fetcher
         self._local = local
-        self._answers: list[RawPage] = []
         self.is_reserved = False
+        self.last_fetched = datetime.now(UTC)
 
     async def fetch(self, url: str) -> RawPage:
-        return self.keep(await self._fetcher.fetch(url, local=self._local))
+        return self.note(await self._fetcher.fetch(url, local=self._local))
 
     async def ask(self, url: str) -> ApiAnswer:
         download = await self._fetcher.fetch(url, local=self._local)
         try:
             # A stray byte order mark from some PHP file is common.
-            json = orjson.loads(download.page.body.removeprefix(b"\xef\xbb\xbf"))
+            json = orjson.loads(self.note(download).body.removeprefix(BOM_UTF8))
         except orjson.JSONDecodeError:
             raise Failure(url, "the API's answer is no JSON") from None
-        self.keep(download)
         return ApiAnswer(json, download.headers)
 
-    def keep(self, download: Download) -> RawPage:
-        self._answers.append(download.page)
+    def note(self, download: Download) -> RawPage:
         self.is_reserved |= download.reserved
+        self.last_fetched = download.page.fetched
         return download.page
-
-    def take(self) -> tuple[RawPage, ...]:
-        """The answers since the last call."""
-        answers = tuple(self._answers)
-        self._answers.clear()
-        return answers
 
 
 @contextmanager

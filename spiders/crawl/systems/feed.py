@@ -12,16 +12,16 @@ from themecrawl.ingest.extraction.listings.feeds import read_entries
 from themecrawl.ingest.records import RawPage
 from themecrawl.ingest.systems.base import SitePost, System
 from themecrawl.ingest.systems.conventions import Conventions
-from themecrawl.spiders.crawl.systems.catalogue import Batch, Catalogue, Scope, Unknown
-from themecrawl.spiders.crawl.systems.connection import AnswerLog, SiteConnection
+from themecrawl.spiders.crawl.systems.catalogue import Catalogue, PostBatch, Scope, Unknown
+from themecrawl.spiders.crawl.systems.connection import SiteConnection, SourceClient
 from themecrawl.spiders.download.failures import Failure, Missing
 
 
 class FeedCatalogue(Catalogue):
     """The members of the theme that a feed stands for."""
 
-    def __init__(self, first: Feed, site: SiteConnection, log: AnswerLog) -> None:
-        super().__init__("feed", site, log, Conventions(knows_timezone=False))
+    def __init__(self, first: Feed, site: SiteConnection, client: SourceClient) -> None:
+        super().__init__("feed", site, client, Conventions(knows_timezone=False))
         self.title = first.title
         self.reached_end = False
         """The feed has pages, and the last one was read. Any other feed is only a window on its theme."""
@@ -32,7 +32,7 @@ class FeedCatalogue(Catalogue):
         likely = (system for system in named if system.generator in first.generator.lower() or not first.generator)
         self._system = next((system for system in likely if system.feed_page_parameter), System)
 
-    async def batches(self, scope: Scope, unknown: Unknown) -> AsyncIterator[Batch]:
+    async def batches(self, scope: Scope, unknown: Unknown) -> AsyncIterator[PostBatch]:
         last_run = scope.changed_after.date() - timedelta(days=1) if scope.changed_after else date.min
         earliest = max(scope.since or date.min, last_run)
         seen: set[str] = set()
@@ -112,7 +112,7 @@ class FeedCatalogue(Catalogue):
         return replace(feed, url=url) if feed.posts else None
 
     async def _read(self, url: str) -> Feed:
-        feed = await read_download(await self._log.fetch(url), self._site)
+        feed = await read_download(await self._client.fetch(url), self._site)
         if feed is None:
             raise Failure(url, "no feed")
         return feed

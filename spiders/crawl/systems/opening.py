@@ -10,7 +10,7 @@ from themecrawl.ingest.systems.base import System
 from themecrawl.ingest.wrappers.registry import Registry
 from themecrawl.spiders.crawl.systems.api import ApiCatalogue
 from themecrawl.spiders.crawl.systems.catalogue import Catalogue
-from themecrawl.spiders.crawl.systems.connection import AnswerLog, SiteConnection, reading_answers
+from themecrawl.spiders.crawl.systems.connection import SiteConnection, SourceClient, reading_answers
 from themecrawl.spiders.crawl.systems.feed import FeedCatalogue, read_download
 from themecrawl.spiders.crawl.systems.site_feed import SiteFeedCatalogue
 from themecrawl.spiders.crawl.workers import Workers
@@ -31,7 +31,7 @@ async def system_themes(fetcher: Fetcher, registry: Registry, front: Download) -
         return None
     try:
         with reading_answers(front.page.url):
-            themes = await system.themes(AnswerLog(fetcher, front.local).ask)
+            themes = await system.themes(SourceClient(fetcher, front.local).ask)
             return tuple(theme for theme in themes if is_same_site(theme.url, front.page.url)) or None
     except Failure:
         return None
@@ -46,12 +46,12 @@ async def open_catalogue(fetcher: Fetcher, workers: Workers, registry: Registry,
     if url is None:
         return None
     site = SiteConnection(fetcher, workers, registry, front.page.url, front.local)
-    log = AnswerLog(fetcher, front.local)
+    client = SourceClient(fetcher, front.local)
     try:
-        feed = await read_download(await log.fetch(url), site)
+        feed = await read_download(await client.fetch(url), site)
     except Failure:
         return None
-    catalogue = SiteFeedCatalogue(feed, site, log) if feed else None
+    catalogue = SiteFeedCatalogue(feed, site, client) if feed else None
     return catalogue if catalogue and await catalogue.open() else None
 
 
@@ -67,9 +67,9 @@ async def open_api(fetcher: Fetcher, workers: Workers, registry: Registry, page:
 async def open_feed(fetcher: Fetcher, workers: Workers, registry: Registry, feed: Download) -> FeedCatalogue | None:
     """The members of a feed that was given as a theme; None if it is no feed. One that breaks off raises `Failure`."""
     site = SiteConnection(fetcher, workers, registry, feed.page.url, feed.local)
-    log = AnswerLog(fetcher, feed.local)
-    first = await read_download(log.keep(feed), site)
-    return FeedCatalogue(first, site, log) if first else None
+    client = SourceClient(fetcher, feed.local)
+    first = await read_download(client.note(feed), site)
+    return FeedCatalogue(first, site, client) if first else None
 
 
 def _recognise(registry: Registry, download: Download) -> System | None:

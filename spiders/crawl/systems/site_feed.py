@@ -12,7 +12,7 @@ from themecrawl.ingest.records import RawPage, Theme
 from themecrawl.ingest.systems.base import SitePost
 from themecrawl.ingest.wrappers.registry import Registry
 from themecrawl.spiders.crawl.systems.catalogue import Scope, Unknown
-from themecrawl.spiders.crawl.systems.connection import AnswerLog, SiteConnection
+from themecrawl.spiders.crawl.systems.connection import SiteConnection, SourceClient
 from themecrawl.spiders.crawl.systems.feed import FeedCatalogue
 from themecrawl.spiders.download.failures import Declined, Failure, Missing
 
@@ -20,8 +20,8 @@ from themecrawl.spiders.download.failures import Declined, Failure, Missing
 class SiteFeedCatalogue(FeedCatalogue):
     """A feed has only the names of their themes, so the addresses come from articles' links."""
 
-    def __init__(self, first: Feed, site: SiteConnection, log: AnswerLog) -> None:
-        super().__init__(first, site, log)
+    def __init__(self, first: Feed, site: SiteConnection, client: SourceClient) -> None:
+        super().__init__(first, site, client)
         self._themes: dict[str, tuple[Theme, ...]] = {}
         self._paths: dict[str, tuple[str, ...]] = {}
         """By a theme's address, its name after those above it."""
@@ -70,7 +70,7 @@ class SiteFeedCatalogue(FeedCatalogue):
             return ()
         if above not in self._paths:
             try:
-                page = await self._log.fetch(above)
+                page = await self._client.fetch(above)
                 name = await self._site.workers.run(above, _theme_name, page, self._site.registry)
             except (Missing, Declined):
                 name = None

@@ -8,7 +8,7 @@ from pathlib import Path
 from themecrawl.api.plugins.registry import Plugins, load_registry
 from themecrawl.ingest.wrappers.base import as_tuple, declared
 from themecrawl.ingest.wrappers.fixtures import fixture_paths
-from themecrawl.ingest.wrappers.loading import LoadFailure, Origin, Plugin
+from themecrawl.ingest.wrappers.loading import LoadFailure, Plugin, PluginOrigin
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,7 +17,7 @@ class PluginEntry:
     domains: tuple[str, ...]
     paths: tuple[str, ...]
     until: date | None
-    origin: Origin
+    origin: PluginOrigin
     location: str
     theme_index: str | None
     checked: dict[str, str]
@@ -29,7 +29,7 @@ class PluginEntry:
 @dataclass(frozen=True, slots=True)
 class SystemEntry:
     name: str
-    origin: Origin
+    origin: PluginOrigin
     location: str
 
 
@@ -46,14 +46,14 @@ def list_plugins(
 ) -> PluginList:
     """The wrappers and publishing systems that these arguments load, the user's first. See `load_registry`."""
     registry = load_registry(plugins, folder, rules)
-    ordered = sorted(registry.plugins, key=lambda plugin: list(Origin).index(plugin.origin))
+    ordered = sorted(registry.plugins, key=lambda plugin: list(PluginOrigin).index(plugin.origin))
     systems = (SystemEntry(plugin.system.__name__, plugin.origin, plugin.location) for plugin in registry.systems)
     return PluginList(tuple(map(_entry, ordered)), len(registry.rules), tuple(registry.failures), tuple(systems))
 
 
 def file_of(plugin: Plugin) -> Path | None:
     """The file beside which its fixtures lie. A class from a notebook has none."""
-    if plugin.origin is Origin.FOLDER:
+    if plugin.origin is PluginOrigin.FOLDER:
         return Path(plugin.location)
     try:
         return Path(inspect.getfile(plugin.wrapper))

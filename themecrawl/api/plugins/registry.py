@@ -12,7 +12,7 @@ from typing import Any
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.systems.base import System
 from themecrawl.ingest.wrappers.base import Wrapper
-from themecrawl.ingest.wrappers.loading import LoadFailure, Origin, Plugin, PluginFile, SystemPlugin, plugins_in
+from themecrawl.ingest.wrappers.loading import LoadFailure, Plugin, PluginFile, PluginOrigin, SystemPlugin, plugins_in
 from themecrawl.ingest.wrappers.registry import Registry
 from themecrawl.ingest.wrappers.rules import read_rules
 
@@ -68,7 +68,7 @@ def _built_in() -> tuple[Plugin | SystemPlugin, ...]:
     for package in map(import_module, ("themecrawl.plugins.sites", "themecrawl.plugins.systems")):
         for file in pkgutil.iter_modules(package.__path__):
             module = import_module(f"{package.__name__}.{file.name}")
-            found += plugins_in(module, Origin.BUILT_IN, module.__file__ or "")
+            found += plugins_in(module, PluginOrigin.BUILT_IN, module.__file__ or "")
     return tuple(found)
 
 
@@ -78,7 +78,7 @@ def _installed() -> tuple[Plugin | SystemPlugin | LoadFailure, ...]:
     for entry in entry_points(group=ENTRY_POINT_GROUP):
         location = f"{entry.name} = {entry.value}"
         try:
-            found += plugins_in(entry.load(), Origin.INSTALLED, location)
+            found += plugins_in(entry.load(), PluginOrigin.INSTALLED, location)
         except (Exception, SystemExit) as error:
             found.append(LoadFailure.of(location, error))
     return tuple(found)
