@@ -1,6 +1,5 @@
 """Cuts a page's text into blocks, the runs of text between line-breaking elements, in one walk of its tree."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +11,7 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from themecrawl.ingest.extraction.hiding import is_hidden
+from themecrawl.ingest.extraction.initials import boxed_initial
 from themecrawl.ingest.records import Kind, Paragraph, storable
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
@@ -44,7 +44,6 @@ _ROLES: dict[object, int] = {
 }
 _KINDS = dict.fromkeys(HEADINGS, Kind.HEADING) | {"blockquote": Kind.QUOTE, "li": Kind.ITEM, "dd": Kind.ITEM}
 _FURNITURE_IDS = frozenset({"colophon", "comments", "footer", "menu", "nav", "navigation", "respond", "sidebar"})
-_DROP_CAP = re.compile(r"drop-?_?cap|initial|first-?letter|lettrine|capitular|float", re.IGNORECASE)
 _TEXT_BOXES = HEADINGS | {"p", "blockquote"}
 _PLAIN = Kind.PARAGRAPH
 _INVISIBLE = "\xad\u200b\u2060\ufeff"
@@ -181,28 +180,10 @@ def _is_in_sentence(button: HtmlElement) -> bool:
     return False
 
 
-def _initial(text: str, box: HtmlElement) -> str:
-    """The text of a box that holds only the next paragraph's first letter, with a space if that is a word."""
-    is_letter = text[-1].isupper() and not text[:-1].isalnum()
-    if not is_letter or next(box.iterancestors(*HEADINGS), box).tag in HEADINGS or inner_text(box).strip() != text:
-        return ""
-    last = next((outer for outer in (box, *box.iterancestors()) if _followed_by(outer).strip()), box)
-    rest = _followed_by(last)
-    is_marked = _DROP_CAP.search(f"{box.get('class')} {box.get('style')}") is not None
-    if len(rest) < 40 or not (is_marked or rest.lstrip()[:1].islower()):
-        return ""
-    return f"{text} " if rest[0] in " \xa0" and not rest[1].isspace() else text
-
-
 def _keeps_lines(box: HtmlElement) -> bool:
     """Whether a style shows the source's line breaks."""
     styling = box.get(b"style", "") + box.get(b"class", "")
     return "pre-line" in styling or "pre-wrap" in styling
-
-
-def _followed_by(element: HtmlElement) -> str:
-    following = element.getnext()
-    return element.tail or "" if following is None or (element.tail or "").strip() else inner_text(following)
 
 
 class _Cutter:
@@ -339,7 +320,7 @@ class _Cutter:
         text = one_line(written)
         self.initial = ""
         if len(text) < 3 and not self.linked:
-            self.initial = _initial(text, open_boxes[-1] if self.opener is None else self.opener)
+            self.initial = boxed_initial(text, open_boxes[-1] if self.opener is None else self.opener)
         if not self.initial:
             for box in open_boxes[len(numbers) :]:
                 layout.parents.append(numbers[-1] if numbers else 0)

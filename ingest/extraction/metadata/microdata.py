@@ -26,7 +26,7 @@ def item_scopes(page: Page) -> list[HtmlElement]:
 
 def read_item(page: Page, scope: HtmlElement) -> Thing:
     """The properties that describe an article. Markup on which extruct fails declares only its type."""
-    with suppress(ValueError, RecursionError, etree.LxmlError):
+    with suppress(ValueError, IndexError, RecursionError, etree.LxmlError):
         items = MicrodataExtractor().extract_items(_for_extruct(page, scope), page.url)
         thing: Thing = _thing(items[0])
         return thing
