@@ -28,6 +28,7 @@ from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.formats.files import reading
 from themecrawl.ingest.records import RawPage
 from themecrawl.ingest.reservations import HEADER
+from themecrawl.ingest.robots_header import says_no_ai
 
 MAX_BODY = 50 * 2**20
 MAX_HEADERS = 2**20
@@ -189,12 +190,13 @@ def _capture(record: Any, path: Path) -> Capture | None:
         return None
     header = http.get_header if http else {"Content-Type": record.content_type}.get
     body = _decoded(block, header("Transfer-Encoding") or "", header("Content-Encoding") or "")
+    robots = [value.encode() for name, value in (http.headers if http else ()) if name.lower() == "x-robots-tag"]
     is_partial = bool(field_of("WARC-Truncated") or field_of("WARC-Segment-Number"))
     return Capture(
         RawPage(url, body, _moment(field_of("WARC-Date")), header("Content-Type") or "text/html"),
         status=_status(record),
         location=header("Location"),
-        reserved=(header(HEADER) or "").strip() == "1",
+        reserved=(header(HEADER) or "").strip() == "1" or says_no_ai(robots),
         truncated=is_partial or max(len(block), len(body)) > MAX_BODY,
         note=note,
     )

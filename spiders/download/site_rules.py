@@ -2,7 +2,6 @@
 
 import re
 from codecs import BOM_UTF8
-from collections.abc import Iterable
 from itertools import takewhile
 from urllib.parse import quote
 
@@ -10,8 +9,9 @@ import orjson
 from protego import Protego
 
 from themecrawl.ingest.reservations import HEADER
+from themecrawl.ingest.robots_header import AGENT as AGENT
+from themecrawl.ingest.robots_header import says_no_ai as says_no_ai
 
-AGENT = "themecrawl"
 MAX_SIZE = 512 * 1024  # RFC 9309 asks for at least 500 KiB.
 MAX_LOCATIONS = 5000
 
@@ -41,19 +41,6 @@ class RobotsRules:
     def forbids_training(self, url: str) -> bool:
         """Whether `Content-Signal: ai-train=no` holds for an address."""
         return not self._training.can_fetch(url, AGENT)
-
-
-def says_no_ai(robots_headers: Iterable[bytes]) -> bool:
-    """Whether an X-Robots-Tag header, for us or for all, has `noai`."""
-    for header in robots_headers:
-        addressee = AGENT
-        for directive in header.decode("latin-1").lower().split(","):
-            name, colon, value = (part.strip() for part in directive.partition(":"))
-            if colon and not name.startswith(("max-", "unavailable_after")) and " " not in name:
-                addressee = name
-            if addressee in (AGENT, "*") and "noai" in (value or name).split():
-                return True
-    return False
 
 
 def _training_rule(line: str) -> str:

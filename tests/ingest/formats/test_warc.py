@@ -137,3 +137,8 @@ def test_a_fuzzed_wacz_file_is_read_or_refused(read):
     for content in damaged_copies(wacz(a_warc_gz=gzip.compress(ORIGINAL, mtime=0), b_warc=ORIGINAL)):
         with contextlib.suppress(ThemecrawlError):
             assert len(read(content)) <= 2
+
+
+def test_noai_in_an_archived_header_is_a_reservation(read):
+    captures = read(record(http="X-Robots-Tag: noindex\r\nx-robots-tag: noai\r\n") + record())
+    assert [capture.reserved for capture in captures] == [True, False]
