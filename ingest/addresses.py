@@ -25,6 +25,7 @@ _PARAMETER = re.compile(r"[;?&]([^=;?&/]+)=([^;?&/]*)")
 NAMES_ONE_STORY = re.compile(r"\d{5}|(?:[^\W\d]+[-_]){3}")
 """In a path: a long number, or a slug of several words."""
 _PLAIN_HOST = re.compile(r"https?://[a-z0-9.-]+/")
+_FOLDER_INDEX = re.compile(r"/index\.(?:html?|php)$")
 _ESCAPE = re.compile(r"%([0-9a-fA-F]{2})")
 _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
@@ -102,6 +103,11 @@ def address_key(url: str, *, any_fragment: bool = False) -> str:
     if route.startswith(("!", "/")) or (any_fragment and route):
         key += f"#{route}"
     return _ESCAPE.sub(_plainest_escape, quote(key, safe="%/?#[]@:!$&'()*+,;=", errors="replace"))
+
+
+def page_key(url: str) -> str:
+    """As `address_key`, and also equal for a folder and its index file."""
+    return _FOLDER_INDEX.sub("", address_key(url))
 
 
 def _plainest_escape(escape: re.Match[str]) -> str:

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import parse_qsl, urlsplit
 
-from themecrawl.ingest.addresses import NAMES_ONE_STORY, address_key, is_web, site_of, without_tracking
+from themecrawl.ingest.addresses import NAMES_ONE_STORY, address_key, is_web, page_key, site_of, without_tracking
 from themecrawl.ingest.labels import fold
 from themecrawl.ingest.records import Article
 
@@ -38,7 +38,8 @@ def own_address(article: Article) -> str:
 def claimed_original(article: Article) -> str | None:
     """Another address of the site at which the page says it belongs. Sites get this wrong, so it needs checking."""
     canonical = _canonical(article)
-    return canonical if canonical and address_key(canonical) != address_key(own_address(article)) else None
+    # A folder and its index file are one page, and fetching it again would tell nothing.
+    return canonical if canonical and page_key(canonical) != page_key(own_address(article)) else None
 
 
 def is_same_article(one: Article, other: Article) -> bool:

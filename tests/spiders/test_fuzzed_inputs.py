@@ -11,7 +11,7 @@ from tests.damage import ROUNDS, damaged_copies
 from tests.spiders.newsroom import crawl, listing, path_of, story
 from themecrawl import ThemecrawlError, ThemeSource, check, extract_article, load_registry
 from themecrawl.api.crawl.archives import import_warc
-from themecrawl.ingest.formats.warc import ROSTER, Archive, Capture
+from themecrawl.ingest.formats.warc import MEMBER_LIST, Archive, Capture
 from themecrawl.ingest.records import RawPage
 from themecrawl.ingest.wrappers.registry import Registry
 from themecrawl.spiders.crawl.study import read_study
@@ -93,7 +93,7 @@ def test_a_rule_file_never_costs_more_than_its_page(tmp_path):
 def test_a_source_costs_only_its_own_theme(library, tmp_path, kind):
     captures = [capture(FIRST, story(1)), capture(f"{SITE}/part", SOURCES["sitemap"])]
     for number, body in enumerate(damaged_copies(SOURCES[kind].encode())):
-        captures.append(capture(f"{SITE}/{number}", body, note=ROSTER if kind == "roster" else {}))
+        captures.append(capture(f"{SITE}/{number}", body, note=MEMBER_LIST if kind == "roster" else {}))
         captures += [capture(f"{SITE}/{number}", listing("T", map(path_of, range(3))))] * (kind == "roster")
     (archive := tmp_path / "a.warc").write_bytes(archived(*captures))
     themes = [ThemeSource(f"{SITE}/{n}", "T", since=date(2026, 1, 1) if n % 2 else None) for n in range(ROUNDS)]

@@ -1,12 +1,13 @@
 """Finds and undoes what a bad hour at a site has left in the library."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
 from sqlalchemy import Connection, bindparam, func, select
 
-from themecrawl.ingest.addresses import without_sessions
+from themecrawl.ingest.addresses import without_sessions, without_tracking
 from themecrawl.ingest.library.crawls import members
 from themecrawl.ingest.library.crawls.frontier import State
 from themecrawl.ingest.library.database import batches
@@ -15,6 +16,7 @@ from themecrawl.ingest.library.schema.crawls import addresses, listings, members
 from themecrawl.ingest.library.schema.resources import assignments, folders, redirects, rejections, resources
 from themecrawl.ingest.library.storing import CRAWLED, Origin, assign, correct
 from themecrawl.ingest.library.xml import mark_stale
+from themecrawl.ingest.records import Collection
 
 SUSPECT = "its stored text is in doubt"
 SUSPECTED_WALL = "its stored text stands at many addresses"
@@ -67,15 +69,22 @@ def suspect(connection: Connection, address_ids: Sequence[int], reason: str) -> 
 
 
 def merge_session_twins(connection: Connection, site: str) -> None:
-    """Keep one of the articles whose addresses differ by a session id, with the labels and corrections of all."""
+    """Take session ids out of articles' addresses. Of twins one is kept, with the labels and corrections of all."""
     own = select(*resources.c["id", "url", "identity", "text_digest"]).join(addresses).where(addresses.c.site == site)
-    kept: dict[tuple[str, str], int] = {}
-    rows = connection.execute(own.distinct().order_by(resources.c.id)).all()
-    for row in sorted(rows, key=lambda row: row.identity != address_identity(row.url)):
-        [bare, _] = without_sessions([row.url, row.url])
-        first = kept.setdefault((address_identity(bare), row.text_digest), row.id)
-        if first != row.id:
-            _merge_article(connection, row.id, first)
+    twins = defaultdict(list)
+    for row in connection.execute(own.distinct().order_by(resources.c.id)).all():
+        [url] = without_sessions([without_tracking(row.url)])
+        twins[url].append(row)
+    for url, rows in twins.items():
+        identity = address_identity(url)
+        kept = next((row for row in rows if row.identity == identity), rows[0])
+        for row in rows:
+            if row is not kept and row.text_digest == kept.text_digest:
+                _merge_article(connection, row.id, kept.id)
+        holder = select(resources.c.id).filter_by(collection=Collection.ARTICLES, identity=identity)
+        if kept.url != url and connection.scalar(holder) in (None, kept.id):
+            connection.execute(resources.update().filter_by(id=kept.id).values(url=url, identity=identity))
+            mark_stale(connection, [kept.id])
 
 
 def drop_listing(connection: Connection, listing_id: int) -> None:

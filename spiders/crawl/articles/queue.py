@@ -177,7 +177,9 @@ class ArticleQueue:
             self.store.note_failure(task, failure)
             return []
         self._context.tally.count_plugin(whole.article.wrapper, "article", whole.article.unmatched)
-        is_insisted_on = self._context.settings.retry or address.attempts > 1
+        settings = self._context.settings
+        # An archive's list of members has no teasers, and names only what was believed once.
+        is_insisted_on = settings.retry or address.attempts > 1 or bool(settings.access.replay and not address.title)
         evidence = weigh(whole.article, address.url, address.title)
         candidate = Candidate(address.url, download.page.url, whole.article, evidence, task.is_listed, is_insisted_on)
         read = _Read(task, whole, candidate, (download.headers.get("etag"), download.headers.get("last-modified")))

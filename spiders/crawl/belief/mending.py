@@ -1,8 +1,10 @@
 """Judges what earlier runs have stored, so that this one fetches again what a bad hour has spoiled."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-from themecrawl.ingest.assembly.evidence import weigh
+from themecrawl.ingest.assembly.evidence import Evidence, weigh
 from themecrawl.ingest.extraction.listings.theme_links import read_theme_links
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.extraction.truncation import breaks_off
@@ -11,11 +13,20 @@ from themecrawl.ingest.library.crawls import mending, own_links
 from themecrawl.ingest.library.crawls.captures import packed_pages, unpacked
 from themecrawl.ingest.library.crawls.mending import MANY, SUSPECT, SUSPECTED_WALL, StoredAddress
 from themecrawl.ingest.library.database import batches
-from themecrawl.ingest.records import Article, Collection
-from themecrawl.spiders.crawl.belief.articles import GOOD_ECHO, POOR_FIT
+from themecrawl.ingest.records import Article, Collection, Theme
+from themecrawl.spiders.crawl.belief.articles import GOOD_ECHO, PLAIN_FIT, POOR_FIT
 
 _SHORTEST_WALL = 100
 """Briefs below this many characters may well be alike."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Examined:
+    stored: StoredAddress
+    evidence: Evidence
+    breaks_off: bool
+    theme_links: tuple[Theme, ...] | None
+    """None if it has no stored page."""
 
 
 def mark_suspects(library: Library, site: str) -> None:
@@ -31,31 +42,38 @@ def mark_suspects(library: Library, site: str) -> None:
 
 
 def _judge(library: Library, unjudged: list[StoredAddress]) -> None:
-    """Take the evidence from the stored pages, their own links included."""
-    addresses_of = Counter(stored.resource_id for stored in unjudged)
-    for batch in batches(unjudged, 50):
-        articles = _articles(library, batch)
-        pages = _pages(library, list(articles))
-        digests = {}
-        links = {}
-        suspects = defaultdict(list)
-        for stored in batch:
-            article = articles[stored.resource_id]
-            own_pages = pages.get(stored.resource_id, [])
-            evidence = weigh(article, stored.url, stored.title)
-            digests[stored.address_id] = evidence.body_digest if own_pages else ""
-            is_misfit = evidence.fit is not None and evidence.fit < POOR_FIT
-            if is_misfit and addresses_of[stored.resource_id] >= MANY:
-                suspects[SUSPECTED_WALL].append(stored.address_id)
-            elif is_misfit or addresses_of[stored.resource_id] > 1 or any(map(breaks_off, own_pages)):
-                suspects[SUSPECT].append(stored.address_id)
-            elif own_pages:
-                links[stored.address_id] = read_theme_links(own_pages[0], article)
-        with library.writing() as connection:
-            mending.note_digests(connection, digests)
-            own_links.keep_links(connection, links)
-            for reason, address_ids in suspects.items():
-                mending.suspect(connection, address_ids, reason)
+    findings = [finding for batch in batches(unjudged, 50) for finding in _examine(library, batch)]
+    addresses_of = Counter(finding.stored.resource_id for finding in findings)
+    copies = Counter(finding.evidence.body_digest for finding in findings)
+    suspects = defaultdict(list)
+    links = {}
+    for finding in findings:
+        stored = finding.stored
+        fit = 1.0 if finding.evidence.fit is None else finding.evidence.fit
+        is_loose_copy = fit < PLAIN_FIT and copies[finding.evidence.body_digest] > 1
+        if fit < POOR_FIT and addresses_of[stored.resource_id] >= MANY:
+            suspects[SUSPECTED_WALL].append(stored.address_id)
+        elif fit < POOR_FIT or is_loose_copy or addresses_of[stored.resource_id] > 1 or finding.breaks_off:
+            suspects[SUSPECT].append(stored.address_id)
+        else:
+            links[stored.address_id] = finding.theme_links or ()
+    digests = {f.stored.address_id: "" if f.theme_links is None else f.evidence.body_digest for f in findings}
+    with library.writing() as connection:
+        mending.note_digests(connection, digests)
+        for batch in batches(links.items()):
+            own_links.keep_links(connection, dict(batch))
+        for reason, address_ids in suspects.items():
+            mending.suspect(connection, address_ids, reason)
+
+
+def _examine(library: Library, batch: list[StoredAddress]) -> Iterator[_Examined]:
+    articles = _articles(library, batch)
+    pages = _pages(library, list(articles))
+    for stored in batch:
+        article = articles[stored.resource_id]
+        own_pages = pages.get(stored.resource_id, [])
+        links = read_theme_links(own_pages[0], article) if own_pages else None
+        yield _Examined(stored, weigh(article, stored.url, stored.title), any(map(breaks_off, own_pages)), links)
 
 
 def _articles(library: Library, addresses: list[StoredAddress]) -> dict[int, Article]:

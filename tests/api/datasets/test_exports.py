@@ -175,3 +175,16 @@ def test_line_breaks_within_a_paragraph_come_back(library, tmp_path, name):
     with Library(tmp_path / "other") as other:
         assert import_files(other, tmp_path / name).files[0].notes == ()
         assert [resource.article.paragraphs for resource in other.resources()] == texts
+
+
+def test_an_export_from_before_exports_were_recorded_is_replaced(library, tmp_path):
+    library.add([Resource(Article("https://a.example/1", "New"))])
+    export(library, path := tmp_path / "news.jsonl")
+    record = json.loads(path.read_text()) | {"title": "Old"}
+    path.write_text(json.dumps(record))
+    with pytest.raises(ThemecrawlError, match="--overwrite"):
+        export(library, path)
+    del record["kind"]
+    path.write_text(json.dumps(record))
+    export(library, path)
+    assert json.loads(path.read_text())["title"] == "New"
