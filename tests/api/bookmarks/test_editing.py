@@ -254,3 +254,14 @@ def test_a_bookmark_is_what_its_last_edit_made_it(tmp_path_factory, edits):
                 entries = exported_at(library, url)
                 assert sorted(entry.folder for entry in entries) == (sorted((name,) for name in folders) or [()])
                 assert all(set(entry.tags) == set(tags) for entry in entries)
+
+
+def test_bookmarks_of_one_page_each_get_its_text(library):
+    with themecrawl.demo_site() as site:
+        urls = [f"{next(iter(site.stories))}#{part}" for part in ("top", "end")]
+        for url in urls:
+            themecrawl.add_bookmark(library, url, "Mine")
+        themecrawl.crawl_bookmarks(library, allow_private=True, delay=0)
+    first, second = (themecrawl.get_bookmark(library, url) for url in urls)
+    assert first.text == second.text != ""
+    assert (first.url, second.url, first.title) == (*urls, "Mine")
