@@ -22,7 +22,7 @@ def portal():
         yield server
 
 
-def rendered(portal, *markups, local=True, **limits):
+def rendered(portal, *markups, local=True, cookies=None, **limits):
     """Each page's markup after its scripts, or its failure, from one browser."""
 
     async def job(fetcher):
@@ -37,7 +37,7 @@ def rendered(portal, *markups, local=True, **limits):
                     results.append(failure)
         return results
 
-    return run_with_fetcher(Access(0), job)
+    return run_with_fetcher(Access(0, cookies=cookies), job)
 
 
 def showing(path):
@@ -97,6 +97,19 @@ def test_only_scripts_styles_and_data_are_loaded_and_chromium_connects_nowhere(p
         assert select.select([tcp, udp], [], [], 0)[0] == []
     assert "<p>Text</p>" in page
     assert portal.log == ["/robots.txt", "/page", "/a.css"]
+
+
+def test_the_users_cookies_go_to_the_pages_own_site_only(tmp_path):
+    cookies = tmp_path / "cookies.txt"
+    cookies.write_text("127.0.0.1\tFALSE\t/\tFALSE\t0\tsession\tsecret\n")
+
+    def echo(asked):
+        return markup(f"[{asked.values['cookie']}]")
+
+    with Portal(echo) as own, Portal(echo) as other:
+        pages = rendered(own, *(showing(f"{site.url}/api/more?tag=harbour") for site in (own, other)), cookies=cookies)
+    assert ">[session=secret]<" in pages[0]
+    assert ">[]<" in pages[1]
 
 
 def test_a_page_that_polls_is_cut_off(portal):

@@ -112,3 +112,16 @@ def test_only_an_article_whose_text_comes_by_script_is_rendered(library):
     [article] = [resource.article for resource in library.resources() if resource.article.url.endswith(story.path)]
     assert article.paragraphs == story.paragraphs
     assert portal.log.count("/text") == 1
+
+
+@needs_chromium
+def test_a_clusters_worker_has_a_browser_of_its_own(postgres, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    local = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
+    with (
+        distributed.LocalCluster(n_workers=1, processes=False, **local) as cluster,
+        Portal(styles.button, {"harbour": 20}) as portal,
+        Library(tmp_path / "shared", postgres) as library,
+    ):
+        crawl_all(library, portal, cluster=cluster.scheduler_address)
+        assert labelled(library) == expected(portal)
