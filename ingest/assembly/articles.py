@@ -38,15 +38,21 @@ def read_page(raw: RawPage, registry: Registry, reserved: bool = False) -> Artic
 
 def read_fetched_page(raw: RawPage, registry: Registry, reserved: bool) -> Article:
     """As `read_page`, for a page that can be asked for again if it breaks off."""
-    page = Page(raw.body, raw.url, raw.content_type)
+    return read_parsed_page(Page(raw.body, raw.url, raw.content_type), registry, reserved)
+
+
+def read_parsed_page(page: Page, registry: Registry, reserved: bool) -> Article:
     if is_html(page) and breaks_off(page):
-        raise BrokenPage(raw.url)
+        raise BrokenPage(page.url)
     return _read(page, registry, reserved)
 
 
 def read_first_page(raw: RawPage, registry: Registry, reserved: bool) -> WholeArticle | Article:
+    return finished(read_fetched_page(raw, registry, reserved), raw)
+
+
+def finished(article: Article, raw: RawPage) -> WholeArticle | Article:
     """The whole article if this page is all of it, as is usual; else what the page says, with what more to fetch."""
-    article = read_fetched_page(raw, registry, reserved)
     if article.next_url or article.single_page_url or claimed_original(article):
         return article
     return pack_pages([article], [raw])

@@ -14,7 +14,7 @@ from themecrawl.ingest.assembly.articles import (
     sequel,
 )
 from themecrawl.ingest.assembly.evidence import continues
-from themecrawl.ingest.assembly.rendering import needs_browser
+from themecrawl.ingest.assembly.rendering import read_unless_shell
 from themecrawl.ingest.errors import Refusal
 from themecrawl.ingest.extraction.identity import claimed_original, is_front_page, is_same_article, is_same_site
 from themecrawl.ingest.library.crawls.frontier import Address
@@ -22,6 +22,7 @@ from themecrawl.ingest.records import Article, Collection, RawPage
 from themecrawl.ingest.reservations import RESERVED
 from themecrawl.spiders.crawl.belief.listings import TO_FRONT_PAGE
 from themecrawl.spiders.crawl.context import Context
+from themecrawl.spiders.download.browser.chromium import BrowserUnavailable
 from themecrawl.spiders.download.downloads import Download
 from themecrawl.spiders.download.failures import Declined, Disbelieved, Failure, Interrupted, Missing
 
@@ -55,9 +56,11 @@ class ArticleReader:
         except Interrupted:
             download = await self._context.fetcher.fetch(address.url, local=address.local)
             first = await self._first_page(download)
-        except Declined as refusal:
-            download = await self._rendered(download, refusal)
-            first = await self._first_page(download)
+        if first is None:
+            download = await self._rendered(download)
+            first = await self._workers.run(
+                address.url, read_first_page, download.page, self._registry, download.reserved
+            )
         if isinstance(first, Article):
             self._respect(first, address.url)
             first = await self._complete(ArticlePage(first, download.page, download.local), address.attempts)
@@ -72,21 +75,18 @@ class ArticleReader:
         except Failure:
             return None
 
-    async def _first_page(self, download: Download) -> WholeArticle | Article:
+    async def _first_page(self, download: Download) -> WholeArticle | Article | None:
         page = download.page
-        return await self._workers.run(page.url, read_first_page, page, self._registry, download.reserved)
+        return await self._workers.run(page.url, read_unless_shell, page, self._registry, download.reserved)
 
-    async def _rendered(self, download: Download, refusal: Declined) -> Download:
-        """The page after its scripts have run, if that is what it lacks. Else the refusal stands."""
-        page = download.page
-        is_forbidden = download.reserved and not self._context.settings.purpose
-        if (
-            refusal.reason != Refusal.NO_TEXT
-            or is_forbidden
-            or not await self._workers.run(page.url, needs_browser, page)
-        ):
-            raise refusal
-        return replace(download, page=await self._context.browser.render(download))
+    async def _rendered(self, download: Download) -> Download:
+        """The page after its scripts have run."""
+        if download.reserved and not self._context.settings.purpose:
+            raise Declined(download.page.url, RESERVED)
+        try:
+            return replace(download, page=await self._context.browser.render(download))
+        except BrowserUnavailable as unavailable:
+            raise Failure(unavailable.url, f"its text comes by script, but {unavailable.reason}") from unavailable
 
     def _respect(self, article: Article, url: str) -> None:
         """Refuse a text that is reserved against mining, unless the declared purpose allows it."""

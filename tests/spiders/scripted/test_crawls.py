@@ -96,21 +96,24 @@ def test_an_unread_theme_is_called_incomplete_until_a_browser_has_read_it(librar
 
 
 @needs_chromium
-def test_only_an_article_whose_text_comes_by_script_is_rendered(library):
+@pytest.mark.parametrize(
+    "lead", ["", "<p>The council has met again to talk about the harbour, and decided nothing.</p>"]
+)
+def test_only_an_article_whose_text_comes_by_script_is_rendered(library, lead):
     story = Story("harbour", 1)
     script = "fetch('/text').then(r => r.json()).then(all => t.innerHTML = all.map(p => `<p>${p}</p>`).join(''))"
     with Portal(styles.links, {"harbour": 3}) as portal:
         portal.fixed["/text"] = data(story.paragraphs)
         portal.fixed[story.path] = markup(
             f"<html lang=en><title>{story.title}</title><meta name=description content='{story.paragraphs[0][:90]}'>"
-            f"<nav><a href=/>Portal</a></nav><article><h1>{story.title}</h1><div id=t>Loading…</div></article>"
+            f"<nav><a href=/>Portal</a></nav><article><h1>{story.title}</h1>{lead}<div id=t>Loading…</div></article>"
             f"<footer>© Portal. All rights reserved.</footer><script>{script}</script>"
         )
-        crawl_all(library, portal, browser=False)
-        assert len(labelled(library)) == 2
+        [reason] = crawl_all(library, portal, browser=False).failed
         crawl_all(library, portal)
     [article] = [resource.article for resource in library.resources() if resource.article.url.endswith(story.path)]
-    assert article.paragraphs == story.paragraphs
+    assert article.paragraphs[-5:] == story.paragraphs
+    assert reason.startswith("its text comes by script, but --no-browser")
     assert portal.log.count("/text") == 1
 
 

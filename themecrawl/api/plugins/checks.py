@@ -18,7 +18,7 @@ from themecrawl.ingest.extraction.scripted.replies import paging_for
 from themecrawl.ingest.workers.progress import OnProgress, unwatched
 from themecrawl.ingest.wrappers.base import as_tuple, declared
 from themecrawl.ingest.wrappers.fixtures import Fixture, PageKind, Values, fixture_paths, values_of
-from themecrawl.ingest.wrappers.loading import LoadFailure, Origin, Plugin
+from themecrawl.ingest.wrappers.loading import LoadFailure, Plugin, PluginOrigin
 from themecrawl.ingest.wrappers.registry import Registry, address_of
 
 
@@ -73,7 +73,7 @@ def check_plugins(
     for done, (file, versions) in enumerate(chosen.items()):
         on_progress(done, len(chosen))
         paths = fixture_paths(file) if file else []
-        checks = [_replay(path, versions, update and versions[0].origin is Origin.FOLDER) for path in paths]
+        checks = [_replay(path, versions, update and versions[0].origin is PluginOrigin.FOLDER) for path in paths]
         checks.extend(_try_site(versions, paths, delay) if live else ())
         pages.extend(checks)
         if not checks:

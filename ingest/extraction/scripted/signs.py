@@ -1,5 +1,0 @@
-"""Moved to `shells`."""
-
-from themecrawl.ingest.extraction.scripted.shells import needs_scripts
-
-__all__ = ["needs_scripts"]
