@@ -97,7 +97,7 @@ class Trial:
         # The worst mistakes are confident ones, in documents of which little was right.
         errors = (whole.wrong * scores).sum(axis=1) + (whole.missed * (1 - scores.clip(0))).sum(axis=1)
         errors /= 1 + whole.right.sum(axis=1)
-        got_a_label = np.asarray(chosen.any(axis=1))
+        got_a_label = np.asarray((whole.right + whole.wrong).sum(axis=1) > 0)
         return _Tested(rows, tallies, errors, got_a_label, 0 if unknown is None else int(unknown.sum()))
 
     def result(self, approach: str, split: str, overlap: int, numbers: Array) -> Evaluation:

@@ -75,8 +75,8 @@ def _model_folder(name: str, patterns: Sequence[str]) -> Path:
 
 
 def _sentence_transformer(name: str) -> Callable[[list[str]], Array]:
-    from sentence_transformers import SentenceTransformer  # type: ignore[import-not-found, unused-ignore]
-    from transformers.utils.logging import disable_progress_bar  # type: ignore[import-not-found, unused-ignore]
+    from sentence_transformers import SentenceTransformer
+    from transformers.utils.logging import disable_progress_bar
 
     disable_progress_bar()
     try:

@@ -30,10 +30,11 @@ class Examples:
         return np.asarray(np.diff(self.truth.indptr) > 0)
 
     def are_background(self) -> Array:
-        """For each document, whether it is known to have none of the labels."""
+        """For each document, whether it has no label and is known to lack at least one."""
         if not self.unknown:
             return ~self.are_labelled()
-        return np.asarray(~self.are_labelled() & ~self.unknown.bits.any(axis=1))
+        unknown_labels = np.bitwise_count(self.unknown.bits).sum(axis=1)
+        return np.asarray(~self.are_labelled() & (unknown_labels < len(self.labels)))
 
     def take(self, rows: Array) -> Self:
         unknown = self.unknown and self.unknown.take(rows)

@@ -41,7 +41,7 @@ class Prediction:
     """The chosen ones, the best first. Empty for a text that is about none of the labels."""
     ranking: tuple[Ranked, ...]
     problem: str | None = None
-    """For a file in a folder, or a page in an archive: why it had no text to label."""
+    """For one of several pages, or a file in a folder: why it had no text to label."""
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)

@@ -1,7 +1,7 @@
 """predict."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import replace
 from itertools import chain
@@ -52,7 +52,7 @@ def predict(
         raise ThemecrawlError("Name a file, a folder or an address to label, or give --unlabelled.")
     options: dict[str, Any] = {"force_label": force_label, "layout": Layout(text=text_column, encoding=encoding)}
     with ExitStack() as stack:
-        pile: Iterator[Any] = iter([_source(name, stack) for name in sources or ()])
+        pile: Iterable[Any] = [_source(name, stack) for name in sources or ()]
         if unlabelled:
             opened = stack.enter_context(themecrawl.Library(library, database, create=False))
             pile = chain(pile, themecrawl.unlabelled(opened))

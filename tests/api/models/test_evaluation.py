@@ -50,6 +50,13 @@ def test_background_articles_are_learned_from_and_tested_on(library, cli, approa
     assert next(predict(library, background(41)[-1])).ranking[0].score < 0.7
 
 
+def test_a_background_article_counts_for_the_labels_that_it_is_known_to_lack(library, cli, tmp_path):
+    library.add(resources(60))
+    rows = [{"text": one.article.text, "unknown_labels": ["Culture"]} for one in background(40)]
+    cli("import", write_lines(tmp_path / "others.jsonl", rows), "--background")
+    assert train(library).evaluation.off_topic.documents == 8
+
+
 def test_one_theme_is_enough_beside_background_articles(library):
     library.add([*(one for one in resources(100) if one.labels == ("Culture",)), *background(25)])
     train(library)

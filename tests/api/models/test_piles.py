@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.classify.themed import resource, resources
-from themecrawl import Layout, ThemecrawlError, predict, train, write_predictions
+from themecrawl import Layout, NotAnArticle, ThemecrawlError, predict, train, write_predictions
 from themecrawl.ingest.formats.warc import Archive, Capture
 from themecrawl.ingest.records import RawPage
 
@@ -81,6 +81,15 @@ def test_a_folder_gives_a_row_for_each_file_and_says_which_it_could_not_read(tra
     assert [tuple(line["labels"]) for line in lines] == WANTED
     assert ["problem" in line for line in lines] == [False, True, False]
     assert "not read" in cli("predict", folder).stdout
+
+
+def test_a_page_that_is_no_article_is_an_error_only_when_it_comes_alone(trained, tmp_path):
+    good, bad = tmp_path / "good.html", tmp_path / "bad.html"
+    good.write_text(page(TENNIS))
+    bad.write_text("<html></html>")
+    assert [bool(one.problem) for one in predict(trained, [bad, good])] == [True, False]
+    with pytest.raises(NotAnArticle):
+        list(predict(trained, [bad]))
 
 
 def test_a_web_archive_gives_a_row_for_each_page(trained, tmp_path):

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -33,7 +33,7 @@ class PileItem:
     row: Mapping[str, Any] | None = None
     """Its own columns, if it came from a table."""
     problem: str | None = None
-    """Why it has no text: it is in a folder or an archive, and is no article or cannot be read."""
+    """Why it has no text: it is no article, or cannot be read."""
 
 
 @dataclass(slots=True)
@@ -50,6 +50,14 @@ class PileSummary:
         self.unread += bool(prediction.problem)
 
 
+class _UnreadPage(ThemecrawlError):
+    """A page is no article, or cannot be fetched."""
+
+    def __init__(self, error: ThemecrawlError) -> None:
+        super().__init__(str(error))
+        self.error = error
+
+
 def unlabelled(library: "Library", collection: Collection | None = None) -> Iterator[Resource]:
     """The library's resources that have no label and are not known to be background, for `predict`."""
     import numpy as np
@@ -64,19 +72,25 @@ def unlabelled(library: "Library", collection: Collection | None = None) -> Iter
 
 
 def read_pile(sources: Sources, layout: Layout) -> Iterator[PileItem]:
-    """One item for each text, row, file or archived page, in order."""
+    """One item for each text, row, file or archived page, in order. One bad page among several does not stop them."""
     records = as_records(sources)
     if records is not None:
         yield from _table(records, layout)
         return
     is_single = isinstance(sources, str | bytes) or not isinstance(sources, Iterable)
     listed: Any = [sources] if is_single else sources
+    is_alone = isinstance(listed, Sized) and len(listed) == 1
     for is_record, run in groupby(listed, key=lambda one: isinstance(one, Mapping)):
         if is_record:
             yield from _table(run, layout)
-        else:
-            for source in run:
+            continue
+        for source in run:
+            try:
                 yield from _source(source, layout)
+            except _UnreadPage as unread:
+                if is_alone:
+                    raise unread.error from None
+                yield _unread(source, unread.error)
 
 
 def _source(source: object, layout: Layout) -> Iterable[PileItem]:
@@ -102,13 +116,13 @@ def _table(records: Iterable[Mapping[Any, Any]], layout: Layout) -> Iterator[Pil
 
 def _folder(folder: Path, layout: Layout) -> Iterator[PileItem]:
     """Every file in and below it that is not hidden. One that cannot be read does not stop the others."""
-    for parent, folders, files in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        for path in (Path(parent, name) for name in sorted(files) if not name.startswith(".")):
-            try:
-                yield from _file(path, layout)
-            except (ThemecrawlError, OSError) as error:
-                yield PileItem(Resource(Article(), id=str(path)), problem=str(error))
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith("."):
+            continue
+        try:
+            yield from _folder(path, layout) if path.is_dir() and not path.is_symlink() else _file(path, layout)
+        except (ThemecrawlError, OSError) as error:
+            yield _unread(path, error)
 
 
 def _file(path: Path, layout: Layout) -> Iterable[PileItem]:
@@ -139,7 +153,11 @@ def _page(source: str) -> Resource:
     [found] = extract(source)
     if found.article:
         return Resource(found.article, id=source)
-    raise NotAnArticle(found.refusal, source) if found.refusal else ThemecrawlError(found.error)
+    raise _UnreadPage(NotAnArticle(found.refusal, source) if found.refusal else ThemecrawlError(found.error))
+
+
+def _unread(source: object, error: Exception) -> PileItem:
+    return PileItem(Resource(Article(), id=str(source)), problem=str(error))
 
 
 def _archive(path: Path) -> Iterator[PileItem]:
