@@ -85,6 +85,8 @@ def merge_session_twins(connection: Connection, site: str) -> None:
         if kept.url != url and connection.scalar(holder) in (None, kept.id):
             connection.execute(resources.update().filter_by(id=kept.id).values(url=url, identity=identity))
             mark_stale(connection, [kept.id])
+        if any(row.url != url for row in rows):
+            connection.execute(addresses.update().filter_by(resource_id=kept.id).values(url=url))
 
 
 def drop_listing(connection: Connection, listing_id: int) -> None:

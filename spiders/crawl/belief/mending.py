@@ -43,8 +43,9 @@ def mark_suspects(library: Library, site: str) -> None:
 
 def _judge(library: Library, unjudged: list[StoredAddress]) -> None:
     findings = [finding for batch in batches(unjudged, 50) for finding in _examine(library, batch)]
-    addresses_of = Counter(finding.stored.resource_id for finding in findings)
-    copies = Counter(finding.evidence.body_digest for finding in findings)
+    distinct = {finding.stored.url: finding for finding in findings}.values()
+    addresses_of = Counter(finding.stored.resource_id for finding in distinct)
+    copies = Counter(finding.evidence.body_digest for finding in distinct)
     suspects = defaultdict(list)
     links = {}
     for finding in findings:
