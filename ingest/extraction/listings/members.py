@@ -9,7 +9,9 @@ from itertools import islice
 from lxml import etree
 from lxml.html import HtmlElement
 
+from themecrawl.ingest.addresses import is_web
 from themecrawl.ingest.extraction.blocks import HEADINGS, inner_text
+from themecrawl.ingest.extraction.identity import is_front_page
 from themecrawl.ingest.extraction.listings.teasers import (
     ADVERT,
     DEPTH,
@@ -99,7 +101,11 @@ def _misnamed_list(page: Page, teasers: Sequence[Teaser], landmarks: Landmarks) 
     for teaser in teasers:
         lists[markup_of(teaser.link)].append(teaser)
     longest_first = sorted(lists.values(), key=len, reverse=True)
+    pager = _link_back(page) if landmarks.pager is None else landmarks.pager
+    around_pager = set() if pager is None else set(islice(pager.iterancestors(), 3))
     for found in longest_first:
+        if any(box.getnext() in around_pager for box in islice(found[-1].link.iterancestors(), 8)):
+            return found
         boxes = [teaser_box(teaser, counts) for teaser in found[:10]]
         # The box of a story that is alone in a sidebar takes in the tag cloud.
         if (len(boxes) > 1 or len(boxes[0].findall(".//a")) < 8) and all(_links_to_theme(page, box) for box in boxes):
@@ -139,8 +145,10 @@ def _levels(page: Page, teasers: Sequence[Teaser], landmarks: Landmarks) -> dict
 
 
 def _is_lead_story(page: Page, box: HtmlElement) -> bool:
-    """Some sites set the newest member apart in an <aside>. Its own tags show that it belongs."""
-    return box.tag == "aside" and len(box) == 1 and box[0].tag == "article" and _links_to_theme(page, box)
+    """Some sites set the newest member apart in an <aside>. On a theme's page, its own tags show that it belongs."""
+    if box.tag != "aside" or len(box) != 1 or box[0].tag != "article":
+        return False
+    return (is_web(page.url) and is_front_page(page.url)) or _links_to_theme(page, box)
 
 
 def _apartness(box: HtmlElement, large: bool) -> int:

@@ -1,6 +1,5 @@
 """Articles' own links to their themes, as evidence of membership."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -8,7 +7,7 @@ from datetime import UTC, datetime
 
 from sqlalchemy import ColumnElement, Connection, func, literal, select
 
-from themecrawl.ingest.addresses import address_key
+from themecrawl.ingest.addresses import page_key
 from themecrawl.ingest.labels import join_label, split_label
 from themecrawl.ingest.library.database import batches, upsert
 from themecrawl.ingest.library.rows import digest
@@ -18,12 +17,10 @@ from themecrawl.ingest.library.schema.resources import resources
 from themecrawl.ingest.library.storing import Origin
 from themecrawl.ingest.records import Collection, Theme, storable
 
-_FOLDER_INDEX = re.compile(r"/index\.(?:html?|php)$")
-
 
 def link_key(url: str) -> str:
     """Equal for a theme's address and an article's link to it."""
-    return digest(_FOLDER_INDEX.sub("", address_key(url)))
+    return digest(page_key(url))
 
 
 def keep_links(connection: Connection, links: Mapping[int, Sequence[Theme]]) -> None:

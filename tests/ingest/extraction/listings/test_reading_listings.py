@@ -194,6 +194,8 @@ def test_a_lead_story_in_an_aside_belongs_if_it_has_the_tag():
     lead = teasers([0], "<a href='/topic/energy/'>Energy</a>")
     assert read(f"<aside>{lead}</aside>{teasers([1])}").article_urls == (address(0), address(1))
     assert read(f"<aside>{teasers([0])}</aside>{teasers([1])}").article_urls == (address(1),)
+    front = Page(f"<aside>{teasers([0])}</aside>{teasers([1])}", "https://news.example/")
+    assert read_listing(front).article_urls == (address(0), address(1))
 
 
 def test_a_last_page_with_one_member_that_the_sidebar_has_too():
@@ -243,3 +245,8 @@ def test_routes_that_are_not_written_as_folders(theme, story):
 def test_a_link_that_is_stretched_over_its_card():
     listing = read("<h1>Energy</h1><article><h2>円高</h2><p>In brief.</p><a href='/posts/n1/'></a></article>")
     assert listing.titles == {"https://news.example/posts/n1/": "円高"}
+
+
+def test_a_list_with_a_sidebars_name_that_ends_at_the_pager():
+    body = f"<section id='recent-posts'>{teasers([0])}</section><nav><a href='{URL}'>1</a> 2</nav>"
+    assert read_listing(Page(body, f"{URL}page/2/")).article_urls == (address(0),)
