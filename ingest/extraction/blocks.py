@@ -97,9 +97,6 @@ class PageLayout:
         return Paragraph("\n".join(line for line in lines if line.strip()).strip(), kind)
 
 
-Layout = PageLayout
-
-
 def length_of(content: Iterable[Paragraph]) -> int:
     return sum([len(paragraph.text) for paragraph in content])
 

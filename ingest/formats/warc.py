@@ -35,7 +35,6 @@ MAX_HEADERS = 2**20
 
 MEMBER_LIST = {"role": "roster"}
 """The note on a metadata record that names all of a theme's members."""
-ROSTER = MEMBER_LIST
 
 # An extension field, which other readers ignore: what a record is to the library that wrote it.
 _NOTE = "Themecrawl-Note"
