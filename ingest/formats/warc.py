@@ -27,8 +27,7 @@ from themecrawl.ingest.addresses import is_web
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.formats.files import reading
 from themecrawl.ingest.records import RawPage
-from themecrawl.ingest.reservations import HEADER
-from themecrawl.ingest.robots_header import says_no_ai
+from themecrawl.ingest.reservations import HEADER, says_no_ai
 
 MAX_BODY = 50 * 2**20
 MAX_HEADERS = 2**20

@@ -12,13 +12,13 @@ from scrapy.utils.httpobj import urlparse_cached
 
 from themecrawl.ingest.addresses import site_of
 from themecrawl.ingest.errors import ThemecrawlError
-from themecrawl.ingest.reservations import HEADER
+from themecrawl.ingest.reservations import HEADER, says_no_ai
 from themecrawl.spiders.download import meta
 from themecrawl.spiders.download.downloads import download_of, failure_of, successful
 from themecrawl.spiders.download.failures import Declined, Failure, Interrupted, Missing, Postponed
 from themecrawl.spiders.download.guard import PRIVATE
 from themecrawl.spiders.download.pace import LONGEST_WAIT
-from themecrawl.spiders.download.site_rules import Reservations, RobotsRules, says_no_ai
+from themecrawl.spiders.download.site_rules import Reservations, RobotsRules
 
 T = TypeVar("T")
 Downloader = Callable[[Request], Awaitable[Response]]

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from themecrawl.spiders.download.site_rules import MAX_LOCATIONS, MAX_SIZE, Reservations, RobotsRules, says_no_ai
+from themecrawl.ingest.reservations import says_no_ai
+from themecrawl.spiders.download.site_rules import MAX_LOCATIONS, MAX_SIZE, Reservations, RobotsRules
 
 SITE = "https://news.example"
 

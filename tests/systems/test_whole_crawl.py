@@ -56,8 +56,7 @@ def test_texts_from_the_api_survive_reextraction_and_an_archive(wordpress, libra
     with Library(tmp_path / "imported") as imported, Library(tmp_path / "replayed") as replayed:
         themecrawl.import_files(imported, [tmp_path / "site.warc.gz"])
         themecrawl.crawl(replayed, site=url, replay=[tmp_path / "site.warc.gz"])
-        assert records(imported) == truth(PUBLIC)
-        assert records(replayed).items() >= truth(story for story in PUBLIC if story is not REVIEW).items()
+        assert records(imported) == records(replayed) == truth(PUBLIC)
     assert wordpress.requests() == []
 
 
