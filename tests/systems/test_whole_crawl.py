@@ -75,7 +75,7 @@ def test_a_refresh_follows_a_change_of_tags(wordpress, library):
     try:
         themecrawl.crawl(library, site=url, delay=0)
     finally:
-        wordpress.run(update.format("Q&A"))
+        wordpress.undo(update.format("Q&A"))
     assert records(library)[STORIES[4].title][0] == sorted([*STORIES[4].labels, "Plus"])
 
 

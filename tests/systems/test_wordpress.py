@@ -104,7 +104,9 @@ def test_a_refresh_is_cheap_and_sees_edited_and_backdated_posts(wordpress):
     try:
         found = listed(url, known=known, changed_after=datetime.now(UTC))
     finally:
-        wordpress.run(f"wp_set_post_tags({post}, []); wp_delete_post(get_page_by_path('late', OBJECT, 'post')->ID, 1);")
+        wordpress.undo(
+            f"wp_set_post_tags({post}, []); wp_delete_post(get_page_by_path('late', OBJECT, 'post')->ID, 1);"
+        )
     changed = {post.title: [theme.name for theme in post.themes] for post in found.posts}
     assert "Plus" in changed[STORIES[3].title]
     assert changed["Late"] == []
@@ -124,6 +126,7 @@ def test_with_a_closed_api_the_feed_lists_the_posts(wordpress):
     found = listed(url)
     assert found.catalogue.name == "feed"
     expected = {story.number: set(labels_of(story)) - {"Coast"} for story in STORIES if story is not REVIEW}
-    assert {number: set(names) for number, names in labels(found).items()} == expected
+    assert {number: set(names) for number, names in labels(found).items()} == expected | {LOCKED.number: set()}
+    assert [story_of(post) for post in found.posts if post.refusal] == [LOCKED]
     # WordPress's feed has only the first page of a post.
     assert [post.url for post in found.made if story_of(post).page_count > 1] == []

@@ -80,6 +80,11 @@ class WordPressSite:
         command = [*PHP, "-r", f"require '{SCRIPTS}/boot.php'; {code}"]
         subprocess.run(command, env=self.environment, check=True)
 
+    def undo(self, code):
+        """Run PHP that takes an edit back, and leave no post marked as edited."""
+        unmark = "UPDATE wp_posts SET post_modified = post_date, post_modified_gmt = post_date_gmt"
+        self.run(f"{code} $wpdb->query('{unmark}');")
+
 
 @contextmanager
 def running_wordpress(folder):
