@@ -20,9 +20,6 @@ class PluginOrigin(StrEnum):
     RULES = "rules"
 
 
-Origin = PluginOrigin
-
-
 @dataclass(frozen=True, slots=True)
 class Plugin:
     wrapper: type[Wrapper]
