@@ -10,10 +10,10 @@ from urllib.parse import urlsplit
 from scrapy.settings import BaseSettings, Settings, default_settings
 
 from themecrawl.ingest.errors import ThemecrawlError
+from themecrawl.ingest.reservations import AGENT
 from themecrawl.spiders.crawl.plan import Access
 from themecrawl.spiders.download.downloads import MAX_URL_LENGTH
 from themecrawl.spiders.download.failures import Interrupted
-from themecrawl.spiders.download.site_rules import AGENT
 
 _SCRAPYS = "scrapy.downloadermiddlewares"
 _OURS = "themecrawl.spiders.download"

@@ -3,32 +3,30 @@
 import os
 import re
 import tomllib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import date
-from difflib import get_close_matches
 from itertools import takewhile
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urljoin
 
 import orjson
 
-from themecrawl.ingest.dates import day_of, parse_date
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.formats.files import extension, reading_text
-from themecrawl.ingest.labels import join_label
 from themecrawl.ingest.records import Theme
 from themecrawl.ingest.reservations import declared
 from themecrawl.ingest.wrappers.registry import address_of
-from themecrawl.spiders.crawl.plan import DEPTH, MAX_DEPTH, SiteSource, ThemeSource
+from themecrawl.spiders.crawl.plan import DEPTH, SiteSource, ThemeSource
+
+if TYPE_CHECKING:
+    from themecrawl.spiders.crawl.study_schema import ThemeTable
 
 MAX_SIZE = 8 * 2**20
 
 # tomllib's memory grows with the square of a key's parts.
 _ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){50}""")
-
-Table = dict[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,9 +45,10 @@ def read_study(path: Path) -> Study:
             raise ThemecrawlError("it is over 8 MB. Split it.")
         if extension(path) == ".txt":
             return Study(tuple(_listed(text)), (), {})
-        if _ENDLESS_KEY.search(text := text.replace("\xa0", " ")):
+        text = text.replace("\xa0", " ")
+        if _ENDLESS_KEY.search(text):
             raise ThemecrawlError("a key has over 50 parts. The manual's page on crawling lists the keys.")
-        return _study(_checked(tomllib.loads(text), _STUDY, ""), path.parent)
+        return _study(tomllib.loads(text), path.parent)
     except (ValueError, RecursionError) as error:
         raise ThemecrawlError(f"{path} is not TOML: {error}. Text and addresses go in straight quotes.") from None
     except ThemecrawlError as error:
@@ -87,114 +86,45 @@ def _listed(text: str) -> Iterator[ThemeSource]:
             raise ThemecrawlError(f"line {number}: {error}") from None
 
 
-def _study(top: Table, folder: Path) -> Study:
-    themes = list(_themes(top, _limits(top), ""))
+def _study(document: Mapping[str, object], folder: Path) -> Study:
+    from themecrawl.spiders.crawl.study_schema import checked  # Most crawls have no study, and need not wait for it.
+
+    top = checked(document)
+    themes = list(_themes(top.themes, None, top.limits(), "themes"))
     sites = []
-    for number, entry in enumerate(top.get("sites", ()), 1):
-        where = f"sites[{number}]."
-        site = _checked(entry, _SITE, where)
-        limits = _limits(top) | _limits(site)
-        if "url" not in site:
-            raise ThemecrawlError(f"{where}url is missing. Give the site's address or host.")
-        if "match" in site or not site.get("themes"):
-            try:
-                sites.append(SiteSource.named(site["url"], site.get("match"), **limits))
-            except ThemecrawlError as error:
-                raise ThemecrawlError(f"{where.rstrip('.')}: {error}") from None
-        themes += _themes(site, limits, where)
+    for number, site in enumerate(top.sites, 1):
+        limits = top.limits() | site.limits()
+        if site.match or not site.themes:
+            with _naming(f"sites[{number}]"):
+                sites.append(SiteSource.named(site.url, site.match, **limits))
+        themes += _themes(site.themes, site.url, limits, f"sites[{number}].themes")
     if not (themes or sites):
         raise ThemecrawlError("themes is missing. Add a [[themes]] or a [[sites]] table with a url.")
-    options: Table = {key: top[key] for key in ("purpose", "delay") if key in top}
-    for key in top.keys() & {"plugins", "rules"}:
-        options[key] = folder / os.path.expanduser(top[key])  # noqa: PTH111  Path's raises for an unknown user.
-    return Study(tuple(themes), tuple(sites), options | {"settings": {"CONTACT": top.get("contact")}})
+    options = {
+        "purpose": declared(top.purpose),
+        "delay": top.delay,
+        "plugins": _folder(folder, top.plugins),
+        "rules": _folder(folder, top.rules),
+        "settings": {"CONTACT": top.contact},
+    }
+    return Study(tuple(themes), tuple(sites), {name: value for name, value in options.items() if value is not None})
 
 
-def _themes(parent: Table, limits: Table, where: str) -> Iterator[ThemeSource]:
-    for number, entry in enumerate(parent.get("themes", ()), 1):
-        name = f"{where}themes[{number}]"
-        theme = _checked({"url": entry} if isinstance(entry, str) else entry, _THEME, f"{name}.")
-        if "url" not in theme:
-            raise ThemecrawlError(f"{name}.url is missing. Give the theme page's address.")
-        try:
-            url = urljoin(address_of(parent["url"]), theme["url"]) if "url" in parent else theme["url"]
-            yield ThemeSource(url, **limits | _limits(theme))
-        except (ThemecrawlError, ValueError) as error:
-            raise ThemecrawlError(f"{name}: {error}") from None
+def _themes(tables: "list[ThemeTable]", site: str | None, limits: dict[str, Any], where: str) -> Iterator[ThemeSource]:
+    for number, table in enumerate(tables, 1):
+        with _naming(f"{where}[{number}]"):
+            url = urljoin(address_of(site), table.url) if site else table.url
+            source = ThemeSource(url, **limits | table.limits())
+        yield source
 
 
-def _limits(table: Table) -> Table:
-    return {key: value for key, value in table.items() if key in ("label", *_LIMITS)}
+def _folder(base: Path, name: str | None) -> Path | None:
+    return base / os.path.expanduser(name) if name else None  # noqa: PTH111  Path's raises for an unknown user.
 
 
-def _checked(table: object, readers: Mapping[str, Callable[[Any], Any]], where: str) -> Table:
-    if not isinstance(table, dict):
-        raise ThemecrawlError(f"{where.rstrip('.')} must be a table with a url.")
-    checked: Table = {}
-    for spelling, value in table.items():
-        key = _SINGULARS.get(spelling.lower(), spelling.lower())
-        if key not in readers:
-            raise ThemecrawlError(f"{where}{spelling} is not a key here. {_advice(key, readers)}")
-        if key in checked:
-            raise ThemecrawlError(f"{where}{key} is given twice, in two spellings. Keep one.")
-        try:
-            checked[key] = readers[key](value)
-        except ValueError as wanted:
-            raise ThemecrawlError(f"{where}{spelling} must be {wanted}, not {str(value)[:60]!r}.") from None
-    return checked
-
-
-def _advice(key: str, known: Iterable[str]) -> str:
-    if key in _STUDY:
-        return "Move it to the top of the file, above the first table."
-    close = get_close_matches(key, list(known), 1)
-    return f"Did you mean {close[0]}?" if close else f"The keys are {', '.join(known)}."
-
-
-def _text(value: object) -> str:
-    if not isinstance(value, str) or not value.strip():
-        raise ValueError("some text in quotes")
-    return value.strip()
-
-
-def _label(value: object) -> str:
-    return join_label(map(_text, value)) if value and isinstance(value, list) else _text(value)
-
-
-def _depth(value: object) -> int:
-    if not (str(value).isdecimal() and 1 <= int(str(value)) <= MAX_DEPTH):
-        raise ValueError(f"a number of pages from 1 to {MAX_DEPTH}")
-    return int(str(value))
-
-
-def _delay(value: object) -> float:
-    if not str(value).replace(".", "", 1).isdecimal():
-        raise ValueError("a number of seconds, such as 1.5")
-    return float(str(value))
-
-
-def _day(value: object) -> date:
-    moment = value if isinstance(value, date) else parse_date(value) if isinstance(value, str) else None
-    if not (day := moment and day_of(moment)):
-        raise ValueError("a day that can be read only one way, such as 2026-03-01")
-    return day
-
-
-def _tables(value: object) -> list[object]:
-    if not isinstance(value, list | dict):
-        raise ValueError("a list of tables")
-    return value if isinstance(value, list) else [value]
-
-
-_SINGULARS = {"theme": "themes", "site": "sites"}
-_LIMITS: Table = {"depth": _depth, "since": _day, "until": _day, "delay": _delay}
-_THEME = {"url": _text, "label": _label} | _LIMITS
-_SITE = _THEME | {"match": _text, "themes": _tables}
-_STUDY = _LIMITS | {
-    "themes": _tables,
-    "sites": _tables,
-    "purpose": lambda value: declared(_text(value)),
-    "contact": _text,
-    "plugins": _text,
-    "rules": _text,
-}
+@contextmanager
+def _naming(where: str) -> Iterator[None]:
+    try:
+        yield
+    except (ThemecrawlError, ValueError) as error:
+        raise ThemecrawlError(f"{where}: {error}") from None

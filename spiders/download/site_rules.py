@@ -8,8 +8,7 @@ from urllib.parse import quote
 import orjson
 from protego import Protego
 
-from themecrawl.ingest.reservations import AGENT as AGENT
-from themecrawl.ingest.reservations import HEADER
+from themecrawl.ingest.reservations import AGENT, HEADER
 
 MAX_SIZE = 512 * 1024  # RFC 9309 asks for at least 500 KiB.
 MAX_LOCATIONS = 5000

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import sys
+from typing import Annotated
 
 import typer
 
@@ -19,7 +20,7 @@ from themecrawl.cli import (
     upkeep,
     viewing,
 )
-from themecrawl.cli.output import say
+from themecrawl.cli.output import say, show, write_utf8
 from themecrawl.ingest.errors import ThemecrawlError
 
 app = typer.Typer(
@@ -38,11 +39,29 @@ for group in app.registered_groups:
         command.short_help = (command.callback.__doc__ or "").partition("\n")[0]
 
 
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        show(f"themecrawl {version('themecrawl')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
     """Run one command. What the user can mend is told in a sentence, without a traceback."""
     # Imports and batches make many objects and few cycles: searching them as often as usual takes a third of a start.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    write_utf8()
     try:
         app()
     except ThemecrawlError as error:

@@ -175,10 +175,11 @@ def remove(
         return say("Later crawls may fetch them again.")
     for name in removal.unknown:
         say(f"The library holds nothing from {name}.")
-    say(f"{removal.deleted:,} deleted. Later crawls leave out all that you named.")
+    is_articles = removal.collection == "articles"
+    say(f"{removal.deleted:,} deleted. Later {'crawls' if is_articles else 'imports'} leave out all that you named.")
     if not removal.deleted:
         raise typer.Exit(1)
-    return hint("train")
+    return hint("train") if is_articles else None
 
 
 @app.command()

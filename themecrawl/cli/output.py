@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from io import TextIOWrapper
 
 import orjson
 
@@ -16,6 +17,13 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 named_library: ContextVar[str] = ContextVar("named_library", default="")
 """The running command's --library, unless the next command would take that one anyway."""
+
+
+def write_utf8() -> None:
+    """Redirected output would be in the system's code page, which on Windows lacks most of the world's letters."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
 
 
 def show(text: str = "") -> None:

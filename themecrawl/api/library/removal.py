@@ -22,6 +22,7 @@ class Removal:
     deleted: int
     unknown: tuple[str, ...] = ()
     """The addresses and sites of which the library held nothing."""
+    collection: Collection = Collection.ARTICLES
 
 
 def remove(
@@ -74,7 +75,7 @@ def _remove_bookmarks(library: Library, urls: list[str], hosts: list[str]) -> Re
         delete_bookmarks(library, numbers)
     if numbers:
         erase_traces(library)
-    return Removal(len(numbers), unknown)
+    return Removal(len(numbers), unknown, Collection.BOOKMARKS)
 
 
 def _remove_articles(library: Library, urls: list[str], hosts: list[str]) -> Removal:
