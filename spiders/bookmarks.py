@@ -14,7 +14,7 @@ from themecrawl.spiders.crawl.batches import BatchWriter
 from themecrawl.spiders.crawl.context import Context, open_context
 from themecrawl.spiders.crawl.lanes import Lanes
 from themecrawl.spiders.crawl.plan import Job, Workplace
-from themecrawl.spiders.crawl.reports import Tally
+from themecrawl.spiders.crawl.reports import CrawlCounts
 from themecrawl.spiders.download.failures import Declined, Failure
 from themecrawl.spiders.download.fetcher import Fetcher
 from themecrawl.spiders.running import run_with_fetcher
@@ -27,8 +27,8 @@ class _PageText:
     page: RawPage
 
 
-def fetch_bookmarks(job: Job, workplace: Workplace) -> Tally:
-    tally = Tally()
+def fetch_bookmarks(job: Job, workplace: Workplace) -> CrawlCounts:
+    tally = CrawlCounts()
 
     async def work(fetcher: Fetcher) -> None:
         async with open_context(job.settings, workplace, fetcher, tally) as context:

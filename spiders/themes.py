@@ -19,7 +19,7 @@ from themecrawl.spiders.crawl.articles.store import ArticleStore
 from themecrawl.spiders.crawl.context import open_context
 from themecrawl.spiders.crawl.crawl import run_crawl
 from themecrawl.spiders.crawl.plan import Job, Workplace
-from themecrawl.spiders.crawl.reports import CrawlReport, Tally
+from themecrawl.spiders.crawl.reports import CrawlCounts, CrawlReport
 from themecrawl.spiders.crawl.workplace import open_workplace
 from themecrawl.spiders.download.downloads import request_for
 from themecrawl.spiders.download.failures import STOPPED, Postponed
@@ -49,7 +49,7 @@ class ThemeSpider(PoliteSpider):
         """`themecrawl.crawl` hands over its `job` and its `workplace` ready-made."""
         super().__init__(*args, **kwargs)
         self._given_job = job
-        self.tally = Tally()
+        self.tally = CrawlCounts()
         self._workplace = workplace
         self._queue: ArticleQueue | None = None
         self._is_idle = asyncio.Event()

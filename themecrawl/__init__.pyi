@@ -54,7 +54,6 @@ from .api.plugins.extraction import Extraction as Extraction
 from .api.plugins.extraction import extract as extract
 from .api.plugins.extraction import extract_article as extract_article
 from .api.plugins.extraction import extract_listing as extract_listing
-from .api.plugins.registry import load_registry as load_registry
 from .api.plugins.scaffolding import new_plugin as new_plugin
 from .classify.learning.settings import Settings as Settings
 from .classify.searching.search import search as search
@@ -84,6 +83,7 @@ from .ingest.systems.base import SitePost as SitePost
 from .ingest.systems.base import System as System
 from .ingest.wrappers.base import Wrapper as Wrapper
 from .ingest.wrappers.paging import Paging as Paging
+from .plugins.loading import load_registry as load_registry
 from .report.document import write_report as write_report
 from .spiders.crawl.plan import ThemeSource as ThemeSource
 from .spiders.crawl.reports import CrawlFailed as CrawlFailed

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from themecrawl.ingest.addresses import is_web
-from themecrawl.ingest.assembly.articles import MAX_PAGES, is_truncated, read_page, sequel, truncated, whole
+from themecrawl.ingest.assembly.articles import MAX_PAGES, is_truncated, next_page_url, read_page, truncated, whole
 from themecrawl.ingest.errors import NotAnArticle, Refusal, extraction_failed
 from themecrawl.ingest.extraction.identity import own_address
 from themecrawl.ingest.extraction.page import MAX_SIZE
@@ -101,7 +101,7 @@ class ArchiveReader:
             pages=tuple(capture.page for capture in bundle),
             background=self.background or note.get("background") is True,
         )
-        return Extracted(packed=pack(resource), next_url=None if note else sequel(articles))
+        return Extracted(packed=pack(resource), next_url=None if note else next_page_url(articles))
 
 
 def _texts(value: object) -> tuple[str, ...]:

@@ -82,10 +82,10 @@ def whole(articles: Sequence[Article]) -> Article:
         joined = join_pages(articles)
         return replace(joined, content=later[0].content, cut_short=later[0].cut_short)
     joined = join_pages(articles) if later else first
-    return replace(joined, cut_short=True) if sequel(articles) else joined
+    return replace(joined, cut_short=True) if next_page_url(articles) else joined
 
 
-def sequel(articles: Sequence[Article]) -> str | None:
+def next_page_url(articles: Sequence[Article]) -> str | None:
     """The address of the page after these. A pager ends where it leaves the site, turns back or brings nothing new."""
     *earlier, last = articles
     if not (url := last.next_url) or not is_same_site(url, last.url):

@@ -8,7 +8,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.crawls import Transaction
 from themecrawl.spiders.crawl.plan import Terms, Workplace
-from themecrawl.spiders.crawl.reports import Tally
+from themecrawl.spiders.crawl.reports import CrawlCounts
 from themecrawl.spiders.crawl.workers import DatabaseThread, Workers
 from themecrawl.spiders.download.browser.chromium import Browser
 from themecrawl.spiders.download.fetcher import Fetcher
@@ -25,7 +25,7 @@ class Context:
     workers: Workers
     library: Library
     database: DatabaseThread
-    tally: Tally
+    tally: CrawlCounts
     on_notice: Callable[[str], None]
 
     async def read(self, query: Callable[Concatenate[Transaction, P], T], *arguments: P.args, **options: P.kwargs) -> T:
@@ -50,7 +50,9 @@ class Context:
 
 
 @asynccontextmanager
-async def open_context(settings: Terms, workplace: Workplace, fetcher: Fetcher, tally: Tally) -> AsyncIterator[Context]:
+async def open_context(
+    settings: Terms, workplace: Workplace, fetcher: Fetcher, tally: CrawlCounts
+) -> AsyncIterator[Context]:
     """The browser starts only if a page needs it."""
     workers = Workers(workplace.pool)
     async with Browser(fetcher, allowed=settings.browser) as browser:

@@ -7,11 +7,11 @@ from datetime import date
 from pathlib import Path
 from typing import Any, Unpack
 
-from themecrawl.api.crawl.options import CrawlOptions, FileName, terms_of
 from themecrawl.ingest.addresses import is_web
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.records import Theme
 from themecrawl.spiders.crawl.matching import theme_pattern
+from themecrawl.spiders.crawl.options import CrawlOptions, FileName, settings_of
 from themecrawl.spiders.crawl.plan import Job, Plan, SiteSource, ThemeSource
 from themecrawl.spiders.crawl.study import Study, read_study
 
@@ -52,7 +52,7 @@ def job_for(
         sites=tuple(replace(source, limits=replace(source.limits, **overrides)) for source in sites),
         background=background,
     )
-    return Job(plan, terms_of(_merged(studies, options)))
+    return Job(plan, settings_of(_merged(studies, options)))
 
 
 def _study(source: Source) -> Study:

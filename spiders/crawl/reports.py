@@ -77,7 +77,7 @@ class CrawlFailed(ThemecrawlError):
 
 
 @dataclass(slots=True)
-class Tally:
+class CrawlCounts:
     """Counts while a spider runs. Each address counts once, however many themes list it."""
 
     stored: set[int] = field(default_factory=set)
@@ -110,7 +110,7 @@ class Tally:
             self.plugin_pages[plugin, kind_of_page] += 1
             self.plugin_misses.update((plugin, kind_of_page, selector) for selector in unmatched)
 
-    def absorb(self, other: "Tally") -> None:
+    def absorb(self, other: "CrawlCounts") -> None:
         self.stored |= other.stored
         self.known |= other.known
         self.removed |= other.removed

@@ -8,13 +8,13 @@ from themecrawl.ingest.library.crawls.runs import recorded_run, sole_crawler
 from themecrawl.ingest.workers import executor
 from themecrawl.ingest.workers.progress import OnProgress, unwatched
 from themecrawl.spiders.crawl.plan import Job, Workplace
-from themecrawl.spiders.crawl.reports import Tally
+from themecrawl.spiders.crawl.reports import CrawlCounts
 
 _WORKERS_MODULES = ["themecrawl.ingest.assembly.articles", "themecrawl.ingest.assembly.listings"]
 
 
 @contextmanager
-def sole_recorded_crawl(library: Library, job: Job, tally: Tally) -> Iterator[None]:
+def sole_recorded_crawl(library: Library, job: Job, tally: CrawlCounts) -> Iterator[None]:
     """Keep other crawls out, and record the run with what the tally holds at its end."""
     with sole_crawler(library), recorded_run(library, job.settings.purpose) as summary:
         yield
@@ -26,7 +26,7 @@ def sole_recorded_crawl(library: Library, job: Job, tally: Tally) -> Iterator[No
 def open_workplace(
     library: Library,
     job: Job,
-    tally: Tally,
+    tally: CrawlCounts,
     on_progress: OnProgress = unwatched,
     on_notice: Callable[[str], None] = lambda _: None,
 ) -> Iterator[Workplace]:

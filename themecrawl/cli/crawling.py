@@ -26,7 +26,7 @@ from themecrawl.cli.output import hint, progress, say, show_json, show_table
 from themecrawl.ingest.errors import ThemecrawlError
 
 if TYPE_CHECKING:
-    from themecrawl.api.crawl.options import CrawlOptions
+    from themecrawl.spiders.crawl.options import CrawlOptions
 
 app = typer.Typer()
 

@@ -7,11 +7,11 @@ from themecrawl.ingest.assembly.articles import (
     MAX_PAGES,
     WholeArticle,
     is_whole_view,
+    next_page_url,
     pack_pages,
     read_fetched_page,
     read_first_page,
     read_pages,
-    sequel,
 )
 from themecrawl.ingest.assembly.evidence import continues
 from themecrawl.ingest.assembly.rendering import read_unless_shell
@@ -125,7 +125,7 @@ class ArticleReader:
 
     async def _page_by_page(self, first: ArticlePage) -> list[ArticlePage]:
         pages = [first]
-        while url := sequel([page.article for page in pages]):
+        while url := next_page_url([page.article for page in pages]):
             if len(pages) == MAX_PAGES:
                 raise Declined(url, f"over {MAX_PAGES} pages")
             page = await self._later_page(url, first, pages[-1])

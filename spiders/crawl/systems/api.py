@@ -84,14 +84,14 @@ class ApiCatalogue(Catalogue):
         """Each list begins with the last post of the one before. Where it does not, posts were deleted: step back."""
         found = first or await self._list(query)
         seen: set[str] = set()
-        trail = [query]
+        queries = [query]
         ids: list[str] | None = None
         fruitless = 0
         while fruitless < _MOST_FRUITLESS_LISTS:
             previous_ids = ids
             ids = [post.id for post in found.posts]
             fruitless += 1
-            is_beginning = len(trail) == 1 and (ids or not seen)
+            is_beginning = len(queries) == 1 and (ids or not seen)
             if is_beginning or not seen.isdisjoint(ids):
                 new = [post for post in found.posts if post.id not in seen]
                 seen.update(ids)
@@ -102,10 +102,10 @@ class ApiCatalogue(Catalogue):
                 if new:
                     fruitless = 0
                 if ids:
-                    trail.append(replace(query, offset=trail[-1].offset + len(ids) - 1, first_id=ids[-1]))
-            elif len(trail) > 1:
-                trail.pop()
-            found = await self._ask_for(trail[-1])
+                    queries.append(replace(query, offset=queries[-1].offset + len(ids) - 1, first_id=ids[-1]))
+            elif len(queries) > 1:
+                queries.pop()
+            found = await self._ask_for(queries[-1])
         raise Failure(self._site.url, "the API's list of posts does not go on")
 
     async def _list(self, query: PostQuery) -> PostList:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, datetime
 
-from themecrawl.ingest.assembly.articles import MAX_PAGES, sequel, whole
+from themecrawl.ingest.assembly.articles import MAX_PAGES, next_page_url, whole
 from themecrawl.ingest.dates import day_of
 from themecrawl.ingest.extraction.blocks import length_of
 from themecrawl.ingest.records import Article, RawPage
@@ -171,7 +171,7 @@ def _next_url(post: SitePost, pages: Sequence[RealPage]) -> str | None:
     if last is None:
         return None
     unlinked = () if last.paywalled or last.cut_short else post.later_urls[len(pages) - 1 :]
-    return sequel(_articles(pages)) or next(iter(unlinked), None)
+    return next_page_url(_articles(pages)) or next(iter(unlinked), None)
 
 
 def _traits(text: PostText) -> set[str]:

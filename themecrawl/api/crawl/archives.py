@@ -8,7 +8,6 @@ from importlib.metadata import version
 from io import BytesIO
 from pathlib import Path
 
-from themecrawl.api.plugins.registry import load_registry
 from themecrawl.ingest.assembly.archives import ArchiveReader, Extracted, join_later_pages, tasks
 from themecrawl.ingest.assembly.articles import is_truncated
 from themecrawl.ingest.errors import ThemecrawlError
@@ -33,6 +32,7 @@ from themecrawl.ingest.workers import executor, ordered_map
 from themecrawl.ingest.workers.pages import OVERRAN, map_pages, page_executor
 from themecrawl.ingest.workers.progress import OnProgress, unwatched
 from themecrawl.ingest.wrappers.registry import Registry
+from themecrawl.plugins.loading import load_registry
 
 _BATCH = 40
 _SMALL_FILE = 2**20

@@ -4,7 +4,6 @@ from typing import Unpack
 
 from themecrawl.api.bookmarks.collection import update_suggestions
 from themecrawl.api.crawl.dispatch import dispatch
-from themecrawl.api.crawl.options import CrawlOptions, terms_of
 from themecrawl.ingest.addresses import is_web
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.library import Library
@@ -13,6 +12,7 @@ from themecrawl.ingest.library.crawls.frontier import Address
 from themecrawl.ingest.library.selection import Selection
 from themecrawl.ingest.records import Collection
 from themecrawl.ingest.workers.progress import OnProgress, unwatched
+from themecrawl.spiders.crawl.options import CrawlOptions, settings_of
 from themecrawl.spiders.crawl.plan import Job, Plan
 from themecrawl.spiders.crawl.reports import CrawlReport
 
@@ -29,7 +29,7 @@ def crawl_bookmarks(
     Private addresses are skipped unless `allow_private` is set. The report's problems of the state "failed" are the
     dead links. With `retry`, pages that were fetched before are fetched again.
     """
-    terms, selection = terms_of(options), Selection(Collection.BOOKMARKS)
+    terms, selection = settings_of(options), Selection(Collection.BOOKMARKS)
     fetched = set() if terms.retry else set(numbers_with_pages(library, selection))
     bookmarks = [
         Address(found.number, url, resource_id=found.number if found.number in fetched else None, local=allow_private)

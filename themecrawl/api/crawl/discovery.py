@@ -4,12 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
-from themecrawl.api.crawl.options import CrawlOptions, FileName, terms_of
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.formats.files import replacing
 from themecrawl.ingest.workers.progress import OnProgress, unwatched
 from themecrawl.spiders.crawl.discovery import SiteThemes, discover_themes
 from themecrawl.spiders.crawl.matching import matching_themes, theme_pattern
+from themecrawl.spiders.crawl.options import CrawlOptions, FileName, settings_of
 from themecrawl.spiders.crawl.study import study_text
 from themecrawl.spiders.running import run_with_fetcher
 
@@ -31,7 +31,7 @@ def find_themes(
     target = Path(study).expanduser() if study else None
     if target and target.exists():
         raise ThemecrawlError(f"{target} exists, and may hold your edits. Name a new file for the study.")
-    terms = terms_of(options)
+    terms = settings_of(options)
     found = run_with_fetcher(
         terms.access, lambda fetcher: discover_themes(fetcher, terms.registry, site, on_progress, pattern.search)
     )

@@ -12,7 +12,7 @@ from themecrawl.ingest.library.database import batches
 from themecrawl.ingest.workers import executor, width_of
 from themecrawl.ingest.workers.progress import OnProgress
 from themecrawl.spiders.crawl.plan import Job, Plan, Workplace
-from themecrawl.spiders.crawl.reports import CrawlReport, Tally
+from themecrawl.spiders.crawl.reports import CrawlCounts, CrawlReport
 from themecrawl.spiders.crawl.workplace import open_workplace, sole_recorded_crawl
 
 _SITES_PER_TASK = 50
@@ -28,7 +28,7 @@ def dispatch(
     """Crawl as the library's only crawler, and record the run."""
     if cluster and library.database.is_sqlite:
         raise ThemecrawlError("A cluster's workers need a shared database. Add --database postgresql://user@host/name.")
-    tally = Tally()
+    tally = CrawlCounts()
     if cluster:
         with sole_recorded_crawl(library, job, tally):
             _spread(library, job, tally, cluster, on_progress)
@@ -38,7 +38,7 @@ def dispatch(
     return tally.report()
 
 
-def run_job(job: Job, workplace: Workplace) -> Tally:
+def run_job(job: Job, workplace: Workplace) -> CrawlCounts:
     """Scrapy is imported only here, so that the workers can warm up meanwhile."""
     if job.plan.bookmarks:
         from themecrawl.spiders.bookmarks import fetch_bookmarks
@@ -50,7 +50,7 @@ def run_job(job: Job, workplace: Workplace) -> Tally:
     return run_spider(ThemeSpider, job.settings.access.settings, job=job, workplace=workplace).tally
 
 
-def _spread(library: Library, job: Job, tally: Tally, cluster: str, on_progress: OnProgress) -> None:
+def _spread(library: Library, job: Job, tally: CrawlCounts, cluster: str, on_progress: OnProgress) -> None:
     """A site belongs to one task, which keeps its pace. Dask repeats a lost task, and that resumes from the library."""
     before = set(library.numbers())
     sites = list(job.plan.by_site().values())
@@ -65,6 +65,6 @@ def _spread(library: Library, job: Job, tally: Tally, cluster: str, on_progress:
     tally.stored |= set(library.numbers()) - before  # A killed worker's count is lost, but not its articles.
 
 
-def _on_worker(path: Path, database: str | None, job: Job) -> Tally:
+def _on_worker(path: Path, database: str | None, job: Job) -> CrawlCounts:
     with Library(path, database, files=False) as library, executor(workers=0) as pool:
         return run_job(job, Workplace(library, pool))

@@ -8,12 +8,12 @@ from datetime import date
 from typing import Unpack
 
 from themecrawl.api.crawl.dispatch import dispatch, run_job
-from themecrawl.api.crawl.options import CrawlOptions, terms_of
 from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.crawls.frontier import OUT_OF_RANGE
 from themecrawl.ingest.workers import executor
 from themecrawl.ingest.workers.progress import OnProgress, unwatched
 from themecrawl.spiders.crawl.jobs import Source, job_for
+from themecrawl.spiders.crawl.options import CrawlOptions, settings_of
 from themecrawl.spiders.crawl.plan import Job, Plan, Workplace
 from themecrawl.spiders.crawl.reports import CrawlFailed, CrawlReport, ThemeReport
 from themecrawl.spiders.download.guard import is_this_machine
@@ -102,7 +102,7 @@ def crawl_articles(
     """
     wanted = tuple(urls)
     local = allow_private or (allow_private is None and all(map(is_this_machine, wanted)))
-    job = Job(Plan(articles=wanted, articles_may_be_local=local), terms_of(options))
+    job = Job(Plan(articles=wanted, articles_may_be_local=local), settings_of(options))
     return dispatch(library, job, options.get("cluster"), on_progress)
 
 

@@ -5,8 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from themecrawl.api.crawl.options import FileName, registry_of
-from themecrawl.api.plugins.registry import Plugins
 from themecrawl.ingest.assembly.articles import is_truncated, is_whole_view, read_page, truncated, whole
 from themecrawl.ingest.errors import NotAnArticle, extraction_failed
 from themecrawl.ingest.library import Library
@@ -19,6 +17,8 @@ from themecrawl.ingest.records import Article, Collection, RawPage, Resource
 from themecrawl.ingest.workers.pages import OVERRAN, map_pages, page_executor
 from themecrawl.ingest.workers.progress import OnProgress, unwatched
 from themecrawl.ingest.wrappers.registry import Registry
+from themecrawl.plugins.loading import Plugins
+from themecrawl.spiders.crawl.options import FileName, registry_of
 
 _BATCH = 40
 _FIELDS = (

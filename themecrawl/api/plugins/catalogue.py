@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from themecrawl.api.plugins.registry import Plugins, load_registry
 from themecrawl.ingest.wrappers.base import as_tuple, declared
 from themecrawl.ingest.wrappers.fixtures import fixture_paths
 from themecrawl.ingest.wrappers.loading import LoadFailure, Plugin, PluginOrigin
+from themecrawl.plugins.loading import Plugins, load_registry
 
 
 @dataclass(frozen=True, slots=True)

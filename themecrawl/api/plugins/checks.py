@@ -8,7 +8,6 @@ from difflib import unified_diff
 from pathlib import Path
 
 from themecrawl.api.plugins.catalogue import file_of
-from themecrawl.api.plugins.registry import Plugins, load_registry
 from themecrawl.ingest.addresses import site_of
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.extraction.listings.indexes import read_index
@@ -20,6 +19,7 @@ from themecrawl.ingest.wrappers.base import as_tuple, declared
 from themecrawl.ingest.wrappers.fixtures import Fixture, PageKind, Values, fixture_paths, values_of
 from themecrawl.ingest.wrappers.loading import LoadFailure, Plugin, PluginOrigin
 from themecrawl.ingest.wrappers.registry import Registry, address_of
+from themecrawl.plugins.loading import Plugins, load_registry
 
 
 @dataclass(frozen=True, slots=True)

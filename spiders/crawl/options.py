@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TypedDict
 
-from themecrawl.api.plugins.registry import Plugins, load_registry
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.reservations import declared
 from themecrawl.ingest.wrappers.registry import Registry
+from themecrawl.plugins.loading import Plugins, load_registry
 from themecrawl.spiders.crawl.plan import DELAY, Access, Terms
 
 FileName = str | os.PathLike[str]
@@ -39,7 +39,7 @@ class CrawlOptions(TypedDict, total=False):
     """A Dask scheduler's address."""
 
 
-def terms_of(options: CrawlOptions) -> Terms:
+def settings_of(options: CrawlOptions) -> Terms:
     if unknown := options.keys() - CrawlOptions.__optional_keys__:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     delay, cookies, replay = options.get("delay"), options.get("cookies"), options.get("replay") or ()
