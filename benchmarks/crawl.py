@@ -30,7 +30,7 @@ def main() -> None:
     site = Newsroom(options.articles, news_pages(options.corpora) if options.corpora else ())
     with tempfile.TemporaryDirectory() as folder:
         print_table(
-            (f"A site of {options.articles:,} articles", "Articles after it", "Seconds", "MB, largest process"),
+            ("Job", f"Articles, of {options.articles:,}", "Seconds", "MB"),
             ((job, articles, cost.seconds, cost.megabytes) for job, articles, cost in jobs(site, Path(folder))),
         )
 
@@ -40,17 +40,10 @@ def jobs(site: Newsroom, folder: Path) -> Iterator[tuple[str, int, Cost]]:
     cost = measure(sys.executable, "-m", "benchmarks.plain_spider", records := folder / "plain.jsonl", *site.themes)
     with records.open("rb") as lines:
         yield "Scrapy, trafilatura and extruct", sum(bool(json.loads(line)["text"]) for line in lines), cost
-    crawl, archive = ("crawl", *site.themes, "--delay", 0, "--depth", 10_000), folder / "all.warc.gz"
-    for job, library, arguments in (
-        ("crawl", "crawled", crawl),
-        ("crawl again, with nothing new", "crawled", crawl),
-        ("reextract", "crawled", ["reextract"]),
-        ("export as WARC", "crawled", ["export", archive]),
-        ("import that", "imported", ["import", archive]),
-        ("crawl --replay", "replayed", [*crawl, "--replay", archive]),
-    ):
-        cost = run(folder / library, *arguments)
-        yield job, status(folder / library).articles, cost
+    crawl = ("crawl", *site.themes, "--delay", 0, "--depth", 10_000)
+    for job, arguments in (("`crawl`", crawl), ("Again, nothing new", crawl), ("`reextract`", ["reextract"])):
+        cost = run(folder / "library", *arguments)
+        yield job, status(folder / "library").articles, cost
 
 
 def news_pages(corpora: Path) -> list[bytes]:

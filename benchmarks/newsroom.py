@@ -45,10 +45,16 @@ class Newsroom(ThreadingHTTPServer):
         self.served.append(time.perf_counter())
         if self.saved:
             return self.saved[number % len(self.saved)]
-        pick, day = random.Random(number).choices, date(2026, 1, 1) - timedelta(number // 100)
-        text = "".join(f"<p>{' '.join(_SENTENCE.format(*pick(_NOUNS, k=4)) for _ in range(3))}</p>" for _ in range(12))
+        day = date(2026, 1, 1) - timedelta(number // 100)
+        text = paragraphs(number)
         title = f"What was said about matter {number}"
         return _framed(title, f'<article><h1>{title}</h1><time datetime="{day}">{day}</time>{text}</article>')
+
+
+def paragraphs(number: int) -> str:
+    """The markup of an article's text."""
+    pick = random.Random(number).choices
+    return "".join(f"<p>{' '.join(_SENTENCE.format(*pick(_NOUNS, k=4)) for _ in range(3))}</p>" for _ in range(12))
 
 
 def _framed(title: str, main: str) -> bytes:
