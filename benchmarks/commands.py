@@ -1,6 +1,6 @@
 """Times commands, Python calls and HTTP requests on generated libraries: a usual size, and ten times that.
 
-python -m benchmarks.commands [--articles 3000] [--labels 50]
+python -m benchmarks.commands [--articles 2000] [--labels 30]
 
 Long jobs are timed once, as commands. Short ones are timed in a running process and over HTTP.
 """
@@ -156,8 +156,8 @@ def print_calls(usual: Workload, large: Workload) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--articles", type=int, default=3000, help="of the usual size")
-    parser.add_argument("--labels", type=int, default=50)
+    parser.add_argument("--articles", type=int, default=2000, help="of the usual size")
+    parser.add_argument("--labels", type=int, default=30)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second:
         usual = Workload(Path(first), options.articles, options.labels)
