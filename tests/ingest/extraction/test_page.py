@@ -1,10 +1,12 @@
 import re
+from urllib.parse import urljoin
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from themecrawl import Page
+from themecrawl.ingest.extraction.listings.feeds import read_feed
 from themecrawl.ingest.extraction.visible import visible_text
 
 
@@ -45,12 +47,41 @@ def test_saved_pages_read_alike(encoding):
         ("„Die Fähre“ kostet 5 € für Fußgänger", "cp1252", "iso-8859-1"),
         ("Le bac reprend à Pâques, après l’arrêt de l’été.", "cp1252", "utf-8"),
         ("Паром между берегами реки снова начнёт ходить весной.", "cp1251", "utf-8"),
+        ("เรือข้ามฟากจะกลับมาให้บริการ", "cp874", "tis-620"),
+        ("Паром снова ходит", "cp866", "ibm866"),
         ("フェリー①が来月から運航を再開すると港湾局が発表した。", "cp932", "shift_jis"),
     ],
 )
 def test_the_bytes_overrule_a_wrong_declaration(text, encoding, declared):
     markup = f'<meta charset="{declared}"><p>{text}</p>'.encode(encoding)
     assert texts(markup) == texts(markup, f"text/html; charset={declared}") == [text]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "“The ferry’s back,” the harbour master said.",
+        "Паром между берегами реки снова начнёт ходить весной.",
+        "フェリーが来月から運航を再開すると港湾局が発表した。",
+        "تعود العبارة إلى العمل في الربيع.",
+    ],
+)
+def test_utf8_that_is_cut_within_a_character_stays_utf8(text):
+    teaser = "Fähre".encode()[:2]
+    markup = f'<meta charset="utf-8"><p>{text}</p><p>'.encode() + teaser + b"</p>"
+    assert texts(markup) == [text, "F\ufffd"]
+    feed = f"<rss><channel><title>{text}</title><description>".encode() + teaser + b"</description></channel></rss>"
+    assert read_feed(feed, "https://news.example/feed").theme == text
+
+
+@pytest.mark.parametrize(
+    "href", ["/", "/tag/oil/", "/a/../b", "//b.example/a", "/?cat=4#top", "/a?", "?p=2", "#top", "oil"]
+)
+@pytest.mark.parametrize(
+    "base", ["https://news.example", "http://127.0.0.1:8000/a/b?c=d", "https://ada@news.example/a"]
+)
+def test_a_link_is_joined_as_the_standard_library_does(href, base):
+    assert Page("", base).absolute(href) == urljoin(base, href)
 
 
 def test_a_base_counts_after_a_stray_tag():
@@ -68,6 +99,7 @@ def test_a_list_of_short_links_is_a_menu_unless_the_article_holds_it():
 
 def test_the_response_header_names_the_encoding():
     assert texts("<p>Ветер</p>".encode("koi8-r"), "text/html; charset=koi8-r") == ["Ветер"]
+    assert texts("<p>5 €</p>".encode("iso-8859-15"), "text/html; charset=iso-8859-15") == ["5 €"]
 
 
 TAGS = re.findall("<.*?>", "<p></p><div></div><a></a><b><br><li><td><h1></h1></body></html><x-y>")
