@@ -11,6 +11,8 @@ _CLOSED = re.compile(rb"</(?:body|html)\s*>", re.IGNORECASE)
 _PROBE = "end-of-markup"
 # HTML lets authors leave out these end tags, so being open at the end says nothing about them.
 _END_TAG_OPTIONAL = frozenset({"html", "body", "p", "li", "dd", "dt"})
+_HEAD_TAG = re.compile(rb"<head[\s>]", re.IGNORECASE)
+_HEAD_CONTENT = frozenset({"base", "link", "meta", "noscript", "script", "style", "template", "title", _PROBE})
 _SENTENCE_END = re.compile(r"""[.!?…。！？؟।։:]["'”’»«」)\]]*$""")
 _ENDING = 3000
 _SHORTEST_SENTENCE = 60
@@ -29,7 +31,7 @@ def breaks_off(page: Page) -> bool:
         return True
     still_open = list(probe.iterancestors())
     unclosed = [element for element in still_open if element.tag not in _END_TAG_OPTIONAL]
-    if unclosed and _holds_the_body(unclosed[-1]):
+    if unclosed and unclosed[-1].tag == "head" and _may_stay_open(unclosed[-1], page):
         unclosed.pop()
     if unclosed:
         # A sloppy template leaves its outer wrappers open, but the page's footer still shows that the story is over.
@@ -45,9 +47,10 @@ def _is_closed(markup: bytes) -> bool:
     return headline >= 0 and _CLOSED.search(markup, headline) is not None
 
 
-def _holds_the_body(element: HtmlElement) -> bool:
-    """Without a <body> tag, the parser leaves elements such as <main> in the head."""
-    return element.tag == "head" and next(element.iter("h1", "p"), None) is not None
+def _may_stay_open(head: HtmlElement, page: Page) -> bool:
+    """Without a <body> tag, the parser leaves elements such as <main> in the head, and it may have made that up too."""
+    holds_the_body = any(child.tag not in _HEAD_CONTENT for child in head)
+    return holds_the_body or not _HEAD_TAG.search(page.utf8)
 
 
 def _is_page_footer(box: HtmlElement) -> bool:

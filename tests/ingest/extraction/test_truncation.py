@@ -22,6 +22,7 @@ def test_a_page_cut_anywhere_in_its_story_breaks_off(place):
         "<h1>Tides</h1><p>The tide rose.<p>Nobody in the village, not even the harbour master, had ever seen it so",
         "<head><title>Tides</title>",
         "<title>Tides</title><main><h1>Tides</h1><p>The tide rose.</p>",
+        "<head><title>Tides</title><main><h2>Tides</h2>",
         "<title>Tides</title><script>let tide = ",
         f"{TOP}<article>{STORY}<footer>By Ada</footer>",
     ],
@@ -44,3 +45,21 @@ def test_other_endings_that_break_off(markup):
 )
 def test_a_whole_page_may_omit_end_tags(markup):
     assert not breaks_off(Page(markup))
+
+
+@pytest.mark.parametrize("head", ["", "<title>Tides</title>", "<html><head><title>Tides</title>", "<head></head>"])
+@pytest.mark.parametrize(
+    "body",
+    [
+        STORY,
+        '<main><h2>Tides</h2><ul><li><a href="/noon">High at noon</a><li><a href="/dusk">Low at dusk</a></ul></main>',
+        "<article><h2>Tides</h2>The tide rose.</article>",
+        '<tide-table></tide-table><script src="/table.js"></script>',
+    ],
+)
+def test_a_whole_page_may_have_no_body_tag(head, body):
+    assert not breaks_off(Page(head + body))
+
+
+def test_a_page_that_only_redirects_is_whole():
+    assert not breaks_off(Page('<meta http-equiv="refresh" content="0; url=/tides">'))
