@@ -15,7 +15,7 @@ from themecrawl.ingest.extraction.metadata.ranking import naming
 from themecrawl.ingest.extraction.metadata.reading import Metadata
 from themecrawl.ingest.extraction.page import Page, text_of
 from themecrawl.ingest.extraction.pagination import pagers
-from themecrawl.ingest.extraction.pagination.pagers import Address, Step, Wording, address_parts
+from themecrawl.ingest.extraction.pagination.pagers import LinkAddress, Step, Wording, address_parts
 
 MAX_ARTICLE_PAGES = 100
 """A larger number in an address is the article's own, and the one after it is another story's."""
@@ -93,7 +93,7 @@ def continuation(page: Page, metadata: Metadata) -> tuple[str | None, str | None
 
 def next_listing_page(page: Page) -> tuple[str, HtmlElement] | None:
     """The address of a listing's next page, and the last element that leads there."""
-    here = address_parts(page.url) if is_web(page.url) else Address("", "", {})
+    here = address_parts(page.url) if is_web(page.url) else LinkAddress("", "", {})
     evidence: dict[str, dict[str, float]] = defaultdict(dict)
     elements = {}
     for link, href in _pager_links(page):
@@ -114,14 +114,14 @@ def next_listing_page(page: Page) -> tuple[str, HtmlElement] | None:
     return best, elements[best]
 
 
-def _pager_has_ended(page: Page, here: Address) -> bool:
+def _pager_has_ended(page: Page, here: LinkAddress) -> bool:
     """Some heads name a next page even on the last one, whose numbered pager only leads back."""
     before = (pagers.page_number(here) or 1) - 1
     numbered = (link for link in page.tree.iter("a") if link.text and pagers.shown_number(link) == before)
     return before > 0 and any(map(pagers.in_pager, islice(numbered, 10)))
 
 
-def _own_addresses(*urls: str | None) -> list[Address]:
+def _own_addresses(*urls: str | None) -> list[LinkAddress]:
     """The page's address, and its canonical one unless that is the first page's or the single-page view's."""
     homes = [address_parts(url) for url in dict.fromkeys(urls) if url and is_web(url)]
     if len(homes) == 2 and (
@@ -132,7 +132,7 @@ def _own_addresses(*urls: str | None) -> list[Address]:
 
 
 def _links_near(
-    page: Page, homes: Sequence[Address], headline: HtmlElement | None
+    page: Page, homes: Sequence[LinkAddress], headline: HtmlElement | None
 ) -> Iterator[tuple[HtmlElement, str]]:
     """The few links that may lead to this article: those with its name or number, and relative ones."""
     names = set()
@@ -167,7 +167,7 @@ def _links_from(page: Page, headline: HtmlElement | None) -> Iterator[HtmlElemen
     return chain.from_iterable(part.iter("a", "link") for part in parts)
 
 
-def _is_first_page(there: Address, here: Address) -> bool:
+def _is_first_page(there: LinkAddress, here: LinkAddress) -> bool:
     backwards = pagers.step_between(there, here)
     return backwards is not None and backwards.old is None and (backwards.named or backwards.new < MAX_ARTICLE_PAGES)
 
@@ -178,7 +178,7 @@ def _name(path: str) -> str:
     return (steps[-1] if len(steps[-1]) > 5 else "/".join(steps[-2:]))[:30]
 
 
-def _is_single_page(link: HtmlElement, url: str, there: Address, homes: Sequence[Address]) -> bool:
+def _is_single_page(link: HtmlElement, url: str, there: LinkAddress, homes: Sequence[LinkAddress]) -> bool:
     stems = {home.path for home in homes} | {
         stem for home in homes for stem, _, _ in pagers.path_numbers(home.path)[:1]
     }
@@ -287,7 +287,7 @@ def _script_target(script: str) -> str:
     return match[1].replace("\\/", "/") if match else ""
 
 
-def _listing_evidence(page: Page, link: HtmlElement, here: Address, there: Address) -> dict[str, float]:
+def _listing_evidence(page: Page, link: HtmlElement, here: LinkAddress, there: LinkAddress) -> dict[str, float]:
     """The weight of each kind of evidence that a link leads to the next page; none if it cannot."""
     step, words, number = pagers.step_between(here, there), pagers.wording(link), pagers.shown_number(link)
     rel = pagers.is_rel_next(link)
@@ -328,13 +328,13 @@ def _is_back_from_oldest(link: HtmlElement, step: Step | None) -> bool:
     return step is not None and step.old == 1 and "prev" in link.get("rel", "").split()
 
 
-def _leads_back(here: Address, there: Address, step: Step | None) -> bool:
+def _leads_back(here: LinkAddress, there: LinkAddress, step: Step | None) -> bool:
     if step:
         return step.old is not None and step.new < step.old and (step.named or step.marker == "+") and step.old < 10**6
     return _is_first_page(there, here)
 
 
-def _address_weight(here: Address, there: Address, step: Step | None, pager: bool) -> float:
+def _address_weight(here: LinkAddress, there: LinkAddress, step: Step | None, pager: bool) -> float:
     if step and step.named:
         return 3 if step.by_one and step.new < 10_000 else 0.5 if step.new == 1 else -1.5
     if step:

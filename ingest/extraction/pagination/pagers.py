@@ -91,12 +91,15 @@ class Wording(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Address:
+class LinkAddress:
     """An address in the parts that paging changes."""
 
     site: str
     path: str
     query: dict[str, str]
+
+
+Address = LinkAddress
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,13 +121,13 @@ class Step:
 
 
 @lru_cache(maxsize=1024)
-def address_parts(url: str) -> Address:
+def address_parts(url: str) -> LinkAddress:
     parts = urlsplit(without_tracking(url))
     path = _ENDING.sub("", unquote(parts.path[:500]).lower(), count=1)
-    return Address(parts.netloc.lower().removeprefix("www."), path, dict(parse_qsl(parts.query)))
+    return LinkAddress(parts.netloc.lower().removeprefix("www."), path, dict(parse_qsl(parts.query)))
 
 
-def step_between(here: Address, there: Address) -> Step | None:
+def step_between(here: LinkAddress, there: LinkAddress) -> Step | None:
     """None unless the two are numbered pages of one thing."""
     if here.site != there.site:
         return None
@@ -155,7 +158,7 @@ def path_numbers(path: str) -> Sequence[tuple[str, str, int]]:
     return [(path[: match.start()] + path[match.end() :], match[1] or match[0][0], int(match[2])) for match in matches]
 
 
-def page_number(address: Address) -> int | None:
+def page_number(address: LinkAddress) -> int | None:
     """The number that an address itself calls its page."""
     in_query = (int(value) for name, value in _numeric(address.query) if _PAGE_PARAMETER.fullmatch(name))
     in_path = (number for _, marker, number in path_numbers(address.path) if marker.isalpha())

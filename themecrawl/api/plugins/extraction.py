@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from themecrawl.api.plugins.registry import Plugins, load_registry
 from themecrawl.ingest.addresses import is_web
 from themecrawl.ingest.errors import NotAnArticle, Refusal, ThemecrawlError
 from themecrawl.ingest.extraction.article import read_article
@@ -15,6 +14,7 @@ from themecrawl.ingest.formats.files import reading
 from themecrawl.ingest.records import Article, Listing, RawPage
 from themecrawl.ingest.workers.progress import OnProgress, unwatched
 from themecrawl.ingest.wrappers.registry import Registry
+from themecrawl.plugins.loading import Plugins, load_registry
 
 
 @dataclass(frozen=True, slots=True)
