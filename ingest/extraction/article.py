@@ -117,6 +117,8 @@ def _generic_body(page: Page, reading: Reading, metadata: Metadata, model: BodyM
     if refusal and body.length < 500:
         raise NotAnArticle(refusal, page.url)
     repeats = (reading.title, reading.summary)
+    if not any(repeats):
+        return body
     return replace(
         body, content=tuple(paragraph for paragraph in body.content if one_line(paragraph.text) not in repeats)
     )

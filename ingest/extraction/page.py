@@ -2,6 +2,7 @@
 
 import re
 from codecs import BOM_UTF8
+from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 from urllib.parse import urljoin
 
@@ -18,7 +19,11 @@ MAX_SIZE = 16_000_000
 MAX_TAGS = 500_000
 
 # Most addresses are so plain that joining and checking them would change nothing.
-_COMPLETE = re.compile(r"https?://[a-z0-9-]+(?:\.[a-z0-9-]+)+(?:/[\w%-][\w%.,-]*)*/?", re.ASCII)
+_ORIGIN = re.compile(r"https?://[a-z0-9-]+(?:\.[a-z0-9-]+)+(?::[1-9]\d{1,3})?(?=/|\Z)")
+_PLAIN = re.compile(
+    rf"(?P<origin>{_ORIGIN.pattern})?(?:/[\w%-][\w%.,~+-]*)*/?(?:\?[\w%.,~+=&/:-]+)?(?:#[\w-]+)?", re.ASCII
+)
+_INDEXED = ("base", "link", "meta", "script", "time", "title")
 _STRIDE = 20_000
 _ATTRIBUTE_FLOOD = re.compile(rb"""<(?=[a-zA-Z])(?:(?:[^\s<>"']++|"[^"]*+"|'[^']*+')++\s++){5000}""")
 
@@ -53,16 +58,28 @@ class Page:
         return cut_into_blocks(self.tree)
 
     @cached_property
+    def elements(self) -> Mapping[str, Sequence[HtmlElement]]:
+        """The `base`, `link`, `meta`, `script`, `time` and `title` elements by tag, found in one walk for all."""
+        found: dict[str, list[HtmlElement]] = {tag: [] for tag in _INDEXED}
+        for element in self.tree.iter(*_INDEXED):
+            found[str(element.tag)].append(element)
+        return found
+
+    @cached_property
     def base_url(self) -> str:
         """The first `base` counts wherever it stands, as in a browser. A stray tag ends the head early."""
-        href = next(filter(None, (base.get("href") for base in self.tree.iter("base"))), None)
+        href = next(filter(None, (base.get("href") for base in self.elements["base"])), None)
         return (href and _joined(self.url, href)) or self.url
 
     def absolute(self, href: str | None) -> str | None:
         """The web address that a link leads to, if it leads to one."""
         if not href:
             return None
-        return href if _COMPLETE.fullmatch(href) else _joined(self.base_url, href)
+        plain = _PLAIN.fullmatch(href)
+        if plain and plain["origin"]:
+            return href
+        origin = _ORIGIN.match(self.base_url) if plain and href.startswith("/") else None
+        return origin[0] + href if origin else _joined(self.base_url, href)
 
     def select(self, selector: str) -> list[HtmlElement | str]:
         """The matches of a CSS selector, or of an XPath expression if it starts like one."""

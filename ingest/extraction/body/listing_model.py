@@ -114,7 +114,7 @@ def _declared(page: Page, metadata: Metadata) -> dict[str, float]:
         "declared collection": bool(kinds & _COLLECTIONS),
         "dated": metadata.published is not None,
         "declared date": "published" in metadata.sources.get("published", "").lower(),
-        "times": np.log1p(len(page.tree.findall(".//time"))),
+        "times": np.log1p(len(page.elements["time"])),
         "lead": bool(metadata.lead),
         "title size": np.log(min(len(metadata.title.encode()), 80) + 5),
         "listing address": bool(_LISTING_ADDRESS.search(path)),

@@ -10,7 +10,10 @@ from themecrawl.ingest.extraction.blocks import Block
 from themecrawl.ingest.extraction.body.outline import Outline
 from themecrawl.ingest.extraction.metadata.ranking import naming
 
-_TECHNOLOGY = re.compile(r"javascript|browser|navigateur|navegador|przeglądar|webbläsar|браузер|ブラウザ|浏览器")
+_TECHNOLOGY = (
+    *("javascript", "browser", "navigateur", "navegador", "przeglądar", "webbläsar"),
+    *("браузер", "ブラウザ", "浏览器"),
+)
 _ADVICE = re.compile(
     r"\b(?:please|bitte|veuillez|por favor)\b.{0,40}(?:enable|turn on|activ|aktivier|upgrade|habilit)"
     r"|(?:^|[,.:] |you (?:need to|must) )(?:enable|turn on|aktivieren? (?:sie|bitte)|activez|activ[ae]|abilita"
@@ -34,20 +37,24 @@ def notices(outline: Outline, numbers: Sequence[int], url: str) -> set[int]:
     """Those of the numbered blocks that are such notices. `url` is the page's."""
     blocks = outline.layout.blocks
     short = [number for number in numbers if outline.length[number] < _LONGEST_NOTICE]
-    is_technical = _TECHNOLOGY.search(" ".join([outline.texts[number] for number in short]).lower())
+    is_technical = _names_technology(" ".join([outline.texts[number] for number in short]))
     found = {number for number in short if _is_player_notice(outline, blocks[number])} if is_technical else set()
     return found | _about_boxes(outline, numbers, url)
 
 
 def is_player_notice(text: str) -> bool:
     """Whether a text only asks for JavaScript or another browser."""
+    return len(text) < _LONGEST_NOTICE and _names_technology(text) and _ADVICE.search(text.lower()) is not None
+
+
+def _names_technology(text: str) -> bool:
     text = text.lower()
-    return len(text) < _LONGEST_NOTICE and bool(_TECHNOLOGY.search(text) and _ADVICE.search(text))
+    return any(word in text for word in _TECHNOLOGY)
 
 
 def _is_player_notice(outline: Outline, block: Block) -> bool:
     """In a player's box, naming JavaScript or the browser is enough, whatever the language."""
-    if not _TECHNOLOGY.search(block.text.lower()):
+    if not _names_technology(block.text):
         return False
     around = [box for box in (block.box, outline.parent[block.box]) if outline.held[box] <= 2]
     names = " ".join(f"{outline.tags[box]} {naming(outline.layout.boxes[box])}" for box in around)

@@ -90,17 +90,12 @@ class Declared:
 def read_declared(page: Page) -> Declared:
     """One broken block or tag costs only itself."""
     meta: dict[str, list[str]] = defaultdict(list)
-    scripts = []
-    canonical = None
-    for element in page.tree.iter("meta", "link", "script"):
-        if element.tag == "meta":
-            _note_meta(element, meta)
-        elif element.tag == "script":
-            scripts.append(element)
-        elif not canonical and "canonical" in element.get(b"rel", "").lower():
-            canonical = element.get("href") or None
-    titles = (plain(tag.text or "") for tag in page.tree.iter("title") if next(tag.iterancestors("svg"), None) is None)
-    things = read_json_ld(scripts)
+    for element in page.elements["meta"]:
+        _note_meta(element, meta)
+    canonicals = (link.get("href") for link in page.elements["link"] if "canonical" in link.get(b"rel", "").lower())
+    canonical = next(filter(None, canonicals), None)
+    titles = (plain(tag.text or "") for tag in page.elements["title"] if next(tag.iterancestors("svg"), None) is None)
+    things = read_json_ld(page.elements["script"])
     article = _main_article(things, (page.url, canonical))
     scopes = [] if article else item_scopes(page)
     item = _microdata(page, scopes)

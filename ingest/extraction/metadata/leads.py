@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
+from typing import NamedTuple
 
 from lxml.html import HtmlElement
 
@@ -42,6 +44,14 @@ class FoundSummary:
     source: str
     places: tuple[int, ...] = ()
     """The blocks that show it as a lead, which is no part of the body."""
+
+
+class _Name(NamedTuple):
+    """What an element's class and id call it."""
+
+    is_lead: bool
+    is_other: bool
+    is_bold: bool
 
 
 def find_summary(page: Page, declared: Declared, title: str, headline: int) -> FoundSummary | None:
@@ -93,16 +103,24 @@ def _with_later_paragraphs(page: Page, place: int) -> tuple[int, ...]:
     layout = page.layout
     outer = layout.parents[layout.blocks[place].box]
     box = layout.boxes[outer]
-    if not _LEAD.search(_name(box)) or not 1 < len(box) < 5 or len({_look(child) for child in box}) > 1:
+    if not _name(box).is_lead or not 1 < len(box) < 5 or len({_look(child) for child in box}) > 1:
         return (place,)
     following = enumerate(layout.blocks[place : place + 4], place)
     places = tuple(number for number, block in following if layout.parents[block.box] == outer)
     return places if sum(len(layout.blocks[number].text) for number in places) < 600 else (place,)
 
 
-def _name(element: HtmlElement) -> str:
-    name = naming(element)
-    return name if name.islower() or name.isspace() else _CAMEL.sub("-", name).lower()
+def _name(element: HtmlElement) -> _Name:
+    return _read_name(naming(element))
+
+
+@lru_cache(maxsize=4096)
+def _read_name(name: str) -> _Name:
+    """A page's paragraphs share their boxes and classes, and so do a site's pages."""
+    if not name.islower():
+        name = _CAMEL.sub("-", name).lower()
+    name = name.strip()
+    return _Name(bool(_LEAD.search(name)), bool(_NO_LEAD.search(name)), bool(_BOLD.search(name)))
 
 
 def _look(element: HtmlElement | None) -> object:
@@ -127,15 +145,15 @@ def _marks(page: Page, place: int, headline: int, above_headline: set[HtmlElemen
     if any(element.tag in ("figcaption", "figure", "aside", "li") for element in own[:3]):
         return None
     names = [_name(element) for element in own]
-    named = next((number for number, name in enumerate(names) if _LEAD.search(name)), None)
-    if any(_NO_LEAD.search(name) for name in names[: 2 if named is None else named + 1]):
+    named = next((number for number, name in enumerate(names) if name.is_lead), None)
+    if any(name.is_other for name in names[: 2 if named is None else named + 1]):
         return None
     if named is None and any(element.tag == "blockquote" for element in own[:3]):
         return None
     marks = 0.0
     if named is not None and len(inner_text(own[named]).split()) < len(block.text.split()) + 70:
         marks += 3
-    if block.bold > 0.85 * len(block.text.replace(" ", "")) or (names and _BOLD.search(names[0])):
+    if block.bold > 0.85 * len(block.text.replace(" ", "")) or (names and names[0].is_bold):
         marks += 2 if _is_sentence(block) else 1
     if box.tag in ("h2", "h3", "h4"):
         marks += 2 if place == headline + 1 and len(block.text) > 90 else 1
