@@ -252,7 +252,7 @@ class _Job:
         self, path: Path, cluster: str | None, plugins: Path | None, rules: Path | None, purpose: str | None
     ) -> ImportedFile:
         from themecrawl.api.crawl.archives import import_warc
-        from themecrawl.api.plugins.registry import load_registry
+        from themecrawl.plugins.loading import load_registry
 
         registry = load_registry(folder=plugins, rules=rules)
         found = import_warc(
