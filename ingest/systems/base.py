@@ -1,9 +1,9 @@
 """What a plugin knows about a publishing system."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Protocol, Self
 
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.records import Theme
@@ -16,8 +16,10 @@ class ApiAnswer:
     """By their names in lower case."""
 
 
-Ask = Callable[[str], Awaitable[ApiAnswer]]
-"""Gets the JSON at an address. The crawl hands it to the plugin, and sees to pace, robots.txt and failures."""
+class Ask(Protocol):
+    """Gets the JSON at an address. The crawl hands it to the plugin, and sees to pace, robots.txt and failures."""
+
+    def __call__(self, url: str, /) -> Awaitable[ApiAnswer]: ...
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,7 +29,7 @@ def test_the_demo_report_has_every_part_with_the_true_figures(tmp_path):
     assert f"Land > Water, 2026-03: {in_march} articles" in page.select("//*[@id='months']//@title")
     both = Counter(story.labels for story in stories())["Land > Farming", "Leisure > Food"]
     assert f"Land > Farming, Leisure > Food: {both} articles" in page.select("//*[@id='together']//@title")
-    assert len(page.select("#coverage .chart .bar")) == 9
+    assert len(page.select("#coverage .chart .bar")) == 9 + 1  # The themes, and the whole site.
     assert "robots" in section(page, "refusals")
     low, high = evaluation.intervals["micro_f1"]
     assert f"{evaluation.micro_f1:.2f} {low:.2f}–{high:.2f}" in section(page, "scores")

@@ -37,8 +37,9 @@ def open_page(page, library, url):
 
 
 def save(page):
+    """By the keyboard, since a second click so soon after the first would count as a double tap."""
     with page.expect_navigation():
-        page.get_by_role("button", name="Save").click()
+        page.get_by_role("button", name="Save").press("Enter")
 
 
 def folders(library):

@@ -57,7 +57,10 @@ def test_each_request_gets_an_answer_of_the_documented_shape(client):
     for (_, url, *body), shown in zip(requests, answers, strict=True):
         path = url.removeprefix("http://127.0.0.1:8000")
         response = client.post(path, json=json.loads(body[1])) if body else client.get(path)
-        assert shape(response.raise_for_status().json()) == shape(shown)
+        answer = response.raise_for_status().json()
+        if path == "/api/correct":  # The example shows only the label that was added.
+            answer["labels"] = [label | {"themes": []} for label in answer["labels"]]
+        assert shape(answer) == shape(shown)
 
 
 def shape(value):
