@@ -150,6 +150,14 @@ def test_answers_are_matched_by_address_and_what_does_not_fit_is_named(library, 
             evaluate_predictions(library, write_lines(path, broken))
 
 
+def test_answers_are_matched_by_ids_that_were_saved_as_decimals(library, tmp_path):
+    tested = [replace(story, id=str(number)) for number, story in enumerate(resources(8, split="test"), 1)]
+    library.add([*resources(40, split="train")[8:], *tested])
+    path = tmp_path / "answers.csv"
+    path.write_text("id,labels\n" + "".join(f"{story.id}.0,{'|'.join(story.labels)}\n" for story in tested))
+    assert evaluate_predictions(library, path).micro_f1 == 1
+
+
 def test_held_out_scores_cover_the_whole_library_and_disagree_with_a_wrong_label(library):
     wrong = resource("the umpire and a serve in the tiebreak", ["Culture"], split="test")
     library.add([*resources(60), *background(5), wrong, resource("not labelled yet")])

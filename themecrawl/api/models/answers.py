@@ -101,7 +101,8 @@ def _read(path: Path) -> Iterator[tuple[list[str], _GivenLabels]]:
             raise ThemecrawlError(
                 f'{path}, row {line}: the scores are not numbers by label. Write them as {{"Sport": 0.9}}.'
             ) from None
-        names = [*map(address_identity, urls), resource.id]
+        # pandas writes a column of whole numbers as 12.0 once it has a gap.
+        names = [*map(address_identity, urls), resource.id, resource.id.removesuffix(".0")]
         yield names, _GivenLabels(frozenset(resource.labels), scores)
 
 
