@@ -12,7 +12,7 @@ _DOS = (437, 720, 737, 775, 850, 852, 855, 856, 857, 858, 860, 861, 862, 863, 86
 _EBCDIC = (273, 424, 500, 875, 1026, 1140)
 _FALSE_GUESSES = (
     *("iso8859-3", "iso8859-4", "iso8859-10", "iso8859-14", "iso8859-15", "iso8859-16", "tis-620"),
-    *("macroman", "maclatin2", "maciceland", "macgreek", "macturkish", "ibm855", "ibm866"),
+    *("macroman", "maclatin2", "maciceland", "macgreek", "macturkish", "ibm855", "ibm866", "hp-roman8"),
     *(f"cp{number}" for number in (*_DOS, *_EBCDIC)),
 )
 _EXCLUDED = (*_SUBSETS, *_FALSE_GUESSES)
