@@ -16,6 +16,7 @@ from themecrawl.ingest.records import RawPage
 from themecrawl.ingest.wrappers.paging import PagingRequest
 from themecrawl.spiders.download.failures import Failure, Missing
 from themecrawl.spiders.download.fetcher import Download, Fetcher
+from themecrawl.spiders.download.guard import is_this_machine
 
 if TYPE_CHECKING:
     from playwright.async_api import Frame, Request, Route
@@ -105,6 +106,9 @@ class Traffic:
     def _is_unwanted(self, request: "Request") -> bool:
         page = self._first.page
         address = urlsplit(request.url)
+        # A page on this machine is a copy or a trial. Nobody else is to learn of it, or to put code into it.
+        if is_this_machine(page.url) and not is_this_machine(request.url):
+            return True
         if request.is_navigation_request():
             return request.frame is not self._frame or not self._stays_with_theme(request.url)
         if request.resource_type in _ASSETS:

@@ -139,3 +139,17 @@ def test_a_page_that_eats_memory_costs_only_itself(portal):
     crashed, after = rendered(portal, greedy, "<p>Fine</p>", max_memory=400_000_000)
     assert "crashed" in crashed.reason
     assert "<p>Fine</p>" in after
+
+
+def test_a_page_on_this_machine_loads_nothing_from_elsewhere(portal, monkeypatch):
+    looked_up = []
+    resolve = socket.getaddrinfo
+
+    def resolve_to_loopback(host, *arguments, **options):
+        looked_up.append(host)
+        return resolve("127.0.0.1", *arguments, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", resolve_to_loopback)
+    elsewhere = portal.url.replace("127.0.0.1", "scripts.test")
+    [page] = rendered(portal, f'<script src="{elsewhere}/a.js"></script><script>document.write("r" + "an")</script>')
+    assert ("ran" in page, "scripts.test" in looked_up) == (True, False)
