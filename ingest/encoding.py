@@ -1,9 +1,12 @@
 """Turns the bytes of a page or a feed into text."""
 
 import logging
+from typing import TYPE_CHECKING
 
-from bs4.dammit import UnicodeDammit
 from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding
+
+if TYPE_CHECKING:
+    from bs4.dammit import UnicodeDammit
 
 # On the web these names stand for Windows-1252, which has quotation marks where they have control characters.
 _SUBSETS = ("ascii", "us-ascii", "iso-8859-1", "iso8859-1", "iso_8859-1", "latin1", "latin-1")
@@ -26,8 +29,11 @@ def decode(body: bytes, content_type: str | None = None) -> str:
     return decoded(body, content_type).unicode_markup or ""
 
 
-def decoded(body: bytes, content_type: str | None = None) -> UnicodeDammit:
+def decoded(body: bytes, content_type: str | None = None) -> "UnicodeDammit":
     """Beautiful Soup tries the byte order mark, UTF-8, the response's charset, the document's, and chardet's guess."""
+    # It loads chardet too, which a process that only hands pages to its workers does not need.
+    from bs4.dammit import UnicodeDammit
+
     # w3lib reads a name as browsers do, "gb2312" as GB 18030. With an underscore it is none of the false guesses.
     declared = filter(None, (http_content_type_encoding(content_type), html_body_declared_encoding(body)))
     encodings = ["utf-8", *(name.replace("iso8859-", "iso8859_") for name in declared)]

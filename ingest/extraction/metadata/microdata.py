@@ -4,7 +4,6 @@ from contextlib import suppress
 from copy import deepcopy
 from typing import Any
 
-from extruct.w3cmicrodata import MicrodataExtractor
 from lxml import etree, html
 from lxml.html import HtmlElement
 
@@ -26,6 +25,9 @@ def item_scopes(page: Page) -> list[HtmlElement]:
 
 def read_item(page: Page, scope: HtmlElement) -> Thing:
     """The properties that describe an article. Markup on which extruct fails declares only its type."""
+    # Most sites have no microdata, and extruct loads its readers of every other syntax too.
+    from extruct.w3cmicrodata import MicrodataExtractor
+
     with suppress(ValueError, IndexError, RecursionError, etree.LxmlError):
         items = MicrodataExtractor().extract_items(_for_extruct(page, scope), page.url)
         thing: Thing = _thing(items[0])
