@@ -52,7 +52,8 @@ async def run_crawl(
         context.tally.themes = [record.report() for visit in visits for record in visit.records]
     for visit in visits:
         await context.write(visit.close)
-        context.tally.members += [tuple(record.members.values()) for record in visit.records] if plan.lists_only else []
+        if plan.lists_only:
+            context.tally.members += [tuple(record.members.values()) for record in visit.records]
 
 
 async def _crawl_site(visit: SiteVisit, plan: Plan) -> None:
@@ -65,8 +66,10 @@ async def _crawl_site(visit: SiteVisit, plan: Plan) -> None:
 
     themes = list(plan.themes)
     for site in plan.sites:
-        themes += await _matching_themes(visit, site) if site.match else []
-    await read_themes(visit, list({(address_key(t.url), fold(t.label or "")): t for t in themes}.values()))
+        if site.match:
+            themes += await _matching_themes(visit, site)
+    distinct = {(address_key(theme.url), fold(theme.label or "")): theme for theme in themes}
+    await read_themes(visit, list(distinct.values()))
     for site in plan.sites:
         if not site.match:
             await read_whole_site(visit, site.limits)
@@ -81,6 +84,8 @@ async def _crawl_site(visit: SiteVisit, plan: Plan) -> None:
         await visit.queue.store.settle()
         await context.write(visit.close)
         await fetch_background(visit, themes[0], plan.background)
+    elif plan.background and any(not site.match for site in plan.sites):
+        context.on_notice(f"{visit.site}: its articles without a theme are crawled anyway, and serve as background.")
     context.fetcher.forget(visit.site)
 
 
@@ -96,9 +101,8 @@ async def _matching_themes(visit: SiteVisit, site: SiteSource) -> list[ThemeSour
         visit.note_unread([error if isinstance(error, Failure) else Failure(site.url, str(error).rstrip("."))])
         return []
     visit.note_unread(found.failures)
-    own = [ThemeSource.of(theme, found.is_local) for theme in themes]
-    limits = site.limits
-    return [
-        replace(t, label=limits.label or t.label, depth=limits.depth, since=limits.since, until=limits.until)
-        for t in own
-    ]
+    return [_within(site.limits, ThemeSource.of(theme, found.is_local)) for theme in themes]
+
+
+def _within(limits: ThemeSource, theme: ThemeSource) -> ThemeSource:
+    return replace(theme, label=limits.label or theme.label, depth=limits.depth, since=limits.since, until=limits.until)

@@ -28,7 +28,7 @@ async def more_by_script(
             yield More(ListingPage(batch.listing, links_of(batch.listing)), batch.is_last, batch.hint)
 
 
-async def more_from_feed(context: Context, feed: FeedCatalogue, first: Download, _: str | None) -> AsyncGenerator[More]:
+async def more_from_feed(context: Context, feed: FeedCatalogue, first: Download) -> AsyncGenerator[More]:
     url = first.page.url
     scope = Scope(take_texts=await may_take_texts(context, url))
     async for batch in feed.batches(scope, partial(wanted_urls, context)):
