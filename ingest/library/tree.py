@@ -145,13 +145,23 @@ class Tree:
             path = path[lengths[-1] - len(above) :]
         return folder, path
 
-    def drop(self, leaf: Folder) -> None:
-        """Take note that a folder without subfolders was deleted. Where its label leads now is not noted."""
+    def drop(self, leaf: Folder, successor: Folder | None) -> None:
+        """Take note that a folder without subfolders was merged into another or, without one, removed."""
+        self._forget(leaf)
+        former = [keys for keys, folder_id in self._redirects.items() if folder_id == leaf.id]
+        self._redirects |= dict.fromkeys([*former, self._keys(leaf.path)], successor.id if successor else None)
+
+    def move(self, leaf: Folder, parent: Folder | None, name: str) -> None:
+        """Take note that a folder without subfolders has another parent or name. Its former path leads to it."""
+        self._forget(leaf)
+        self._note(leaf.id, parent.id if parent else None, storable(name), leaf.title)
+        self._redirects[self._keys(leaf.path)] = leaf.id
+
+    def _forget(self, leaf: Folder) -> None:
         key = self._key(leaf.name)
         del self._folders[leaf.id]
         del self._children[leaf.parent_id][key]
         self._namesakes[key].remove(leaf)
-        self._redirects = {keys: folder_id for keys, folder_id in self._redirects.items() if folder_id != leaf.id}
 
     def _make(self, connection: Connection, parent: Folder | None, name: str) -> Folder:
         parent_id = parent.id if parent else None

@@ -122,7 +122,7 @@ def remove_label(
 def dissolve_label(
     library: Library, tree: Tree, folder: Folder, into: Folder | None, subfolders: bool = False
 ) -> LabelEdit:
-    """Merge a folder into another or, without one, remove it."""
+    """Merge a folder into another or, without one, remove it. `tree` takes note, unless it has subfolders."""
     children = tree.children(folder)
     if children and not (into or subfolders):
         raise ThemecrawlError(
@@ -131,16 +131,22 @@ def dissolve_label(
         )
     with library.writing() as connection:
         if into:
-            return LabelEdit(folder.label, into.label, len(label_edits.merge(connection, tree, folder, into)))
-        return LabelEdit(folder.label, None, len(label_edits.remove(connection, tree, folder)))
+            touched = label_edits.merge(connection, tree, folder, into)
+        else:
+            touched = label_edits.remove(connection, tree, folder)
+    if not children:
+        tree.drop(folder, into)
+    return LabelEdit(folder.label, into.label if into else None, len(touched))
 
 
-def place_label(library: Library, label: str, path: FolderPath, collection: Collection | None = None) -> LabelEdit:
-    """Give a folder a whole new path, which may be at the top of the tree."""
+def place_label(library: Library, tree: Tree, folder: Folder, path: FolderPath) -> LabelEdit:
+    """Give a folder a whole new path, which may be at the top. `tree` takes note, unless the folder has subfolders."""
     with library.writing():
-        tree = library.tree(collection)
         parent = _destination(library, tree, path[:-1]) if len(path) > 1 else None
-        return _relocate(library, tree, tree.lookup(label), parent, path[-1])
+        edit = _relocate(library, tree, folder, parent, path[-1])
+    if not tree.children(folder):
+        tree.move(folder, parent, path[-1])
+    return edit
 
 
 def restore_label(library: Library, label: str, collection: Collection | None = None) -> LabelEdit:

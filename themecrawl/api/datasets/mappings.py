@@ -55,23 +55,19 @@ def apply_labels(
     edits = []
     with library.writing():
         tree = library.tree(collection)
-        plan = _plan(tree, mapping)
-        needed = {target[:length] for target in plan.values() if target for length in range(1, len(target) + 1)}
-        for source, target in plan.items():
+        for source, target in _plan(tree, mapping).items():
             folder = tree.follow(source)
             if not folder or folder.path == target:
                 continue
             successor = tree.follow(target) if target else None
+            has_subfolders = bool(tree.children(folder))
             if target and successor in (None, folder):
-                edits.append(place_label(library, folder.label, target, collection))
-                tree = library.tree(collection)
-                continue
-            edits.append(dissolve_label(library, tree, folder, successor))
-            # Reading the tree again after each of a thousand edits would take minutes.
-            if tree.children(folder) or source in needed or source != folder.path:
-                tree = library.tree(collection)
+                edits.append(place_label(library, tree, folder, target))
             else:
-                tree.drop(folder)
+                edits.append(dissolve_label(library, tree, folder, successor))
+            # The tree follows the other edits by itself. Reading it again after each of a thousand would take minutes.
+            if has_subfolders:
+                tree = library.tree(collection)
     return tuple(edits)
 
 
