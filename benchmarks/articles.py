@@ -1,6 +1,6 @@
 """Article extraction beside trafilatura, on any folder of gold.jsonl and pages/<id>.html.gz; and on extreme pages.
 
-python -m benchmarks.articles [FOLDER] [--every N]
+python -m benchmarks.articles [FOLDER] [--every N] [--extremes]
 """
 
 import argparse
@@ -91,11 +91,14 @@ def main() -> None:
     parser.add_argument("folder", type=Path, nargs="?")
     parser.add_argument("--corpora", type=Path, help="instead of a folder: its articles/check")
     parser.add_argument("--every", type=int, default=1, help="take only every Nth page")
+    parser.add_argument("--extremes", action="store_true", help="also time huge and deeply nested pages")
     options = parser.parse_args()
-    if folder := options.folder or (options.corpora and options.corpora / "articles/check"):
+    folder = options.folder or (options.corpora and options.corpora / "articles/check")
+    if folder:
         compare(folder, options.every)
-    _timed(f"<p>{_SENTENCE}")
-    print_table(("Page", "Outcome", "CPU seconds", "At a tenth of the size"), extremes())
+    if options.extremes or not folder:
+        _timed(f"<p>{_SENTENCE}")
+        print_table(("Page", "Outcome", "CPU seconds", "At a tenth of the size"), extremes())
 
 
 if __name__ == "__main__":

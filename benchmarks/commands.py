@@ -67,16 +67,18 @@ def commands(load: Workload) -> Iterator[tuple[str, Cost]]:
     yield "evaluate --predictions", load.run("evaluate", "--predictions", folder / "predicted.csv")
     yield "export --release", load.run("export", "--release", folder / "release")
     yield "labels match", load.run("labels", "match")
-    yield "labels apply", load.run("labels", "apply", write_merges(load))
+    yield "labels apply", load.run("labels", "apply", write_edits(load))
     yield "labels review", load.run("labels", "review")
 
 
-def write_merges(load: Workload) -> Path:
-    """A mapping file that merges every fifth theme into another."""
+def write_edits(load: Workload) -> Path:
+    """A mapping file that merges a fifth of the themes into others, and moves another fifth."""
     with Library(load.library) as library:
-        themes = [folder.label for folder in library.tree() if folder.parent_id]
+        themes = [folder for folder in library.tree() if folder.parent_id]
+    merges = [f"{theme.label}\t{into.label}\n" for theme, into in zip(themes[::5], themes[1::5], strict=False)]
+    moves = [f"{theme.label}\tMoved > {theme.name}\n" for theme in themes[2::5]]
     path = load.folder / "mapping.tsv"
-    path.write_text("".join(f"{label}\t{into}\n" for label, into in zip(themes[::5], themes[1::5], strict=False)))
+    path.write_text("".join(merges + moves))
     return path
 
 
