@@ -162,8 +162,8 @@ class Publisher(ThreadingHTTPServer):
             case "tags" if "include" in query:
                 return data([self._term(int(place)) for place in query["include"].split(",")])
             case "posts":
-                changed_after = query.get("modified_after", "")
-                numbers = [n for n in range(len(self.tags)) if _published(n).isoformat() > changed_after]
+                after = max(query.get("after", ""), query.get("modified_after", ""))
+                numbers = [n for n in range(len(self.tags)) if _published(n).isoformat() > after]
                 asked = numbers[int(query.get("offset", 0)) :][: int(query["per_page"])]
                 status, headers, text = data([self._post(number) for number in asked])
                 return status, {**headers, "X-WP-Total": str(len(numbers))}, text
