@@ -10,57 +10,104 @@ from themecrawl.ingest.records import Article
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]+")
-_ACCENTS = re.compile("[\u0300-\u036f]")
+_MARKS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0903\u093a-\u094f\u3099\u309a]")
+"""Accents, and the vowel signs of Hebrew, Arabic and Devanagari, which would cut a word into pieces."""
 _SPELLED_UMLAUT = re.compile("(?<=[aou])e")
+_SENTENCE_END = re.compile(r"(?<=[.!?؟।])\s+|(?<=[。！？])|\n")
+_SERIAL_NUMBER = re.compile(r"\b(?=[\w-]{6})[\w-]*\d[\w-]*")
+
+LONGEST_NOTICE = 1500
+"""Characters. Walls and notices are shorter, and seven in eight stories are longer."""
+
 _STEM = 6
+"""Words that begin with the same letters count as one, however they are inflected."""
 _TEXT_READ = 6000
+"""Characters. A story has named its subject by then."""
+_FEWEST_TERMS = 3
+"""Fewer, as in a kicker or "Read more", can speak for a page but not against it."""
+_SAME_SUBJECT = 0.25
+"""The share of a first page's words that a later page is expected to take up."""
 
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
     fit: float | None
-    """The share of the promised words that the page has. None if neither teaser nor address promises any."""
-    echo: float
-    """The share of the headline's words that the text takes up. A wall that keeps the story's headline has none."""
+    """The share of the promised words that the page has. None if teaser and address promise too little to tell."""
+    headline_fit: float
+    """The share of the promised words that the headline alone has."""
+    echo: float | None
+    """The share of the headline's words that the text takes up. None if the headline says too little to tell.
+
+    A wall that keeps the story's headline has none.
+    """
     body_digest: str
     """Pages without paragraphs, such as videos, each have their own."""
 
 
 def weigh(article: Article, url: str, teaser: str | None) -> Evidence:
     body = "\n".join(article.paragraphs)
+    path = unquote(urlsplit(url).path)
+    headline = _plain(article.title)
     text = _plain(body[:_TEXT_READ])
-    page = f"{_plain(article.title)} {_plain(article.summary)} {text}"
-    slug = max(unquote(urlsplit(url).path).split("/"), key=len).rsplit(".", 1)[0]
-    promised, spelled = _terms(teaser or ""), _terms(slug)
-    fits = [_share(promised, page)] if len(promised) > 1 else []
-    # A short or transliterated address can speak for a page, but not against it.
-    slug_fit = _share(spelled, page)
-    if (len(spelled) > 1 and slug_fit > 0.5) or (len(spelled) > 2 and article.title.isascii()):
+    # A notice may quote the address or the headline that was asked for.
+    page = f"{headline} {_plain(article.summary)} {text}".replace(_plain(path), " ")
+    echo = _telling_share(_terms(article.title), text.replace(headline, " ") if headline else text)
+
+    promised = _terms(teaser or "")
+    spelled = _terms(max(path.split("/"), key=len).rsplit(".", 1)[0])
+    fits = [_telling_share(promised, page)]
+    slug_fit = _telling_share(spelled, page)
+    is_transliterated = path.isascii() and not _is_latin(article.title)
+    if len(spelled) > 1 and (not is_transliterated or (slug_fit or 0) > 0.5):
         fits.append(slug_fit)
-    if teaser and _plain(teaser) == _plain(article.title):
+    headline_fit = max(_share(promised, headline), _share(spelled, headline) if len(spelled) > 1 else 0)
+    if teaser and _plain(teaser) == headline:
+        headline_fit = 1.0
         fits.append(1.0)
-    return Evidence(max(fits, default=None), _share(_terms(article.title), text), digest(body or url))
+    fit = max((share for share in fits if share is not None), default=None)
+    return Evidence(fit, headline_fit, echo, digest(body or url))
+
+
+def sentences_of(article: Article) -> set[str]:
+    """The text's sentences, without what a wall changes from page to page: the headline and serial numbers."""
+    text = "\n".join(article.paragraphs)[:_TEXT_READ]
+    if article.title:
+        text = text.replace(article.title, "")
+    sentences = _SENTENCE_END.split(_SERIAL_NUMBER.sub("", text))
+    return {sentence.strip() for sentence in sentences} - {""}
 
 
 def continues(first: Article, later: Article) -> bool:
     """Whether a page may be a later one of an article, and not a wall or a notice.
 
-    It may have a heading of its own. Then it still has the article's day, its address as canonical, or its subject.
+    It may have a heading of its own. Then it still has the article's day, its address, a story's length or its subject.
     """
     subject = _terms(first.title)
-    if not later.title or not subject or _share(subject, _plain(f"{later.title} {later.text[:_TEXT_READ]}")) >= 0.25:
+    later_text = later.text[:_TEXT_READ]
+    if not later.title or not subject or _share(subject, _plain(f"{later.title} {later_text}")) >= _SAME_SUBJECT:
         return True
     if first.day and later.day:
         return first.day == later.day
-    is_canonical = bool(first.canonical_url and later.canonical_url)
-    return is_canonical or _share(_terms(later.text[:_TEXT_READ]), _plain(first.text)) >= 0.25
+    if first.canonical_url and later.canonical_url and _names_same_story(first.canonical_url, later.canonical_url):
+        return True
+    return len(later_text) > LONGEST_NOTICE or _share(_terms(later_text), _plain(first.text)) >= _SAME_SUBJECT
+
+
+def _names_same_story(first_url: str, later_url: str) -> bool:
+    """A later page's address is the first page's, with a number added before or after any file ending."""
+    return later_url.startswith(re.sub(r"(?:\.\w{3,5}|/)$", "", first_url))
+
+
+def _is_latin(text: str) -> bool:
+    letters = [character for character in _plain(text) if character.isalpha()]
+    return 2 * sum(letter.isascii() for letter in letters) >= len(letters)
 
 
 def _plain(text: str) -> str:
     """In lower case, and without accents in either of their spellings."""
     lower = text.casefold()
     if not lower.isascii():
-        lower = _ACCENTS.sub("", unicodedata.normalize("NFKD", lower))
+        lower = _MARKS.sub("", unicodedata.normalize("NFKD", lower))
     return _SPELLED_UMLAUT.sub("", lower)
 
 
@@ -75,3 +122,9 @@ def _terms(text: str) -> set[str]:
 
 def _share(terms: set[str], text: str) -> float:
     return sum(term in text for term in terms) / len(terms) if terms else 0.0
+
+
+def _telling_share(terms: set[str], text: str) -> float | None:
+    """None where so few terms may be missing by chance."""
+    share = _share(terms, text)
+    return share if len(terms) >= _FEWEST_TERMS or (share > 0.5 and len(terms) > 1) else None

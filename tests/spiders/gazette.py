@@ -3,6 +3,7 @@
 import gzip
 import random
 import zlib
+from datetime import date
 from html import escape
 from urllib.parse import parse_qs, urlsplit
 
@@ -28,7 +29,22 @@ def notice(title, text, rest=""):
 
 WALL_TEXT = "Tämä sisältö on vain tilaajille. Kirjaudu sisään tai tee tilaus, niin pääset lukemaan koko lehden heti."
 WALL = notice("Tilaa lehti", WALL_TEXT)
+WALL_TEXTS = {
+    "German": "Schön, dass Sie da sind. Unser Angebot steht derzeit nur angemeldeten Leserinnen und Lesern offen. "
+    "Melden Sie sich an, oder wählen Sie eines unserer Pakete.",
+    "Japanese": "このページをご覧いただくにはログインが必要です。"
+    "お客様の番号をご用意のうえ、下の画面からお進みください。ご不明な点は窓口までお問い合わせください。",
+    "Arabic": "هذا المحتوى متاح للمشتركين فقط. يرجى تسجيل الدخول إلى حسابك أو اختيار إحدى باقاتنا لمتابعة التصفح. "
+    "فريق الخدمة جاهز لمساعدتك طوال أيام الأسبوع.",
+}
 MAINTENANCE = notice("Huoltokatko", "Palaamme pian. Sivustoa päivitetään parhaillaan, yritä hetken kuluttua uudelleen.")
+
+
+def dated_wall(text):
+    """It declares itself an article of today."""
+    head = '<meta property="og:type" content="article">'
+    head += f'<meta property="article:published_time" content="{date.today()}">'
+    return notice(text[:24], text).replace("</head>", f"{head}</head>")
 
 
 class Story:
@@ -37,6 +53,8 @@ class Story:
         self.number = number
         self.nouns = pick.sample(NOUNS, 3)
         self.title = f"{self.nouns[0].title()} joins {self.nouns[1]} against {self.nouns[2]}"
+        self.teaser = escape(self.title)
+        self.is_dated = True
         self.path = f"/story/{'-'.join(self.nouns)}-{number}"
         self.labels = sorted(pick.sample(THEMES, pick.choice((1, 1, 2))))
         sentence = "The council of {} met that of {} on Monday, and both said that {} would have to wait for case {}."
@@ -47,12 +65,21 @@ class Story:
     def html(self, paragraphs=None, head=""):
         text = "".join(f"<p>{paragraph}</p>" for paragraph in paragraphs or self.paragraphs)
         day = day_of(self.number)
-        article = f'<article><h1>{self.title}</h1><time datetime="{day}">{day}</time>{text}</article>'
+        time = f'<time datetime="{day}">{day}</time>' * self.is_dated
+        article = f"<article><h1>{self.title}</h1>{time}{text}</article>"
         return page(self.title, article).replace("</head>", f"{head}</head>")
 
 
 def cards(stories, suffix=""):
-    return "".join(f'<article><h2><a href="{s.path}{suffix}">{escape(s.title)}</a></h2></article>' for s in stories)
+    return "".join(f'<article><h2><a href="{s.path}{suffix}">{s.teaser}</a></h2></article>' for s in stories)
+
+
+def newest_first(stories):
+    return stories[::-1]
+
+
+def alphabetical(stories):
+    return sorted(stories, key=lambda story: story.title)
 
 
 class Answers:
@@ -70,7 +97,9 @@ class Gazette(Newsroom):
         super().__init__()
         self.stories = [Story(number) for number in range(count)]
         self.everything = list(self.stories)
-        self.is_oldest_first = False
+        self.order = newest_first
+        self.pinned = []
+        self.heading = lambda name, number: name
         self.fault = None
         self.pages = Answers(self)
         self.themes = [f"{self.url}/topic/{name.lower()}/" for name in THEMES]
@@ -90,12 +119,15 @@ class Gazette(Newsroom):
         name = next((name for name in THEMES if address.path == f"/topic/{name.lower()}/"), None)
         if name is None:
             return self.story_at(path) and self.story_at(path).html()
-        members = [story for story in self.stories if name in story.labels][:: 1 if self.is_oldest_first else -1]
+        members = self.order([story for story in self.stories if name in story.labels])
         number = int(parse_qs(address.query).get("page", [1])[0])
         shown = members[(number - 1) * PER_PAGE :][:PER_PAGE]
+        if number == 1:
+            shown = [story for story in self.pinned if name in story.labels and story not in shown] + shown
         has_more = with_pager and len(members) > number * PER_PAGE
         pager = f'<nav><a rel="next" href="?page={number + 1}">Next page</a></nav>' * has_more
-        return page(name, f"<h1>{name}</h1><div>{cards(shown, suffix)}</div>{pager}") if shown else None
+        heading = self.heading(name, number)
+        return page(heading, f"<h1>{heading}</h1><div>{cards(shown, suffix)}</div>{pager}") if shown else None
 
     def crawl(self, library, fault=None, **options):
         self.fault = fault
@@ -171,7 +203,35 @@ def bad_hours(site):
     def cut_gzip(path):
         return 200, {"Content-Encoding": "gzip"}, gzip.compress(site.healthy(path).encode())[:-150]
 
+    def echo(path):
+        return notice(f"Ei tuloksia haulle: {path.split('/')[2]}", "Ehkä nämä kiinnostavat.", cards(site.stories[-6:]))
+
+    def quoting_wall(path):
+        story = site.story_at(path)
+        return story.html([f"“{story.title}” on vain tilaajille.", WALL_TEXT])
+
+    def with_session(path):
+        token = f"visitor={random.getrandbits(128):032x}"
+        return site.healthy(path, f"?{token}").replace('href="?', f'href="?{token}&amp;')
+
+    def with_session_folder(path):
+        markup = site.healthy(path).replace("<main>", '<header><a href="/">Gazette</a></header><main>')
+        markup = markup.replace('href="?', f'href="{path.partition("?")[0]}?')
+        return markup.replace('href="/', f'href="/s/a1{random.getrandbits(128):032x}/')
+
     return {
+        **{f"a dated wall in {name}": stories(lambda _, t=text: dated_wall(t)) for name, text in WALL_TEXTS.items()},
+        "a dated wall for one": lambda path: path == site.stories[-1].path and dated_wall(WALL_TEXT),
+        "a wall that quotes each address": stories(lambda path: notice("Tilaa lehti", f"{path}: {WALL_TEXT}")),
+        "a wall that quotes each headline": stories(quoting_wall),
+        "a wall that offers the latest": stories(
+            lambda _: notice("Tilaa lehti", f"{WALL_TEXT} {'. '.join(story.title for story in site.stories[-4:])}.")
+        ),
+        "themes echo their address": listings(is_first_page, echo),
+        "one theme echoes its address": listings(lambda path: "harbours" in path, echo),
+        "second pages echo their address": second_pages(echo),
+        "session ids in the pager too": listings(bool, with_session),
+        "session ids as a folder": listings(bool, with_session_folder),
         "a wall": stories(lambda _: WALL),
         "a wall for all": lambda path: is_story(path) and WALL,
         "a wall for one": lambda path: path == site.stories[-1].path and WALL,

@@ -1,12 +1,29 @@
 """No run stores a wrong text or label, coverage claims only what was shown, and one healthy run mends the rest."""
 
 import random
+import re
 
 import pytest
 
-from tests.spiders.gazette import THEMES, WALL, WALL_TEXT, Gazette, Story, bad_hours, page
+from tests.spiders.gazette import (
+    THEMES,
+    WALL,
+    WALL_TEXT,
+    WALL_TEXTS,
+    Gazette,
+    Story,
+    alphabetical,
+    bad_hours,
+    cards,
+    is_first_page,
+    is_story,
+    newest_first,
+    page,
+)
 from tests.spiders.newsroom import canonical, day_of, labels, next_page
 from themecrawl import Wrapper, merge_labels, remove_label, restore_label, status
+
+WALL_PARAGRAPHS = [WALL_TEXT, WALL_TEXTS["German"], WALL_TEXTS["Arabic"]]
 
 with Gazette(1) as _site:
     BAD_HOURS = list(bad_hours(_site))
@@ -37,9 +54,10 @@ def test_a_bad_first_hour_stores_nothing_wrong_and_is_mended(library, site, name
 @pytest.mark.parametrize("seed", range(12))
 def test_any_history_of_faults_and_changes_ends_as_a_healthy_one(library, site, seed):
     pick = random.Random(seed)
-    site.is_oldest_first = seed % 4 == 3
+    site.order = (newest_first, newest_first, alphabetical, list)[seed % 4]
+    site.pinned = site.stories[: seed % 3]
     # With only a story or two behind it, such a wall is told by a later run.
-    faults = [name for name in BAD_HOURS if name != "a wall under each headline"]
+    faults = [name for name in BAD_HOURS if not name.endswith("each headline")]
     for _ in range(4):
         crawl_truthfully(site, library, bad_hours(site)[pick.choice(faults)], depth=pick.choice([1, 2, 50, 50]))
         site.publish(pick.choice([0, 1, 3, 14]))
@@ -55,6 +73,105 @@ def test_a_page_that_had_lost_its_pager_is_not_the_end_for_good(library, site):
     assert site.missing(library) == []
 
 
+@pytest.mark.parametrize("depth", [None, 2, 50])
+def test_first_pages_that_had_lost_their_pager_are_not_the_end_for_good(library, site, depth):
+    site.publish(16)
+    if depth:
+        site.crawl(library, depth=depth)
+    site.crawl(library, lambda path: is_first_page(path) and site.healthy(path, with_pager=False))
+    assert not depth or site.false_negatives(library) == []
+    site.publish(9)
+    crawl_truthfully(site, library)
+    assert site.missing(library) == []
+
+
+def test_a_list_does_not_end_before_the_page_that_its_pager_has_offered(library, site):
+    site.publish(30)
+    numbers = "".join(f'<a href="?page={number}">{number}</a> ' for number in (2, 3, 4))
+
+    def fault(path):
+        markup = path.startswith("/topic/") and site.healthy(path, with_pager=is_first_page(path))
+        return markup and markup.replace("<nav>", f"<nav>{numbers}")
+
+    report = crawl_truthfully(site, library, fault)
+    assert not any(theme.is_complete for theme in report.themes)
+    crawl_truthfully(site, library)
+    assert site.missing(library) == []
+
+
+@pytest.mark.parametrize("ending", ["/", "page=2"])
+def test_a_page_that_had_lost_half_its_members_is_read_again(library, site, ending):
+    site.publish(30)
+
+    def fault(path):
+        is_hit = path.startswith("/topic/") and path.endswith(ending)
+        return is_hit and re.sub("<article>.*?</article>", "", site.healthy(path), count=2)
+
+    crawl_truthfully(site, library, fault)
+    crawl_truthfully(site, library)
+    assert site.missing(library) == []
+
+
+def test_an_empty_page_after_one_without_the_pinned_teaser_is_not_the_end(library, site):
+    site.publish(30)
+    site.pinned = site.stories[:1]
+    crawl_truthfully(site, library, lambda path: path.endswith("page=3") and (200, {}, ""))
+
+
+def test_a_story_that_is_published_between_two_pages_costs_no_other(library, site):
+    def fault(path):
+        if path.endswith("page=2"):
+            site.publish(2)
+
+    site.crawl(library, fault)
+    assert {story.path for story in site.stories[:24]} <= set(labels(library))
+    crawl_truthfully(site, library)
+    assert site.missing(library) == []
+
+
+def test_a_known_theme_that_echoes_its_address_above_any_stories_is_not_believed(library, site):
+    site.crawl(library)
+    others = [story for story in site.stories if "Harbours" not in story.labels][:5]
+    markup = page("Harbours", f"<h1>Harbours</h1><p>Ehkä nämä kiinnostavat.</p>{cards(others)}")
+    assert crawl_truthfully(site, library, {"/topic/harbours/": markup}.get).themes[1].failed
+
+
+@pytest.mark.parametrize(("new", "lead"), [(1, 0), (2, 0), (2, 1), (8, 1)])
+def test_a_known_story_tells_that_the_few_new_ones_are_behind_a_wall(library, site, new, lead):
+    def wall(path):
+        return is_story(path) and site.story_at(path).html([*site.story_at(path).paragraphs[:lead], *WALL_PARAGRAPHS])
+
+    site.crawl(library)
+    site.publish(new)
+    crawl_truthfully(site, library, wall)
+    crawl_truthfully(site, library)
+    assert site.missing(library) == []
+
+
+def test_leads_that_trail_off_above_a_wall_are_not_stored(library, site):
+    def wall(path):
+        return is_story(path) and site.story_at(path).html([f"{site.story_at(path).paragraphs[0]}…", *WALL_PARAGRAPHS])
+
+    assert crawl_truthfully(site, library, wall).failed
+
+
+@pytest.mark.parametrize("ending", [WALL_PARAGRAPHS, ["Subscribe to continue reading this story, and all our others."]])
+def test_a_lead_that_was_stored_for_the_story_is_whole_after_the_next_run(library, site, ending):
+    site.crawl(
+        library, lambda path: is_story(path) and site.story_at(path).html([site.story_at(path).paragraphs[0], *ending])
+    )
+    assert site.wrong(library)
+    crawl_truthfully(site, library)
+    assert not any(resource.article.cut_short for resource in library.resources())
+
+
+def test_a_recheck_takes_no_wall_under_the_headline_for_a_correction(library, site):
+    story = site.stories[0]
+    site.crawl(library)
+    report = crawl_truthfully(site, library, {story.path: story.html([WALL_TEXT])}.get, recheck=True)
+    assert [problem.url for problem in report.problems] == [site.url + story.path]
+
+
 def test_a_list_that_has_shrunk_is_read_from_where_it_is_known(library, site):
     site.publish(40)
     site.crawl(library, depth=3)
@@ -64,7 +181,7 @@ def test_a_list_that_has_shrunk_is_read_from_where_it_is_known(library, site):
 
 
 def test_an_oldest_first_dossier_grows_at_its_end_and_covers_only_its_beginning(library, site):
-    site.is_oldest_first = True
+    site.order = list
     site.publish(20)
     crawl_truthfully(site, library, depth=2)
     assert all(theme.until < day_of(30) for theme in status(library).coverage)
@@ -77,7 +194,7 @@ def test_an_oldest_first_dossier_grows_at_its_end_and_covers_only_its_beginning(
 
 
 def test_since_does_not_end_an_oldest_first_dossier_at_its_first_page(library, site):
-    site.is_oldest_first = True
+    site.order = list
     site.crawl(library, since=day_of(18))
     assert set(labels(library)) == {story.path for story in site.stories[18:]}
 

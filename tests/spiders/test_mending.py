@@ -30,7 +30,7 @@ def credulous(library):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(ArticleJudge, "doubt", lambda *_: None)
         patch.setattr(listing_belief, "doubt_first_page", lambda *_: None)
-        patch.setattr(FirstPages, "_doubt_name", no_doubt)
+        patch.setattr(FirstPages, "_doubt_further", no_doubt)
         patch.setattr(articles, "breaks_off", lambda _: False)
         patch.setattr(listings, "without_sessions", list)
         patch.setattr("themecrawl.spiders.crawl.crawl.mark_suspects", lambda *_: None)

@@ -6,7 +6,7 @@ from sqlalchemy import select
 
 import themecrawl
 from tests.spiders.newsroom import crawl, day_of, labels, listing, paragraphs, path_of, paths, story
-from themecrawl import CrawlFailed, Selection, ThemecrawlError, add_bookmark, crawl_bookmarks, find_themes
+from themecrawl import CrawlFailed, Selection, ThemecrawlError, add_bookmark, crawl_bookmarks, find_themes, status
 from themecrawl.ingest.library.schema.crawls import addresses, listings
 from themecrawl.ingest.records import Collection
 
@@ -50,6 +50,36 @@ def test_a_sitemap_index_is_followed_and_old_entries_are_not_fetched(library, si
     crawl(library, f"{site.url}/sitemap.xml", label="News > Energy", since=day_of(4))
     assert labels(library) == {path: ["News > Energy"] for path in paths(*range(4, 9))}
     assert not {"/old.xml", path_of(3)} & set(site.asked())
+
+
+def publish_index(site, changed):
+    """Four parts of three stories, oldest first. Returns the index's address."""
+    site.theme("Any", range(12))
+    for part in range(4):
+        site.pages[f"/posts-{part}.xml"] = sitemap_of(range(3 * part, 3 * part + 3))
+    days = {f"/posts-{part}.xml": day_of(changed[part]) if changed else "" for part in range(4)}
+    site.pages["/sitemap.xml"] = sitemap(days, "sitemap", "sitemapindex")
+    return f"{site.url}/sitemap.xml"
+
+
+@pytest.mark.parametrize(
+    ("changed", "options", "stored", "covered"),
+    [
+        pytest.param(None, {"depth": 2}, range(6, 12), [], id="undated"),
+        pytest.param(None, {}, range(12), range(12), id="undated and read in full"),
+        pytest.param((2, 5, 8, 11), {"depth": 2}, range(6, 12), range(6, 12), id="dated"),
+        pytest.param((2, 5, 8, 11), {"depth": 2, "until": day_of(4)}, range(5), range(5), id="a past end"),
+        pytest.param((20, 5, 8, 11), {"depth": 2}, [0, 1, 2, 9, 10, 11], range(9, 12), id="an old part corrected"),
+        pytest.param((20, 5, 8, 11), {"until": day_of(4)}, range(5), range(5), id="corrected, and a past end"),
+    ],
+)
+def test_a_sitemap_index_covers_only_days_that_no_unread_part_may_hold(
+    library, site, changed, options, stored, covered
+):
+    crawl(library, publish_index(site, changed), label="News", **options)
+    assert set(labels(library)) == paths(*stored)
+    [coverage] = status(library).coverage
+    assert [n for n in range(12) if coverage.since <= day_of(n) <= coverage.until] == list(covered)
 
 
 def test_a_sitemap_needs_a_label(library, site):

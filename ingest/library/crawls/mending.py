@@ -9,7 +9,7 @@ from sqlalchemy import Connection, bindparam, func, select
 
 from themecrawl.ingest.addresses import without_sessions, without_tracking
 from themecrawl.ingest.library.crawls import members
-from themecrawl.ingest.library.crawls.frontier import State
+from themecrawl.ingest.library.crawls.frontier import Address, State, find_addresses
 from themecrawl.ingest.library.database import batches
 from themecrawl.ingest.library.rows import address_identity
 from themecrawl.ingest.library.schema.crawls import addresses, listings, memberships
@@ -58,6 +58,14 @@ def repeated_texts(connection: Connection, site: str) -> list[StoredAddress]:
     )
     query = select(*addresses.c["id", "url", "title", "resource_id"]).where(addresses.c.body_digest.in_(repeated))
     return [StoredAddress(*row) for row in connection.execute(query.where(addresses.c.resource_id.is_not(None)))]
+
+
+def newest_story(connection: Connection, site: str) -> Address | None:
+    """The site's latest article that a crawl has stored whole, and that nothing puts in doubt."""
+    is_sound = (addresses.c.state == State.STORED) & (addresses.c.attempts == 0) & (addresses.c.body_digest != "")
+    query = select(addresses.c.id).where(addresses.c.site == site, is_sound)
+    newest = connection.scalar(query.order_by(addresses.c.day.desc().nulls_last()).limit(1))
+    return find_addresses(connection, addresses.c.id == newest)[0] if newest else None
 
 
 def suspect(connection: Connection, address_ids: Sequence[int], reason: str) -> None:

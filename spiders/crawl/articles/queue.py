@@ -13,19 +13,20 @@ from scrapy.spidermiddlewares.httperror import HttpError
 from themecrawl.ingest.addresses import site_of
 from themecrawl.ingest.assembly.articles import WholeArticle
 from themecrawl.ingest.assembly.evidence import weigh
-from themecrawl.ingest.library.crawls.frontier import OUT_OF_RANGE, State, labels_of
+from themecrawl.ingest.library.crawls.frontier import OUT_OF_RANGE, Address, State, labels_of
+from themecrawl.ingest.library.crawls.mending import newest_story
 from themecrawl.ingest.library.crawls.own_links import link_key
-from themecrawl.ingest.records import RawPage, Theme
+from themecrawl.ingest.records import Article, Collection, RawPage, Theme
 from themecrawl.ingest.systems.made_pages import is_made
 from themecrawl.spiders.crawl.articles.reading import ArticleReader
 from themecrawl.spiders.crawl.articles.store import DROPPED, ArticleStore, Believed
 from themecrawl.spiders.crawl.articles.tasks import ArticleTask, is_due
-from themecrawl.spiders.crawl.belief.articles import ArticleJudge, Candidate
+from themecrawl.spiders.crawl.belief.articles import ArticleJudge, FetchedArticle
 from themecrawl.spiders.crawl.context import Context
 from themecrawl.spiders.crawl.lanes import Lanes
 from themecrawl.spiders.download import meta
 from themecrawl.spiders.download.downloads import Download, download_of, failure_of, successful
-from themecrawl.spiders.download.failures import Failure, Postponed
+from themecrawl.spiders.download.failures import Disbelieved, Failure, Postponed
 from themecrawl.spiders.items import Item
 
 Schedule = Callable[[str, dict[str, str], dict[str, object]], None]
@@ -36,14 +37,18 @@ _RELEASED = "themecrawl_released"
 _HELD_BACK = 50
 """A page that is not plainly true is judged once so many more of its kind have come, or all."""
 _NOT_MODIFIED = 304
+_DAYS_TO_INSIST = 2
+"""A page that was doubted on so many days and still comes back is no bad hour's."""
+_CUT_SHORT = "the page shows less than the stored text"
 
 
 @dataclass(frozen=True, slots=True)
 class _Read:
     task: ArticleTask
     whole: WholeArticle
-    candidate: Candidate
-    headers: tuple[str | None, str | None]
+    candidate: FetchedArticle
+    etag: str | None
+    last_modified: str | None
 
 
 @dataclass(slots=True)
@@ -112,7 +117,8 @@ class ArticleQueue:
 
     async def answer(self, request_meta: dict[str, object], result: Response | BaseException) -> list[Item]:
         """The items that a response, or the error in its place, brings. They may be earlier responses' too."""
-        if isinstance(released := request_meta.get(_RELEASED), list):
+        released = request_meta.get(_RELEASED)
+        if isinstance(released, list):
             return released
         ticket = request_meta.get(_TICKET)
         if not isinstance(ticket, _Ticket) or ticket not in self._open:
@@ -120,6 +126,8 @@ class ArticleQueue:
         self._open.remove(ticket)
         try:
             items = await self._take(ticket, result.response if isinstance(result, HttpError) else result)
+            if self._site(ticket.task).unanswered == 1:
+                await self._ask_witness(ticket.task)
             items += self._close(ticket.task)
         except Exception as error:  # Scrapy would only log it, though it is not this one page's.
             if not ticket.done.done():
@@ -142,10 +150,8 @@ class ArticleQueue:
         address = task.address
         ticket = _Ticket(task, self._context.fetcher.take_kept(address.url), asyncio.Future())
         notes = {_TICKET: ticket, meta.LOCAL: address.local, meta.PREFETCHED: ticket.prefetched}
-        is_whole = address.resource_id and address.state is State.STORED and not address.attempts
-        conditions = {"If-None-Match": address.etag, "If-Modified-Since": address.last_modified} if is_whole else {}
         try:
-            self._schedule(address.url, {name: value for name, value in conditions.items() if value}, notes)
+            self._schedule(address.url, _conditions(address), notes)
         except Failure as failure:
             self._fail_unsent(task, failure)
             return
@@ -177,19 +183,62 @@ class ArticleQueue:
             self.store.note_failure(task, failure)
             return []
         self._context.tally.count_plugin(whole.article.wrapper, "article", whole.article.unmatched)
-        settings = self._context.settings
-        # An archive's list of members has no teasers, and names only what was believed once.
-        is_insisted_on = settings.retry or address.attempts > 1 or bool(settings.access.replay and not address.title)
-        evidence = weigh(whole.article, address.url, address.title)
-        candidate = Candidate(address.url, download.page.url, whole.article, evidence, task.is_listed, is_insisted_on)
-        read = _Read(task, whole, candidate, (download.headers.get("etag"), download.headers.get("last-modified")))
+        if await self._has_shrunk(address, whole.article):
+            self.store.note_failure(task, Disbelieved(address.url, _CUT_SHORT))
+            return []
+        candidate = self._candidate(task, download, whole.article)
+        read = _Read(task, whole, candidate, _header(download, "etag"), _header(download, "last-modified"))
         site = self._site(task)
         site.judge.see(candidate)
         is_from_api = ticket.prefetched is not None and is_made(download.page.body)
-        if is_from_api or site.judge.is_plainly_true(candidate):
+        if is_from_api or candidate.is_plainly_true:
             return self._believe(read)
         site.held.append(read)
         return self._decide(site.held.popleft()) if len(site.held) > _HELD_BACK else []
+
+    def _candidate(self, task: ArticleTask, download: Download, article: Article) -> FetchedArticle:
+        address = task.address
+        settings = self._context.settings
+        # An archive's list of members has no teasers, and names only what was believed once.
+        is_archived = bool(settings.access.replay) and not address.title
+        return FetchedArticle(
+            url=address.url,
+            final_url=download.page.url,
+            article=article,
+            evidence=weigh(article, address.url, address.title),
+            teaser_day=address.day,
+            is_listed=task.is_listed,
+            links_to_its_theme=any(task.labels & self._labels_for(link) for link in article.theme_links),
+            is_insisted_on=settings.retry or is_archived or address.attempts >= _DAYS_TO_INSIST,
+        )
+
+    async def _has_shrunk(self, address: Address, article: Article) -> bool:
+        """Whether a stored article now stands behind a wall. A correction keeps more than half of a text."""
+        if not address.resource_id or address.state is not State.STORED:
+            return False
+        if article.cut_short:
+            return True
+        stored = await self._stored_article(address) if _is_whole(address) else None
+        return stored is not None and 2 * len(article.text) < len(stored.text)
+
+    async def _ask_witness(self, task: ArticleTask) -> None:
+        """One or two pages cannot show that they are a wall. A known story that now has their text can."""
+        site = self._site(task)
+        if not site.judge.needs_witness([read.candidate for read in site.held]):
+            return
+        witness = await self._context.read(newest_story, site_of(task.address.url))
+        if witness is None or witness.id in self._tried:
+            return
+        stored = await self._stored_article(witness)
+        today = await self.reader.look_at(witness.url, witness.local)
+        if stored and today:
+            site.judge.know_witness(stored, today)
+
+    async def _stored_article(self, address: Address) -> Article | None:
+        library = self._context.library
+        numbers = [address.resource_id or 0]
+        found = await self._context.database.run(lambda: list(library.load(numbers, Collection.ARTICLES)))
+        return found[0].article if found else None
 
     def _close(self, task: ArticleTask) -> list[Item]:
         """After a site's last answer there is no more evidence to wait for."""
@@ -201,31 +250,39 @@ class ArticleQueue:
         return items
 
     def _decide(self, read: _Read) -> list[Item]:
-        doubt = self._site(read.task).judge.doubt(read.candidate)
+        judge = self._site(read.task).judge
+        doubt = judge.doubt(read.candidate)
         if doubt:
             self.store.note_failure(read.task, doubt)
             return []
-        return self._believe(read)
+        return self._believe(read, judge.may_be_stub(read.candidate))
 
-    def _believe(self, read: _Read) -> list[Item]:
+    def _believe(self, read: _Read, may_be_stub: bool = False) -> list[Item]:
+        """An article that may not be whole is stored with an attempt, so that a later run asks for it again."""
         task = read.task
+        address = task.address
         article = read.whole.article
-        if not task.address.resource_id and not task.admits(article.day):
-            self.store.note_out_of_range(task.address, article.day)
+        if not address.resource_id and not task.admits(article.day):
+            self.store.note_out_of_range(address, article.day)
             return []
-        if article.cut_short and task.address.resource_id and task.address.state is State.STORED:
-            self.store.note_failure(task, Failure(task.address.url, "cut short"))
+        body_digest = read.candidate.evidence.body_digest
+        if may_be_stub and _is_whole(address) and body_digest != address.body_digest:
+            self.store.note_failure(task, Disbelieved(address.url, _CUT_SHORT))
             return []
-        etag, last_modified = read.headers
-        address = task.address.with_attempt(date.today()) if article.cut_short else replace(task.address, attempts=0)
+        if article.cut_short or (may_be_stub and not _is_whole(address)):
+            # Failures before it was first stored say nothing about its text.
+            counted = address if address.resource_id else replace(address, attempts=0, failed_on=None)
+            address = counted.with_attempt(date.today())
+        else:
+            address = replace(address, attempts=0)
         address = replace(
             address,
             state=State.STORED,
             reason=None,
             day=article.day,
-            body_digest=read.candidate.evidence.body_digest,
-            etag=etag if etag and etag.isprintable() else None,
-            last_modified=last_modified if last_modified and last_modified.isprintable() else None,
+            body_digest=body_digest,
+            etag=read.etag,
+            last_modified=read.last_modified,
         )
         labels = task.labels.union(*map(self._labels_for, (*task.themes, *article.theme_links)))
         return self.store.items_for(Believed(task, read.whole, address, labels))
@@ -238,3 +295,19 @@ class ArticleQueue:
 
     def _site(self, task: ArticleTask) -> _Site:
         return self._sites[site_of(task.address.url)]
+
+
+def _is_whole(address: Address) -> bool:
+    """Whether it has an article that is neither cut short nor in doubt."""
+    return bool(address.resource_id) and address.state is State.STORED and not address.attempts
+
+
+def _conditions(address: Address) -> dict[str, str]:
+    """The headers that spare the download of an unchanged article."""
+    headers = {"If-None-Match": address.etag, "If-Modified-Since": address.last_modified}
+    return {name: value for name, value in headers.items() if value and _is_whole(address)}
+
+
+def _header(download: Download, name: str) -> str | None:
+    value = download.headers.get(name)
+    return value if value and value.isprintable() else None

@@ -24,7 +24,10 @@ from themecrawl.spiders.items import Item, edited, item_of
 
 DROPPED = "dropped by a Scrapy pipeline or middleware"
 
-_PATIENCE = 100
+_PIPELINE_WAITS = 100
+_PIPELINE_WAIT = 0.01
+"""Seconds. An item that a pipeline has dropped never arrives, so the waiting ends after one second in all."""
+_GONE = (404, 410)
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,9 +89,9 @@ class ArticleStore:
 
     async def settle(self) -> None:
         """Commit what has come, with the items that the pipelines are about to pass on."""
-        for _ in range(_PATIENCE):
+        for _ in range(_PIPELINE_WAITS):
             if self._under_way:
-                await asyncio.sleep(0.01)
+                await asyncio.sleep(_PIPELINE_WAIT)
         await self.writer.flush()
 
     def note_dropped(self) -> None:
@@ -100,7 +103,7 @@ class ArticleStore:
 
     def note_failure(self, task: ArticleTask, failure: Failure) -> None:
         address = task.address
-        is_gone = isinstance(failure, Missing) and failure.status in (404, 410)
+        is_gone = isinstance(failure, Missing) and failure.status in _GONE
         is_wall = address.reason == SUSPECTED_WALL and (is_gone or isinstance(failure, Disbelieved))
         if address.resource_id and not is_wall:
             self._keep_known(address, failure, is_gone)
@@ -135,7 +138,8 @@ class ArticleStore:
             address = replace(address, state=State.STORED, reason=None, attempts=0)
         elif self._context.settings.recheck:
             self._tally.unchecked.append(Problem(address.url, State.FAILED, f"{failure.reason} (recheck)"))
-        if not is_gone and address.attempts:
+        # An article that is cut short has had its second chance only once the site has really answered.
+        if address.attempts and isinstance(failure, Disbelieved | Declined | Missing):
             address = address.with_attempt(date.today())
         self.note_unchanged(address)
 

@@ -13,11 +13,10 @@ from themecrawl.ingest.library.crawls import mending, own_links
 from themecrawl.ingest.library.crawls.captures import packed_pages, unpacked
 from themecrawl.ingest.library.crawls.mending import MANY, SUSPECT, SUSPECTED_WALL, StoredAddress
 from themecrawl.ingest.library.database import batches
-from themecrawl.ingest.records import Article, Collection, Theme
-from themecrawl.spiders.crawl.belief.articles import GOOD_ECHO, PLAIN_FIT, POOR_FIT
+from themecrawl.ingest.records import Article, ArticleKind, Collection, Theme
+from themecrawl.spiders.crawl.belief.articles import GOOD_ECHO, PLAIN_FIT, POOR_FIT, SHORTEST_WALL
 
-_SHORTEST_WALL = 100
-"""Briefs below this many characters may well be alike."""
+_PAGES_IN_MEMORY = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +29,7 @@ class _Examined:
 
 
 def mark_suspects(library: Library, site: str) -> None:
+    """Judge once what was stored without evidence, and look on every run for one text under many headlines."""
     with library.writing() as connection:
         unjudged = mending.unjudged(connection, site)
         if unjudged:
@@ -42,14 +42,17 @@ def mark_suspects(library: Library, site: str) -> None:
 
 
 def _judge(library: Library, unjudged: list[StoredAddress]) -> None:
-    findings = [finding for batch in batches(unjudged, 50) for finding in _examine(library, batch)]
+    findings = [finding for batch in batches(unjudged, _PAGES_IN_MEMORY) for finding in _examine(library, batch)]
     distinct = {finding.stored.url: finding for finding in findings}.values()
     addresses_of = Counter(finding.stored.resource_id for finding in distinct)
     copies = Counter(finding.evidence.body_digest for finding in distinct)
     suspects = defaultdict(list)
     links = {}
+    digests = {}
     for finding in findings:
         stored = finding.stored
+        is_crawled = finding.theme_links is not None
+        digests[stored.address_id] = finding.evidence.body_digest if is_crawled else ""
         fit = 1.0 if finding.evidence.fit is None else finding.evidence.fit
         is_loose_copy = fit < PLAIN_FIT and copies[finding.evidence.body_digest] > 1
         if fit < POOR_FIT and addresses_of[stored.resource_id] >= MANY:
@@ -58,7 +61,6 @@ def _judge(library: Library, unjudged: list[StoredAddress]) -> None:
             suspects[SUSPECT].append(stored.address_id)
         else:
             links[stored.address_id] = finding.theme_links or ()
-    digests = {f.stored.address_id: "" if f.theme_links is None else f.evidence.body_digest for f in findings}
     with library.writing() as connection:
         mending.note_digests(connection, digests)
         for batch in batches(links.items()):
@@ -79,11 +81,9 @@ def _examine(library: Library, batch: list[StoredAddress]) -> Iterator[_Examined
 
 def _articles(library: Library, addresses: list[StoredAddress]) -> dict[int, Article]:
     numbers = {stored.resource_id for stored in addresses}
-    return (
-        {resource.number: resource.article for resource in library.load(numbers, Collection.ARTICLES)}
-        if numbers
-        else {}
-    )
+    if not numbers:
+        return {}
+    return {resource.number: resource.article for resource in library.load(numbers, Collection.ARTICLES)}
 
 
 def _pages(library: Library, numbers: list[int]) -> dict[int, list[Page]]:
@@ -94,4 +94,5 @@ def _pages(library: Library, numbers: list[int]) -> dict[int, list[Page]]:
 
 
 def _is_wall(article: Article) -> bool:
-    return len(article.text) >= _SHORTEST_WALL and weigh(article, article.url, None).echo < GOOD_ECHO
+    echo = weigh(article, article.url, None).echo or 0
+    return article.kind is ArticleKind.ARTICLE and len(article.text) >= SHORTEST_WALL and echo < GOOD_ECHO

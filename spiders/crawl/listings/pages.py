@@ -10,19 +10,31 @@ from themecrawl.ingest.extraction.identity import is_same_site
 from themecrawl.ingest.extraction.listings.template import SiteTemplate
 from themecrawl.ingest.library.crawls import Transaction, frontier, listings, members, mending
 from themecrawl.ingest.library.crawls.frontier import Address
-from themecrawl.ingest.library.crawls.listings import Ordering
+from themecrawl.ingest.library.crawls.listings import ListingState, Ordering
 from themecrawl.ingest.records import Listing
 from themecrawl.spiders.crawl.articles.reading import ArticleReader
 from themecrawl.spiders.crawl.articles.tasks import Backlog
-from themecrawl.spiders.crawl.belief.listings import doubt_later_page
+from themecrawl.spiders.crawl.belief.listings import doubt_later_page, page_number
 from themecrawl.spiders.crawl.context import Context
-from themecrawl.spiders.crawl.listings.paging import LOAD_MORE, NO_FURTHER, PagingRun, Step, ordering_of, with_coverage
+from themecrawl.spiders.crawl.listings.paging import (
+    AT_DEPTH,
+    LOAD_MORE,
+    NO_FURTHER,
+    THIN_PAGE,
+    PageRead,
+    PagingRun,
+    ordering_of,
+    with_coverage,
+)
 from themecrawl.spiders.crawl.listings.record import ListingRecord
-from themecrawl.spiders.crawl.listings.sitemaps import read_sitemaps, wanted_parts, without_late_days
+from themecrawl.spiders.crawl.listings.sitemaps import read_parts, wanted_parts, without_late_days
 from themecrawl.spiders.crawl.plan import DEPTH
 from themecrawl.spiders.download.failures import Disbelieved, Failure, Missing
 
 NO_ARTICLES = "no articles found"
+
+_PINNED = 2
+"""A first page may show so many teasers more than a full later one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +97,7 @@ class PageReader:
                     await self._take_more()
                 else:
                     await self._take_later(self._paging.next_url)
+            self._paging.doubt_thin_page()
             await self._context.write(self.record.save, self._paging.state)
         except Failure as failure:
             await self._context.write(self._fail, failure)
@@ -98,18 +111,30 @@ class PageReader:
         state = self.record.state
         if state is None:
             return
+        earliest = members.earliest_day(connection, state.id)
+        if self._first.page.listing.parts:
+            covered_from = max(state.covered_from or date.max, earliest or date.max)
+            self.record.save(connection, replace(state, covered_from=covered_from, unverified=False))
+            return
         pages = [*(step.members for step in self._paging.steps), state.tail]
         read = list(dict.fromkeys(member for page in pages for member in page))
         days = list(frontier.days_of(connection, read).values())
-        if state.ordering is None or self._paging.is_from_top:
+        has_seen_more = self._paging.has_gone_deeper or len(self._paging.steps) >= state.pages
+        if 2 * len(days) > len(read) and (state.ordering is None or has_seen_more):
             state = replace(state, ordering=ordering_of(days) or state.ordering)
-        if state.unverified and self._paging.is_from_top and not self.record.failure:
-            is_contiguous = state.ordering in (None, Ordering.NEWEST_FIRST) or state.exhausted
-            if days and is_contiguous:
-                mending.drop_unlisted(connection, state.id, self._began, min(days) if state.exhausted else days[-1])
-        state = replace(state, unverified=state.unverified and bool(self.record.failure))
+        is_read_in_full = not self.record.failure and state.stopped != THIN_PAGE
+        if state.unverified and is_read_in_full:
+            self._drop_unlisted(connection, state, days)
+            state = replace(state, unverified=False)
         tail_days = list(frontier.days_of(connection, state.tail).values())
-        self.record.save(connection, with_coverage(state, members.earliest_day(connection, state.id), tail_days))
+        self.record.save(connection, with_coverage(state, earliest, tail_days))
+
+    def _drop_unlisted(self, connection: Transaction, state: ListingState, days: Sequence[date]) -> None:
+        """Take back the members that were noted without evidence, and that the days read today do not have."""
+        if days and state.exhausted:
+            mending.drop_unlisted(connection, state.id, self._began, min(days))
+        elif days and state.ordering in (None, Ordering.NEWEST_FIRST):
+            mending.drop_unlisted(connection, state.id, self._began, days[-1])
 
     def _fail(self, connection: Transaction, failure: Failure) -> None:
         """A page that has never listed anything leaves no label behind."""
@@ -133,18 +158,22 @@ class PageReader:
 
     async def _take_sitemap_index(self, index: ListingPage) -> None:
         """The members of its parts count as one page. Coverage reaches only as far as parts were read without a gap."""
-        parts = wanted_parts(index.listing, self._source)
-        reading = await read_sitemaps(self._context, parts, self._source, self._local, self._source.depth or DEPTH)
+        source = self._source
+        parts = wanted_parts(index.listing, source)
+        reading = await read_parts(self._context, parts, source, self._local, source.depth or DEPTH)
         if not reading.links:
-            raise reading.failure or Failure(self._source.url, NO_ARTICLES)
+            raise reading.failure or Failure(source.url, NO_ARTICLES)
         links = {link.url: link for link in reading.links}
         listing = replace(index.listing, article_urls=tuple(links))
         self._paging = PagingRun(self._paging.state, 1, self._first.fetched, from_top=True)
-        await self._take(self._source.url, ListingPage(listing, links, (*index.copies, *reading.copies), is_feed=True))
+        await self._take(source.url, ListingPage(listing, links, (*index.copies, *reading.copies), is_feed=True))
         state = self._paging.state
-        state = replace(state, covered_until=min(state.covered_until or date.max, self._source.until or date.max))
-        if reading.failure or not (reading.is_whole or index.listing.dates):
-            state = replace(state, tail=(), covered_from=date.max)
+        state = replace(
+            state,
+            covered_from=max(reading.whole_from, source.since or date.min),
+            covered_until=min(state.covered_until or date.max, source.until or date.max),
+            stopped=NO_FURTHER if reading.is_whole else AT_DEPTH,
+        )
         self._paging.state = state
         await self._context.write(self.record.save, state)
         if reading.failure:
@@ -163,6 +192,8 @@ class PageReader:
             return
         if page.members and not self._is_repeat(page):
             await self._take(url, page)
+            if self._has_lost_pager(page):
+                self._paging.doubt_end()
         elif self._paging.is_returning:
             self._paging.lose_place()
         elif not page.members and self._has_run_out:
@@ -193,7 +224,8 @@ class PageReader:
         )
         page = page.refined(self._first.template.refine(page.listing))
         previous = None if self._paging.is_returning else self._previous
-        doubt = doubt_later_page(url, page, self._first.page.listing, previous)
+        names = {name.text for name in self._first.template.names.values() if name}
+        doubt = doubt_later_page(url, page, self._first.page.listing, previous, names)
         if doubt:
             raise Disbelieved(url, doubt)
         return page
@@ -231,31 +263,46 @@ class PageReader:
         self.record.save(connection, self._paging.state)
         return found
 
-    def _step(self, url: str | None, page: ListingPage, ids: tuple[int, ...], known: frozenset[int]) -> Step:
+    def _step(self, url: str | None, page: ListingPage, ids: tuple[int, ...], known: frozenset[int]) -> PageRead:
         if url is None:
-            return Step(None, ids, known, LOAD_MORE, is_feed=page.is_feed)
+            return PageRead(None, ids, known, LOAD_MORE, is_feed=page.is_feed)
         here = {address_key(url), address_key(page.listing.url)}
         # New articles shift the pages, so a return may well lead over addresses that were just read.
         self._visited = set() if self._paging.is_returning else self._visited | here
         link = page.listing.next_url
         if link and address_key(link) not in self._visited | here and is_same_site(link, page.listing.url):
-            return Step(url, ids, known, link, is_feed=page.is_feed)
-        is_last = not page.is_feed and (not link or address_key(link) in here)
+            return PageRead(url, ids, known, link, is_feed=page.is_feed)
+        is_last = not (page.is_feed or self._has_lost_pager(page)) and (not link or address_key(link) in here)
         if is_last and not self._paging.steps:
-            return Step(url, ids, known, LOAD_MORE)
-        return Step(url, ids, known, None, is_last, page.is_feed)
+            return PageRead(url, ids, known, LOAD_MORE)
+        return PageRead(url, ids, known, None, is_last, page.is_feed)
+
+    def _has_lost_pager(self, page: ListingPage) -> bool:
+        """Whether a later page has no pager at all, though the first page's has offered one beyond it."""
+        furthest = self._first.page.listing.furthest_url
+        is_numbered = furthest != self._first.page.listing.next_url
+        if not (furthest and is_numbered) or page.has_pager or page.listing.next_url or not self._paging.steps:
+            return False
+        return 0 < page_number(page.listing.url) < page_number(furthest)
 
     def _is_repeat(self, page: ListingPage) -> bool:
+        """Whether it is an earlier page again. A short last page may hold nothing but what the first has pinned."""
+        if self._paging.is_returning:
+            return False
         shown = {link.identity for link in page.members}
-        earlier = [self._first.page.listing, *filter(None, [self._previous])]
-        is_repeat = any(shown <= {link.identity for link in links_of(listing).values()} for listing in earlier)
-        return is_repeat and not self._paging.is_returning
+        for listing in filter(None, [self._first.page.listing, self._previous]):
+            earlier = {link.identity for link in links_of(listing).values()}
+            if shown <= earlier and (page.listing.next_url or 2 * len(shown) > len(earlier)):
+                return True
+        return False
 
     @property
     def _has_run_out(self) -> bool:
         """Whether the last page was not full. Then an empty page after it shows the end, and is no fault."""
-        steps = self._paging.steps
-        return len(steps) > 1 and len(steps[-1].members) < min(len(step.members) for step in steps[:-1])
+        sizes = [len(step.members) for step in self._paging.steps]
+        if len(sizes) == 2:
+            return sizes[1] < sizes[0] - _PINNED
+        return len(sizes) > 2 and sizes[-1] < min(sizes[:-1])
 
     async def _is_too_old(self) -> bool:
         """End at a page whose dated articles are all older than `since`, unless later pages are newer."""

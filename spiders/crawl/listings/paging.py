@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from enum import Enum, auto
 from itertools import combinations
+from math import sqrt
 from statistics import median_high
 
 from themecrawl.ingest.library.crawls.listings import ListingState, Ordering
@@ -21,16 +22,24 @@ TOO_OLD = "start date reached"
 NO_FURTHER = "no further page"
 NOTHING_NEW = "nothing new"
 LABEL_REMOVED = "label removed"
+THIN_PAGE = "a page was half empty, and is read again"
 
 LOAD_MORE = "more:"
 """Stands for the address of members that have none, as when a script loads them."""
 
 _TAIL = 50
+"""So many members of the deepest page are remembered, to find the place again."""
 _DAY = timedelta(1)
+_MOSTLY = 0.7
+"""The share of pairs in order that makes a list ordered. Teasers are pinned, and stories are dated anew."""
+_SURE = 2.3
+"""Standard deviations. A list in any other order, such as the alphabet's, gets this far once in a hundred times."""
+_ORDER_SAMPLE = 100
+_FEWEST_PAIRS = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class PageRead:
     """A page as it bears on the paging."""
 
     url: str | None
@@ -61,14 +70,16 @@ class PagingRun:
 
     def __init__(self, state: ListingState, depth: int, began: datetime, from_top: bool) -> None:
         self.next_url: str | None = state.url
-        self.steps: list[Step] = []
+        self.steps: list[PageRead] = []
         self.has_gone_deeper = False
         self._before = state
         self._depth = depth
         self._began = began
         self._today = began.astimezone().date()  # In a replay this is long past.
+        # In a list without order, a new member may stand anywhere.
         is_orderly = state.ordering in (Ordering.NEWEST_FIRST, Ordering.OLDEST_FIRST)
-        may_refresh = is_orderly or state.pages == 1 or (state.ordering is None and not state.exhausted)
+        is_under_way = state.pages == 1 or bool(state.next_url)
+        may_refresh = is_orderly or (state.ordering is None and is_under_way)
         self._phase = _Phase.REFRESH if state.pages and may_refresh and not from_top else _Phase.ONWARD
         self.state = state if self._phase is _Phase.REFRESH else replace(state, pages=0, gap_since=None)
         self.is_from_top = self._phase is _Phase.ONWARD
@@ -82,7 +93,7 @@ class PagingRun:
         """The members just above what would be read next."""
         return self.steps[-1].members[-_TAIL:] if self._phase is _Phase.REFRESH else self.state.tail
 
-    def advance(self, step: Step) -> None:
+    def advance(self, step: PageRead) -> None:
         if self._phase is _Phase.REFRESH:
             self.steps.append(step)
             self._refresh(step)
@@ -106,6 +117,24 @@ class PagingRun:
             self.state = replace(self.state, pages=self.state.pages - 1)
         self.advance(replace(last, successor=None, is_last=is_shown))
 
+    def doubt_end(self) -> None:
+        """The last page read has lost its pager. The next run returns to it."""
+        self.state = replace(self.state, next_url=self.state.next_url or self.state.last_url)
+        self.stop(NO_FURTHER)
+
+    def doubt_thin_page(self) -> None:
+        """Where a page had lost half its members, vouch only for those above it.
+
+        The next run reads from the top, and believes the page if it brings nothing new.
+        """
+        thin = _thin_page(self.steps)
+        if thin is None:
+            return
+        tail = self.steps[thin - 1].members[-_TAIL:] if thin else ()
+        self.state = replace(self.state, pages=0, tail=tail, exhausted=False, covered_from=self._today + _DAY)
+        self.has_gone_deeper = True
+        self.stop(THIN_PAGE)
+
     def stop_as_too_old(self) -> None:
         if self._phase is _Phase.REFRESH:
             self._end_refresh(self.steps[-1])
@@ -115,7 +144,7 @@ class PagingRun:
         self.state = replace(self.state, stopped=reason)
         self.next_url = None
 
-    def _refresh(self, step: Step) -> None:
+    def _refresh(self, step: PageRead) -> None:
         adds = not step.known.issuperset(step.members)
         if adds and step.successor and len(self.steps) < self._depth:
             self.state = replace(self.state, gap_since=self.state.gap_since or self._began, stopped=UNFINISHED)
@@ -123,7 +152,7 @@ class PagingRun:
         else:
             self._end_refresh(step)
 
-    def _end_refresh(self, step: Step) -> None:
+    def _end_refresh(self, step: PageRead) -> None:
         self.state = replace(self.state, gap_since=None)
         state = self.state
         pages_read = len(self.steps)
@@ -137,8 +166,10 @@ class PagingRun:
         if state.ordering != Ordering.OLDEST_FIRST or step.is_last:
             self.state = replace(state, covered_until=self._today)
         has_old_end = bool(state.tail) and state.tail[-1] == step.members[-1]
-        is_new_end = step.is_last and (state.exhausted or state.next_url)
-        goes_past_old_end = has_old_end and step.successor not in (None, LOAD_MORE)
+        # A list that ends above members that it had may only have lost its pager.
+        is_early_end = not state.exhausted and not has_seen_tail and pages_read < state.pages
+        is_new_end = step.is_last and (state.exhausted or state.next_url) and not is_early_end
+        goes_past_old_end = (has_old_end or has_seen_tail) and step.successor not in (None, LOAD_MORE)
         if is_new_end or goes_past_old_end:
             self._go_onward(step, pages_read)
         elif not (step.successor and self._has_more_to_read()):
@@ -153,13 +184,15 @@ class PagingRun:
         state = self.state
         if not state.exhausted:
             return bool(state.next_url or state.ordering == Ordering.OLDEST_FIRST) and state.pages < self._depth
+        if state.pages == 1:  # It was one page, and may have a pager now.
+            return self.steps[-1].successor != LOAD_MORE and not self.steps[-1].is_feed
         if state.ordering == Ordering.OLDEST_FIRST:
-            return state.pages > 1 or self.steps[-1].successor != LOAD_MORE
+            return True
         # A page that had lost its pager looks like the last. One later run checks, on a day when it has little to do.
         has_time = len(self.steps) == 1 or self._before.covered_until != self._today
-        return state.pages > 1 and bool(state.last_url) and not state.end_confirmed and has_time
+        return bool(state.last_url) and not state.end_confirmed and has_time
 
-    def _go_onward(self, step: Step, depth: int) -> None:
+    def _go_onward(self, step: PageRead, depth: int) -> None:
         self._phase = _Phase.ONWARD
         is_same_end = self._before.exhausted and list(self._before.tail[-1:]) == list(step.members[-1:])
         self.has_gone_deeper |= not (step.is_last and is_same_end)
@@ -187,16 +220,34 @@ class PagingRun:
             self.stop(AT_DEPTH if self.state.next_url else NO_FURTHER)
 
 
-def ordering_of(days: Sequence[date]) -> Ordering | None:
-    """How members of these days are ordered; None if the days are too few to tell. A few may be out of place."""
-    sample = days[:: len(days) // 100 + 1]
-    pairs = [earlier > later for earlier, later in combinations(sample, 2) if earlier != later]
-    if len(pairs) < 3:
+def _thin_page(steps: Sequence[PageRead]) -> int | None:
+    """The first page with new members that is at most half full, in a list whose other pages are of one size."""
+    linked = [step for step in steps if step.url and not step.is_feed]
+    full = max((len(step.members) for step in linked[1:]), default=0)
+    short = [step for step in linked if step.successor and len(step.members) < full]
+    if len(short) != 1 or short[0] is steps[-1]:
         return None
-    falling = sum(pairs) / len(pairs)
-    if falling >= 0.7:
-        return Ordering.NEWEST_FIRST
-    return Ordering.OLDEST_FIRST if falling <= 0.3 else Ordering.UNORDERED
+    [step] = short
+    is_thin = 2 * len(step.members) <= full and not step.known.issuperset(step.members)
+    return steps.index(step) if is_thin else None
+
+
+def ordering_of(days: Sequence[date]) -> Ordering | None:
+    """How members of these days are ordered; None if the days are too few to tell. The first may be pinned."""
+    sample = days[:: len(days) // _ORDER_SAMPLE + 1]
+    sample = sample[1:] if len(sample) > _FEWEST_PAIRS + 1 else sample
+    falls = [earlier > later for earlier, later in combinations(sample, 2) if earlier != later]
+    if len(falls) < _FEWEST_PAIRS:
+        return None
+    falling = sum(falls) / len(falls)
+    agreement = max(falling, 1 - falling)
+    if agreement < _MOSTLY:
+        return Ordering.UNORDERED
+    count = len(sample)
+    deviation = sqrt((2 * count + 5) / (18 * count * (count - 1)))  # As in Kendall's test.
+    if agreement < min(0.5 + _SURE * deviation, 1):
+        return None
+    return Ordering.NEWEST_FIRST if falling > 0.5 else Ordering.OLDEST_FIRST
 
 
 def with_coverage(state: ListingState, earliest: date | None, tail_days: Sequence[date]) -> ListingState:

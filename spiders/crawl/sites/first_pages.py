@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import date
 from urllib.parse import urljoin
 
 import zstandard
@@ -13,6 +14,7 @@ from themecrawl.ingest.extraction.listings.template import SiteTemplate
 from themecrawl.ingest.labels import split_label
 from themecrawl.ingest.library.crawls import Transaction, frontier, listings, members, mending
 from themecrawl.ingest.library.crawls.listings import ListingState
+from themecrawl.ingest.records import Article
 from themecrawl.spiders.crawl.belief import listings as belief
 from themecrawl.spiders.crawl.belief.listings import FirstPage
 from themecrawl.spiders.crawl.lanes import Lanes
@@ -23,6 +25,8 @@ from themecrawl.spiders.download.failures import Disbelieved, Failure
 
 _WITNESSES = 4
 """Members that are asked whose theme an unnamed page is."""
+_MOSTLY = 0.7
+"""A page with this share of known members is the theme's, whatever it is called today."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,12 +65,13 @@ class FirstPages:
         same_members: dict[frozenset[str], list[FirstPage]] = {}
         for opened in pages:
             same_members.setdefault(opened.first.members, []).append(opened.first)
+        paged = [opened.first for opened in pages if opened.first.page.has_pager]
         believed = []
         for opened in pages:
             doubt = belief.doubt_first_page(opened.first, same_members[opened.first.members], len(pages))
             if self._context.settings.retry and doubt == belief.SAME_FOR_ALL and opened.first.has_expected_name:
                 doubt = None
-            doubt = doubt or await self._doubt_name(opened)
+            doubt = doubt or await self._doubt_further(opened, paged)
             if doubt:
                 await self._visit.fail(opened.record, Disbelieved(opened.first.url, doubt))
                 continue
@@ -91,30 +96,46 @@ class FirstPages:
         page = opened.first.page
         return replace(opened, first=replace(opened.first, page=page.refined(self.template.refine(page.listing))))
 
-    async def _doubt_name(self, opened: Opened) -> str | None:
-        """A page without the expected name needs more evidence: from earlier runs, the site, or its members."""
+    async def _doubt_further(self, opened: Opened, paged: Sequence[FirstPage]) -> str | None:
+        """A page whose name proves nothing needs more evidence: from earlier runs, the site, or its members."""
         first = opened.first
         state = opened.record.state
-        if first.page.is_feed or first.has_expected_name or not first.members or opened.record.is_whole_site:
+        if first.page.is_feed or not first.members or opened.record.is_whole_site:
             return None
-        if state and state.name and not self._context.settings.retry:
-            is_known = await self._context.read(_has_known_members, first, state)
-            if not is_known:
+        is_insisted_on = self._context.settings.retry
+        has_lost_pager = bool(state and first.is_unpaged and (state.pages > 1 or state.next_url))
+        if first.has_expected_name and not has_lost_pager and not belief.may_echo_address(first, paged):
+            return None
+        if state and state.name and not is_insisted_on:
+            known, foreign = await self._context.read(_shares_of_members, first, state)
+            if known >= _MOSTLY and not foreign:
+                return None
+            if known < _MOSTLY and not first.has_expected_name:
                 return f'the page is no longer called "{state.name}"; if that is right, add --retry'
-        local = opened.compressed.local
-        missing = await self._comparison("missing", belief.missing_sibling(first.url), local)
+            if known < _MOSTLY and foreign > 1 - _MOSTLY:
+                return belief.OTHERS_STORIES
+        missing = await self._comparison("missing", belief.missing_sibling(first.url), opened.compressed.local)
         if missing and belief.is_same_notice(first, missing):
             return belief.SAME_FOR_ALL
-        if belief.may_be_suggestions(first) and not self._context.settings.retry:
-            front = await self._comparison("front", urljoin(first.url, "/"), local)
-            if front and first.members <= {link.identity for link in front.members}:
-                return belief.ONLY_LATEST
-        if self._visit.lists_only:
+        witnesses = await self._witnesses(opened)
+        if belief.link_back(first, witnesses):
             return None
-        witnesses = [
-            await self._visit.queue.reader.look_at(link.url, local) for link in first.page.members[:_WITNESSES]
-        ]
-        return belief.NOT_THIS_THEME if belief.link_elsewhere(first, list(filter(None, witnesses))) else None
+        if belief.may_be_suggestions(first) and not is_insisted_on:
+            front = await self._comparison("front", urljoin(first.url, "/"), opened.compressed.local)
+            if front and belief.shows_only_latest(first, front):
+                return belief.ONLY_LATEST
+        # A phrase around the name is odd only beside themes that are worded otherwise.
+        is_odd = not first.has_expected_name or (belief.may_echo_address(first, paged) and bool(paged))
+        is_refuted = is_odd and not is_insisted_on and belief.link_elsewhere(first, witnesses)
+        return belief.NOT_THIS_THEME if is_refuted else None
+
+    async def _witnesses(self, opened: Opened) -> list[Article]:
+        if self._visit.lists_only:
+            return []
+        reader = self._visit.queue.reader
+        links = opened.first.page.members[:_WITNESSES]
+        articles = [await reader.look_at(link.url, opened.compressed.local) for link in links]
+        return [article for article in articles if article]
 
     async def _comparison(self, kind: str, url: str | None, local: bool) -> ListingPage | None:
         """Another page of the site to compare with. Each kind is asked for once."""
@@ -139,7 +160,13 @@ class FirstPages:
             opened.record.state = None
 
 
-def _has_known_members(connection: Transaction, first: FirstPage, state: ListingState) -> bool:
+def _shares_of_members(connection: Transaction, first: FirstPage, state: ListingState) -> tuple[float, float]:
+    """The share that the theme has listed before, and the share that it did not list when their days were read."""
     shown = frontier.known_links(connection, first.page.members).values()
-    known = members.member_ids(connection, state.id) & {address.id for address in shown}
-    return len(known) >= 0.7 * len(first.members)
+    own_ids = members.member_ids(connection, state.id)
+    known = sum(address.id in own_ids for address in shown)
+    days = [address.day for address in shown if address.resource_id and address.id not in own_ids]
+    since = state.covered_from or date.max
+    until = state.covered_until or date.min
+    foreign = sum(day is not None and since <= day <= until for day in days)
+    return known / len(first.members), foreign / len(first.members)
