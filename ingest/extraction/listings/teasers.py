@@ -17,7 +17,7 @@ from themecrawl.ingest.extraction.listings.theme_addresses import follows_theme_
 from themecrawl.ingest.extraction.metadata.ranking import naming
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.extraction.pagination import pagers
-from themecrawl.ingest.extraction.pagination.pagers import Address
+from themecrawl.ingest.extraction.pagination.pagers import LinkAddress
 
 MAX_TEASERS = 10_000
 """Links that look like teasers. The ones after these are not looked at."""
@@ -175,7 +175,7 @@ def _like_their_neighbours(strengths: Mapping[HtmlElement, Strength]) -> dict[Ht
     return promoted
 
 
-def _may_be_story(here: Address, there: Address, text: str, strength: Strength) -> bool:
+def _may_be_story(here: LinkAddress, there: LinkAddress, text: str, strength: Strength) -> bool:
     """It is the publisher's, and no theme, file, section above this one or other page of it."""
     if there == here or not _same_publisher(here.site, there.site) or _NO_STORY.search(there.path):
         return False

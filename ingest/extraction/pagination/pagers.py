@@ -99,9 +99,6 @@ class LinkAddress:
     query: dict[str, str]
 
 
-Address = LinkAddress
-
-
 @dataclass(frozen=True, slots=True)
 class Step:
     """How the page number differs between two addresses of one sequence."""

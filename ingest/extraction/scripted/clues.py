@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from themecrawl.ingest.extraction.page import Page
-from themecrawl.ingest.extraction.pagination.pagers import Address, page_number
+from themecrawl.ingest.extraction.pagination.pagers import LinkAddress, page_number
 from themecrawl.ingest.extraction.scripted.answers import Answer, embedded_members, link_styles
 from themecrawl.ingest.extraction.scripted.controls import Certainty, find_controls, member_links
 from themecrawl.ingest.extraction.scripted.more_addresses import MoreAddress, find_more_address
@@ -67,7 +67,7 @@ def _page_parameters(page: Page) -> tuple[str, ...]:
     """The one that its scripts or buttons mention, if any, and the usual one."""
     in_scripts = (name for script in page.tree.iter("script") for name in _PARAMETER.findall(script.text or ""))
     names = dict.fromkeys([*map(str, page.select("//button[@value='2']/@name")), *in_scripts])
-    mentioned = [name for name in names if name.isalnum() and page_number(Address("", "", {name: "2"}))]
+    mentioned = [name for name in names if name.isalnum() and page_number(LinkAddress("", "", {name: "2"}))]
     return tuple(dict.fromkeys([*mentioned[:1], "page"]))
 
 
