@@ -126,6 +126,9 @@ def http_calls(load: Workload) -> dict[str, float]:
             "Suggest folders": lambda: post("/api/suggest", url=f"{BOOKMARK}/{time.time_ns()}", title=QUERY),
             "Edit a bookmark": lambda: post("/api/edit", url=BOOKMARK, tags=[str(time.time_ns())]),
         }
+        # It also loads its models in the background, which would slow down whatever is timed first.
+        for call in calls.values():
+            call()
         return {name: milliseconds(call) for name, call in calls.items()}
 
 
