@@ -7,7 +7,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.crawls import Transaction
-from themecrawl.spiders.crawl.plan import Terms, Workplace
+from themecrawl.spiders.crawl.plan import CrawlSettings, Workplace
 from themecrawl.spiders.crawl.reports import CrawlCounts
 from themecrawl.spiders.crawl.workers import DatabaseThread, Workers
 from themecrawl.spiders.download.browser.chromium import Browser
@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, slots=True)
 class Context:
-    settings: Terms
+    settings: CrawlSettings
     fetcher: Fetcher
     browser: Browser
     workers: Workers
@@ -51,7 +51,7 @@ class Context:
 
 @asynccontextmanager
 async def open_context(
-    settings: Terms, workplace: Workplace, fetcher: Fetcher, tally: CrawlCounts
+    settings: CrawlSettings, workplace: Workplace, fetcher: Fetcher, tally: CrawlCounts
 ) -> AsyncIterator[Context]:
     """The browser starts only if a page needs it."""
     workers = Workers(workplace.pool)

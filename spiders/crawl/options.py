@@ -9,7 +9,7 @@ from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.reservations import declared
 from themecrawl.ingest.wrappers.registry import Registry
 from themecrawl.plugins.loading import Plugins, load_registry
-from themecrawl.spiders.crawl.plan import DELAY, Access, Terms
+from themecrawl.spiders.crawl.plan import DELAY, Access, CrawlSettings
 
 FileName = str | os.PathLike[str]
 
@@ -39,7 +39,7 @@ class CrawlOptions(TypedDict, total=False):
     """A Dask scheduler's address."""
 
 
-def settings_of(options: CrawlOptions) -> Terms:
+def settings_of(options: CrawlOptions) -> CrawlSettings:
     if unknown := options.keys() - CrawlOptions.__optional_keys__:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     delay, cookies, replay = options.get("delay"), options.get("cookies"), options.get("replay") or ()
@@ -50,7 +50,7 @@ def settings_of(options: CrawlOptions) -> Terms:
         tuple(map(_file, [replay] if isinstance(replay, str | os.PathLike) else replay)),
     )
     registry = registry_of(options.get("plugins"), options.get("rules"))
-    return Terms(
+    return CrawlSettings(
         access,
         registry,
         declared(options.get("purpose")),

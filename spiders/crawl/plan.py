@@ -45,7 +45,7 @@ class Access:
 
 
 @dataclass(frozen=True, slots=True)
-class Terms:
+class CrawlSettings:
     """What holds for all of a crawl's articles."""
 
     access: Access = field(default_factory=Access)
@@ -166,7 +166,7 @@ class Plan:
 @dataclass(frozen=True, slots=True)
 class Job:
     plan: Plan
-    settings: Terms
+    settings: CrawlSettings
 
 
 def _check_delay(delay: float) -> None:

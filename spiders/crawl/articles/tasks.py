@@ -8,7 +8,7 @@ from themecrawl.ingest.errors import Refusal
 from themecrawl.ingest.library.crawls.frontier import OUT_OF_RANGE, Address, State
 from themecrawl.ingest.records import Theme
 from themecrawl.ingest.reservations import RESERVED
-from themecrawl.spiders.crawl.plan import Terms, ThemeSource
+from themecrawl.spiders.crawl.plan import CrawlSettings, ThemeSource
 from themecrawl.spiders.download.guard import PRIVATE
 from themecrawl.spiders.download.manners import FORBIDDEN
 
@@ -58,7 +58,7 @@ class Backlog:
         return tasks
 
 
-def is_due(address: Address, settings: Terms) -> bool:
+def is_due(address: Address, settings: CrawlSettings) -> bool:
     """Whether an address is to be fetched, if its day is wanted."""
     if address.state is State.REMOVED:
         return False

@@ -29,8 +29,8 @@ def crawl_bookmarks(
     Private addresses are skipped unless `allow_private` is set. The report's problems of the state "failed" are the
     dead links. With `retry`, pages that were fetched before are fetched again.
     """
-    terms, selection = settings_of(options), Selection(Collection.BOOKMARKS)
-    fetched = set() if terms.retry else set(numbers_with_pages(library, selection))
+    settings, selection = settings_of(options), Selection(Collection.BOOKMARKS)
+    fetched = set() if settings.retry else set(numbers_with_pages(library, selection))
     bookmarks = [
         Address(found.number, url, resource_id=found.number if found.number in fetched else None, local=allow_private)
         for found in library.resources(selection)
@@ -38,6 +38,6 @@ def crawl_bookmarks(
     ]
     if not bookmarks:
         raise ThemecrawlError(f"{library.path} holds no bookmarks of web pages. Import your browser's file first.")
-    report = dispatch(library, Job(Plan(bookmarks=tuple(bookmarks)), terms), options.get("cluster"), on_progress)
+    report = dispatch(library, Job(Plan(bookmarks=tuple(bookmarks)), settings), options.get("cluster"), on_progress)
     update_suggestions(library)
     return report

@@ -31,9 +31,9 @@ def find_themes(
     target = Path(study).expanduser() if study else None
     if target and target.exists():
         raise ThemecrawlError(f"{target} exists, and may hold your edits. Name a new file for the study.")
-    terms = settings_of(options)
+    settings = settings_of(options)
     found = run_with_fetcher(
-        terms.access, lambda fetcher: discover_themes(fetcher, terms.registry, site, on_progress, pattern.search)
+        settings.access, lambda fetcher: discover_themes(fetcher, settings.registry, site, on_progress, pattern.search)
     )
     themes = matching_themes(found, site, match)
     if target:

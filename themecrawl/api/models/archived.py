@@ -5,13 +5,13 @@ from functools import partial
 from pathlib import Path
 
 from themecrawl.api.plugins.extraction import Extraction
-from themecrawl.api.plugins.registry import load_registry
 from themecrawl.ingest.assembly.archives import tasks
 from themecrawl.ingest.assembly.articles import read_page, whole
 from themecrawl.ingest.errors import NotAnArticle, extraction_failed
 from themecrawl.ingest.formats.warc import Capture, read_captures
 from themecrawl.ingest.workers.pages import OVERRAN, map_pages, page_executor
 from themecrawl.ingest.wrappers.registry import Registry
+from themecrawl.plugins.loading import load_registry
 
 _SMALL_FILE = 2**20
 
