@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks.corpus import saved_pages
 from benchmarks.measuring import Cost, measure, print_table, run
-from benchmarks.newsroom import Newsroom
+from benchmarks.newsroom import Newsroom, SavedPage
 from themecrawl import status
 
 _STEERING = re.compile(
@@ -46,10 +46,13 @@ def jobs(site: Newsroom, folder: Path) -> Iterator[tuple[str, int, Cost]]:
         yield job, status(folder / "library").articles, cost
 
 
-def news_pages(corpora: Path) -> list[bytes]:
+def news_pages(corpora: Path) -> list[SavedPage]:
     """Saved pages of sites that no model has seen, without anything that could lead a crawler off loopback."""
-    pages = (page for gold, page in saved_pages(corpora / "articles" / "check") if "text" in gold)
-    return [_ABSOLUTE_LINK.sub(rb"\1/", _STEERING.sub(b"", page)) for page in pages]
+    return [
+        SavedPage(gold["title"], _ABSOLUTE_LINK.sub(rb"\1/", _STEERING.sub(b"", page)))
+        for gold, page in saved_pages(corpora / "articles" / "check")
+        if "text" in gold and gold.get("title")
+    ]
 
 
 if __name__ == "__main__":

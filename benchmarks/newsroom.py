@@ -5,7 +5,9 @@ import threading
 import time
 from collections.abc import Sequence
 from datetime import date, timedelta
+from html import escape
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import NamedTuple
 
 THEMES = 20
 PER_LISTING = 25
@@ -15,12 +17,17 @@ _SENTENCE = "The {} said on Monday that the {} and the {} would be ready, but th
 _MENU = "".join(f'<li><a href="/theme/{theme}/1">Theme {theme}</a></li>' for theme in range(THEMES))
 
 
+class SavedPage(NamedTuple):
+    headline: str
+    markup: bytes
+
+
 class Newsroom(ThreadingHTTPServer):
-    """Article n is in theme n % 20, and every fifth in the next one too. Given `saved` pages, it is one of those."""
+    """Article n is in theme n % 20, and every fifth in the next one too. It may be one of some `saved` pages."""
 
     request_queue_size = 128
 
-    def __init__(self, articles: int, saved: Sequence[bytes] = ()) -> None:
+    def __init__(self, articles: int, saved: Sequence[SavedPage] = ()) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.saved = saved
         self.served: list[float] = []
@@ -35,19 +42,24 @@ class Newsroom(ThreadingHTTPServer):
     def listing(self, theme: int, page: int) -> bytes:
         members = self.members[theme]
         teasers = "".join(
-            f'<article><h3><a href="/news/report-{100000 + n}.html">What was said about matter {n}</a></h3></article>'
+            f'<article><h3><a href="/news/report-{100000 + n}.html">{self.headline(n)}</a></h3></article>'
             for n in members[(page - 1) * PER_LISTING : page * PER_LISTING]
         )
         pager = f'<a rel="next" href="/theme/{theme}/{page + 1}">Next page</a>' * (page * PER_LISTING < len(members))
         return _framed(f"Theme {theme}", f"<h1>Theme {theme}</h1>{teasers}{pager}")
 
+    def headline(self, number: int) -> str:
+        if self.saved:
+            return escape(self.saved[number % len(self.saved)].headline)
+        return f"What was said about matter {number}"
+
     def article(self, number: int) -> bytes:
         self.served.append(time.perf_counter())
         if self.saved:
-            return self.saved[number % len(self.saved)]
+            return self.saved[number % len(self.saved)].markup
         day = date(2026, 1, 1) - timedelta(number // 100)
         text = paragraphs(number)
-        title = f"What was said about matter {number}"
+        title = self.headline(number)
         return _framed(title, f'<article><h1>{title}</h1><time datetime="{day}">{day}</time>{text}</article>')
 
 

@@ -13,7 +13,7 @@ _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3
 _MARKS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0903\u093a-\u094f\u3099\u309a]")
 """Accents, and the vowel signs of Hebrew, Arabic and Devanagari, which would cut a word into pieces."""
 _SPELLED_UMLAUT = re.compile("(?<=[aou])e")
-_SENTENCE_END = re.compile(r"(?<=[.!?؟।])\s+|(?<=[。！？])|\n")
+_SENTENCE_END = re.compile(r"(?<=[.!?؟।])\s+|(?<=[。！？])")
 _SERIAL_NUMBER = re.compile(r"\b(?=[\w-]{6})[\w-]*\d[\w-]*")
 
 LONGEST_NOTICE = 1500
@@ -68,13 +68,17 @@ def weigh(article: Article, url: str, teaser: str | None) -> Evidence:
     return Evidence(fit, headline_fit, echo, digest(body or url))
 
 
-def sentences_of(article: Article) -> set[str]:
-    """The text's sentences, without what a wall changes from page to page: the headline and serial numbers."""
+def paragraphs_of(article: Article) -> set[str]:
+    """The text's paragraphs, without what a wall changes from page to page: the headline and serial numbers."""
     text = "\n".join(article.paragraphs)[:_TEXT_READ]
     if article.title:
         text = text.replace(article.title, "")
-    sentences = _SENTENCE_END.split(_SERIAL_NUMBER.sub("", text))
-    return {sentence.strip() for sentence in sentences} - {""}
+    paragraphs = _SERIAL_NUMBER.sub("", text).split("\n")
+    return {paragraph.strip() for paragraph in paragraphs} - {""}
+
+
+def sentences_in(paragraphs: set[str]) -> set[str]:
+    return {sentence.strip() for paragraph in paragraphs for sentence in _SENTENCE_END.split(paragraph)} - {""}
 
 
 def continues(first: Article, later: Article) -> bool:

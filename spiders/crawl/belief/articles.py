@@ -9,7 +9,7 @@ from functools import cached_property
 from urllib.parse import parse_qsl, urlsplit
 
 from themecrawl.ingest.addresses import address_key
-from themecrawl.ingest.assembly.evidence import LONGEST_NOTICE, Evidence, sentences_of
+from themecrawl.ingest.assembly.evidence import LONGEST_NOTICE, Evidence, paragraphs_of, sentences_in
 from themecrawl.ingest.labels import fold
 from themecrawl.ingest.library.crawls.mending import MANY
 from themecrawl.ingest.records import Article, ArticleKind
@@ -58,8 +58,12 @@ class FetchedArticle:
     """It has come back on several days, or the user asks for it with --retry."""
 
     @cached_property
+    def paragraphs(self) -> set[str]:
+        return paragraphs_of(self.article)
+
+    @cached_property
     def sentences(self) -> set[str]:
-        return sentences_of(self.article)
+        return sentences_in(self.paragraphs)
 
     @property
     def fits(self) -> bool:
@@ -135,8 +139,8 @@ class ArticleJudge:
 
     def know_witness(self, stored: Article, today: Article) -> None:
         """Learn from a known story's page. What it shows in place of its text is a wall."""
-        before = sentences_of(stored)
-        now = sentences_of(today)
+        before = sentences_in(paragraphs_of(stored))
+        now = sentences_in(paragraphs_of(today))
         if share_of(before, now.__contains__) < _NEARLY_ALL:
             self._wall_sentences |= now - before
         self._dated_pages += bool(stored.day)
@@ -147,7 +151,7 @@ class ArticleJudge:
         self._dated_pages += bool(page.article.day)
         self._texts.add(hash(page.evidence.body_digest))
         if not page.is_plainly_true:
-            self._repeated.add(page.sentences, title)
+            self._repeated.add(page.sentences | page.paragraphs, title)
         if page.fits_plainly:
             self._homes.setdefault(page.evidence.body_digest, page.article.url)
         elif page.is_redirected:
@@ -213,7 +217,9 @@ class ArticleJudge:
             headlines = max(MANY, _CROWD * self._pages)
         else:
             headlines = 2 if page.ignores_headline and not page.is_insisted_on else MANY
-        share = self._repeated.share_under_headlines(page.sentences, headlines)
+        # Reports that are written from a template share their sentences, but put them together anew.
+        passages = page.paragraphs if page.is_long else page.sentences
+        share = self._repeated.share_under_headlines(passages, headlines)
         return share >= (1.0 if page.echoes_headline else _NEARLY_ALL)
 
     def _belongs_elsewhere(self, page: FetchedArticle) -> bool:
