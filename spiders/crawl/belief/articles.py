@@ -34,6 +34,8 @@ SHORTEST_WALL = 100
 _OWN_ECHO = 0.6
 """A text that takes up so much of its headline is that story's, wherever else it stands."""
 _ELLIPSES = ("…", "...", "…]", "...]")
+_FEW_PARAGRAPHS = 3
+_LITTLE = 0.4
 _HALF = 0.5
 _NEARLY_ALL = 0.8
 _ENOUGH = 5
@@ -184,12 +186,12 @@ class ArticleJudge:
         """
         if page.is_long or sum(map(len, page.sentences)) < SHORTEST_WALL:
             return False
-        return self._repeated.share_under_headlines(page.sentences, MANY) >= _HALF
+        return self._share_under_headlines(page, MANY) >= _HALF
 
     def _may_be_wall(self, page: FetchedArticle) -> bool:
         if page.is_long:
             return False
-        is_shared = self._repeated.share_under_headlines(page.sentences, 2) >= _HALF
+        is_shared = self._share_under_headlines(page, 2) >= _HALF
         is_vouched_for = page.has_promised_headline or page.is_corroborated or (page.fits and page.article.day)
         return is_shared or page.ignores_headline or not is_vouched_for
 
@@ -217,10 +219,17 @@ class ArticleJudge:
             headlines = max(MANY, _CROWD * self._pages)
         else:
             headlines = 2 if page.ignores_headline and not page.is_insisted_on else MANY
-        # Reports that are written from a template share their sentences, but put them together anew.
-        passages = page.paragraphs if page.is_long else page.sentences
-        share = self._repeated.share_under_headlines(passages, headlines)
-        return share >= (1.0 if page.echoes_headline else _NEARLY_ALL)
+        return self._share_under_headlines(page, headlines) >= (1.0 if page.echoes_headline else _NEARLY_ALL)
+
+    def _share_under_headlines(self, page: FetchedArticle, headlines: float) -> float:
+        """How much of a text stands under so many headlines.
+
+        Reports from a template share their sentences too. Unlike a wall, they put their paragraphs together anew.
+        """
+        has_many_paragraphs = len(page.paragraphs) > _FEW_PARAGRAPHS
+        if has_many_paragraphs and self._repeated.share_under_headlines(page.paragraphs, headlines) < _LITTLE:
+            return 0.0
+        return self._repeated.share_under_headlines(page.sentences, headlines)
 
     def _belongs_elsewhere(self, page: FetchedArticle) -> bool:
         if page.evidence.fit is None or page.is_insisted_on or self._has_idle_teasers:

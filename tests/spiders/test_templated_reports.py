@@ -1,6 +1,8 @@
-"""A long wall is told from long reports that are written from one template."""
+"""A wall is told from reports that are written from one template."""
 
 import random
+
+import pytest
 
 from themecrawl import Article, Paragraph
 from themecrawl.ingest.assembly.evidence import weigh
@@ -11,9 +13,9 @@ SKIES = ["rain", "snow", "fog", "sunshine", "hail"]
 SENTENCES = [f"The {coast} coast should expect {sky} until late in the evening." for coast in COASTS for sky in SKIES]
 
 
-def forecast(seed):
+def forecast(seed, paragraphs):
     chance = random.Random(seed)
-    return tuple(Paragraph(" ".join(chance.sample(SENTENCES, 4))) for _ in range(10))
+    return tuple(Paragraph(" ".join(chance.sample(SENTENCES, 4))) for _ in range(paragraphs))
 
 
 def doubts(texts):
@@ -24,14 +26,15 @@ def doubts(texts):
         pages.append(FetchedArticle(url, url, article, weigh(article, url, article.title)))
     judge = ArticleJudge()
     for page in pages:
-        assert page.is_long
         judge.see(page)
     return [doubt.reason for doubt in map(judge.doubt, pages) if doubt]
 
 
-def test_reports_that_share_their_sentences_are_believed():
-    assert doubts(forecast(seed) for seed in range(30)) == []
+@pytest.mark.parametrize("paragraphs", [4, 10])
+def test_reports_that_share_their_sentences_are_believed(paragraphs):
+    assert doubts(forecast(seed, paragraphs) for seed in range(30)) == []
 
 
-def test_one_long_text_under_many_headlines_is_a_wall():
-    assert doubts([forecast(0)] * 30) == [ONE_TEXT] * 30
+@pytest.mark.parametrize("paragraphs", [1, 4, 10])
+def test_one_text_under_many_headlines_is_a_wall(paragraphs):
+    assert doubts([forecast(0, paragraphs)] * 30) == [ONE_TEXT] * 30
