@@ -222,14 +222,13 @@ class ArticleJudge:
         return self._share_under_headlines(page, headlines) >= (1.0 if page.echoes_headline else _NEARLY_ALL)
 
     def _share_under_headlines(self, page: FetchedArticle, headlines: float) -> float:
-        """How much of a text stands under so many headlines.
-
-        Reports from a template share their sentences too. Unlike a wall, they put their paragraphs together anew.
-        """
-        has_many_paragraphs = len(page.paragraphs) > _FEW_PARAGRAPHS
-        if has_many_paragraphs and self._repeated.share_under_headlines(page.paragraphs, headlines) < _LITTLE:
+        if self._has_own_paragraphs(page):
             return 0.0
         return self._repeated.share_under_headlines(page.sentences, headlines)
+
+    def _has_own_paragraphs(self, page: FetchedArticle) -> bool:
+        """Reports from a template share their sentences, as walls do, but put their paragraphs together anew."""
+        return len(page.paragraphs) > _FEW_PARAGRAPHS and self._repeated.share_on_pages(page.paragraphs, 2) < _LITTLE
 
     def _belongs_elsewhere(self, page: FetchedArticle) -> bool:
         if page.evidence.fit is None or page.is_insisted_on or self._has_idle_teasers:
@@ -239,6 +238,8 @@ class ArticleJudge:
 
     def _is_repeated(self, page: FetchedArticle, pages: float) -> bool:
         """Whether so many pages have this text. One that fits may have a sentence of its own beside it."""
+        if self._has_own_paragraphs(page):
+            return False
         return self._repeated.share_on_pages(page.sentences, pages) >= (1.0 if page.fits else _HALF)
 
     def _misfit(self, page: FetchedArticle) -> str | None:
