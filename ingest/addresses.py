@@ -24,7 +24,7 @@ _TOKEN = re.compile(r"(?=\D*+\d\D*+\d)(?=\d*+\D)(?:[0-9a-zA-Z]{16,}|[0-9a-f]{8}(
 _PARAMETER = re.compile(r"[;?&]([^=;?&/]+)=([^;?&/]*)")
 NAMES_ONE_STORY = re.compile(r"\d{5}|(?:[^\W\d]+[-_]){3}")
 """In a path: a long number, or a slug of several words."""
-_PLAIN_HOST = re.compile(r"https?://[a-z0-9.-]+/")
+_PLAIN_HOST = re.compile(r"https?://[a-z0-9.-]+(?::[1-5]\d{1,4})?/")
 _FOLDER_INDEX = re.compile(r"/index\.(?:html?|php)$")
 _ESCAPE = re.compile(r"%([0-9a-fA-F]{2})")
 _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
@@ -86,6 +86,7 @@ def site_of(url: str) -> str:
     return host.removesuffix(_DEFAULT_PORTS[parts.scheme]).removeprefix("www.")
 
 
+@lru_cache(maxsize=1024)
 def address_key(url: str, *, any_fragment: bool = False) -> str:
     """A resource's identity: equal for addresses that differ only in spelling.
 

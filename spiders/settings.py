@@ -70,6 +70,8 @@ _REPLACED_MIDDLEWARES: dict[str, int | None] = {
     f"{_OURS}.middlewares.IdentityMiddleware": 700,
     f"{_SCRAPYS}.httpcache.HttpCacheMiddleware": None,
 }
+# They are always off, and Scrapy would still import them, with a web server.
+_UNUSED_EXTENSIONS = ("scrapy.extensions.remote_control.RemoteControl", "scrapy.extensions.telnet.TelnetConsole")
 
 
 def configure(settings: BaseSettings, access: Access, is_mining: bool) -> None:
@@ -83,6 +85,7 @@ def configure(settings: BaseSettings, access: Access, is_mining: bool) -> None:
     ours = {
         "DOWNLOAD_HANDLERS": no_handlers | {"http": handler, "https": handler},
         "DOWNLOADER_MIDDLEWARES_BASE": default_settings.DOWNLOADER_MIDDLEWARES_BASE | _REPLACED_MIDDLEWARES,
+        "EXTENSIONS_BASE": settings.getdict("EXTENSIONS_BASE") | dict.fromkeys(_UNUSED_EXTENSIONS),
         "SITEMAP_MAXSIZE": chosen.get("DOWNLOAD_MAXSIZE", _SITEMAP_SIZE),
         "THEMECRAWL_COOKIES": access.cookies and str(access.cookies),
         "THEMECRAWL_DELAY": access.delay,

@@ -14,7 +14,7 @@ from themecrawl.ingest.formats.warc import Capture
 from themecrawl.ingest.labels import split_label
 from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.database import batches
-from themecrawl.ingest.library.rows import Packed, pack
+from themecrawl.ingest.library.packing import Packed, pack
 from themecrawl.ingest.records import Collection, Resource, Split
 from themecrawl.ingest.reservations import RESERVED, Purpose
 from themecrawl.ingest.wrappers.registry import Registry

@@ -12,7 +12,7 @@ from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.extraction.pagination.joining import join_pages
 from themecrawl.ingest.extraction.refusals import is_html
 from themecrawl.ingest.extraction.truncation import breaks_off
-from themecrawl.ingest.library.rows import Packed, pack
+from themecrawl.ingest.library.packing import Packed, pack
 from themecrawl.ingest.records import Article, RawPage, Resource
 from themecrawl.ingest.reservations import HEADER
 from themecrawl.ingest.wrappers.registry import Registry

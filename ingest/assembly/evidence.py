@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
-from themecrawl.ingest.library.rows import digest
+from themecrawl.ingest.library.packing import digest
 from themecrawl.ingest.records import Article
 
 _WORD = re.compile(r"[^\W\d_]{3,}")

@@ -17,8 +17,7 @@ from themecrawl.ingest.extraction.page import Page, text_of
 from themecrawl.ingest.extraction.refusals import is_html
 from themecrawl.ingest.extraction.truncation import breaks_off
 from themecrawl.ingest.labels import fold
-from themecrawl.ingest.library.crawls.frontier import Link
-from themecrawl.ingest.library.crawls.listings import PageCopy
+from themecrawl.ingest.library.packing import Link, PageCopy
 from themecrawl.ingest.records import Listing, RawPage
 from themecrawl.ingest.wrappers.registry import Registry
 

@@ -8,7 +8,7 @@ from themecrawl.ingest.formats.fields import FIELD_TYPES
 from themecrawl.ingest.formats.files import extension, plain_name, replacing
 from themecrawl.ingest.formats.jsonl import write_typed_json_lines
 from themecrawl.ingest.formats.tables import write_table
-from themecrawl.ingest.library.rows import address_identity, text_digest
+from themecrawl.ingest.library.packing import address_identity, text_digest
 from themecrawl.ingest.records import Collection, Kind, Resource
 
 Record = dict[str, Any]

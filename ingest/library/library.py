@@ -14,7 +14,8 @@ from themecrawl.ingest.labels import split_label
 from themecrawl.ingest.library.database import Database, batches
 from themecrawl.ingest.library.location import DATABASE_FILE, library_folder, refuse_anothers_folder
 from themecrawl.ingest.library.migrations import migrate
-from themecrawl.ingest.library.rows import Packed, address_identity, load_pages, load_resources, pack
+from themecrawl.ingest.library.packing import Packed, address_identity, pack
+from themecrawl.ingest.library.rows import load_pages, load_resources
 from themecrawl.ingest.library.schema.resources import resources
 from themecrawl.ingest.library.selection import EVERYTHING, Selection, usual_collection
 from themecrawl.ingest.library.storing import Origin, Stored, correct, store

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, Table, bindparam, select
 
 from themecrawl.ingest.labels import split_label
 from themecrawl.ingest.library.database import batches, upsert
-from themecrawl.ingest.library.rows import Packed, Values
+from themecrawl.ingest.library.packing import Packed, Values
 from themecrawl.ingest.library.schema.resources import assignments, contents, pages, rejections, resources, tags
 from themecrawl.ingest.library.tree import Folder, Tree
 from themecrawl.ingest.library.xml import mark_stale, xml_path

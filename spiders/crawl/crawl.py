@@ -8,7 +8,7 @@ from themecrawl.ingest.addresses import address_key
 from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.labels import fold
 from themecrawl.ingest.library.crawls import frontier
-from themecrawl.ingest.library.crawls.frontier import Link
+from themecrawl.ingest.library.packing import Link
 from themecrawl.spiders.crawl.articles.queue import ArticleQueue
 from themecrawl.spiders.crawl.articles.tasks import ArticleTask
 from themecrawl.spiders.crawl.belief.mending import mark_suspects

@@ -17,7 +17,7 @@ from themecrawl.ingest.library.bookmarks.entries import (
     write_entries,
 )
 from themecrawl.ingest.library.database import batches, upsert
-from themecrawl.ingest.library.rows import digest
+from themecrawl.ingest.library.packing import digest
 from themecrawl.ingest.library.schema.bookmarks import bookmark_edits, deleted_bookmarks
 from themecrawl.ingest.library.schema.resources import assignments, resources, tags
 from themecrawl.ingest.library.tree import Tree

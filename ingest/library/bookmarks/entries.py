@@ -8,7 +8,8 @@ from datetime import UTC, date, datetime, time
 from sqlalchemy import Connection, func, select
 
 from themecrawl.ingest.library.database import batches
-from themecrawl.ingest.library.rows import address_identity, load_resources, pack
+from themecrawl.ingest.library.packing import address_identity, pack
+from themecrawl.ingest.library.rows import load_resources
 from themecrawl.ingest.library.schema.bookmarks import bookmark_entries, bookmark_folders
 from themecrawl.ingest.library.schema.resources import resources
 from themecrawl.ingest.library.storing import Origin, store

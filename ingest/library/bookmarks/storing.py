@@ -23,7 +23,7 @@ from themecrawl.ingest.library.bookmarks.entries import (
 )
 from themecrawl.ingest.library.bookmarks.folders import describe_folder
 from themecrawl.ingest.library.database import batches
-from themecrawl.ingest.library.rows import pack
+from themecrawl.ingest.library.packing import pack
 from themecrawl.ingest.library.storing import Origin, Stored, store
 from themecrawl.ingest.library.tree import Tree
 from themecrawl.ingest.records import Article, Bookmark, Collection, RawPage, Resource

@@ -11,7 +11,7 @@ from themecrawl.ingest.errors import ThemecrawlError
 from themecrawl.ingest.labels import split_label
 from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.browsing.searchable import versions
-from themecrawl.ingest.library.rows import digest
+from themecrawl.ingest.library.packing import digest
 from themecrawl.ingest.library.schema.resources import assignments, rejections, resources
 from themecrawl.ingest.library.schema.review import reviews
 from themecrawl.ingest.library.storing import Origin, correct, mark_background, unassign

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from sqlalchemy import Connection, Text, cast, func, select
 
 from themecrawl.ingest.library import Library
-from themecrawl.ingest.library.rows import digest
+from themecrawl.ingest.library.packing import digest
 from themecrawl.ingest.library.schema.resources import assignments, contents, resources, tags
 from themecrawl.ingest.library.selection import Selection, filed_below
 from themecrawl.ingest.records import Collection

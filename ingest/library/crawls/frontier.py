@@ -8,13 +8,12 @@ from enum import StrEnum
 
 from sqlalchemy import ColumnElement, Connection, bindparam, func, select
 
-from themecrawl.ingest.addresses import site_of
 from themecrawl.ingest.library.database import batches
-from themecrawl.ingest.library.rows import Packed, Values, address_identity
+from themecrawl.ingest.library.packing import Link, Packed, Values
 from themecrawl.ingest.library.schema.crawls import addresses, listings, memberships, removed_sites
 from themecrawl.ingest.library.schema.resources import resources
 from themecrawl.ingest.library.tree import Tree
-from themecrawl.ingest.records import Collection, storable
+from themecrawl.ingest.records import Collection
 from themecrawl.ingest.reservations import RESERVED
 
 OUT_OF_RANGE = "outside the dates"
@@ -51,22 +50,6 @@ class Address:
     def with_attempt(self, today: date) -> "Address":
         """After a try that gave no whole article. All the tries of one day count as one."""
         return replace(self, attempts=self.attempts + (self.failed_on != today), failed_on=today)
-
-
-@dataclass(frozen=True, slots=True)
-class Link:
-    """An address as a listing gives it. Making one is costly, and a worker process can do it."""
-
-    url: str
-    identity: str
-    site: str
-    day: date | None = None
-    title: str | None = None
-
-    @classmethod
-    def to(cls, url: str, day: date | None = None, title: str | None = None) -> "Link":
-        headline = storable(title[:300]) if title else None
-        return cls(storable(url), address_identity(url), storable(site_of(url)), day, headline)
 
 
 _FIELDS = [field.name for field in fields(Address)]

@@ -1,7 +1,7 @@
 """Each listing's label, and how far it has been read."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from datetime import date, datetime
 from enum import StrEnum
 
@@ -12,7 +12,7 @@ from themecrawl.ingest.addresses import site_of
 from themecrawl.ingest.labels import fold, split_label
 from themecrawl.ingest.library.crawls import members, own_links
 from themecrawl.ingest.library.crawls.own_links import link_key
-from themecrawl.ingest.library.rows import address_identity
+from themecrawl.ingest.library.packing import PageCopy, address_identity
 from themecrawl.ingest.library.schema.crawls import listing_pages, listings
 from themecrawl.ingest.library.tree import Tree
 from themecrawl.ingest.records import RawPage, storable
@@ -51,18 +51,6 @@ class ListingState:
     synced: datetime | None = None
     named_by_articles: bool = False
     unverified: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class PageCopy:
-    """A listing's page as it is kept for replaying the crawl. Compressing is costly, and a worker can do it."""
-
-    requested_url: str
-    compressed: RawPage
-
-    @classmethod
-    def of(cls, requested_url: str, page: RawPage) -> "PageCopy":
-        return cls(requested_url, replace(page, body=zstandard.compress(page.body)))
 
 
 _FIELDS = [field.name for field in fields(ListingState)]

@@ -11,7 +11,7 @@ from themecrawl.ingest.addresses import without_sessions, without_tracking
 from themecrawl.ingest.library.crawls import members
 from themecrawl.ingest.library.crawls.frontier import Address, State, find_addresses
 from themecrawl.ingest.library.database import batches
-from themecrawl.ingest.library.rows import address_identity
+from themecrawl.ingest.library.packing import address_identity
 from themecrawl.ingest.library.schema.crawls import addresses, listings, memberships
 from themecrawl.ingest.library.schema.resources import assignments, folders, redirects, rejections, resources
 from themecrawl.ingest.library.storing import CRAWLED, Origin, assign, correct

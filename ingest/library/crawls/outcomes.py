@@ -8,7 +8,7 @@ from sqlalchemy import Connection, select
 from themecrawl.ingest.labels import split_label
 from themecrawl.ingest.library.crawls import members, own_links
 from themecrawl.ingest.library.crawls.frontier import Address, State, removed_among, save_addresses
-from themecrawl.ingest.library.rows import Packed
+from themecrawl.ingest.library.packing import Packed
 from themecrawl.ingest.library.schema.crawls import addresses
 from themecrawl.ingest.library.schema.resources import assignments, resources
 from themecrawl.ingest.library.storing import Origin, correct, mark_background, store

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, func, literal, select
 from themecrawl.ingest.addresses import page_key
 from themecrawl.ingest.labels import join_label, split_label
 from themecrawl.ingest.library.database import batches, upsert
-from themecrawl.ingest.library.rows import digest
+from themecrawl.ingest.library.packing import digest
 from themecrawl.ingest.library.schema.base import Moment
 from themecrawl.ingest.library.schema.crawls import addresses, listings, memberships, theme_links
 from themecrawl.ingest.library.schema.resources import resources

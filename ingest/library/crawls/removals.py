@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, Connection, select
 
-from themecrawl.ingest.library.crawls.frontier import Link, State, enlist
+from themecrawl.ingest.library.crawls.frontier import State, enlist
 from themecrawl.ingest.library.database import batches, upsert
+from themecrawl.ingest.library.packing import Link
 from themecrawl.ingest.library.schema.crawls import addresses, listings, removed_sites
 from themecrawl.ingest.library.schema.resources import resources
 from themecrawl.ingest.records import Collection

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from sqlalchemy import select
 
 from themecrawl.ingest.library import Library
-from themecrawl.ingest.library.rows import address_identity
+from themecrawl.ingest.library.packing import address_identity
 from themecrawl.ingest.library.schema.crawls import addresses
 from themecrawl.ingest.library.schema.resources import resources
 from themecrawl.ingest.records import Collection, Resource

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, select
 from themecrawl.ingest.formats.entries import Entry
 from themecrawl.ingest.library.datasets.filing import FolderFinder, check_names
 from themecrawl.ingest.library.datasets.stated_masks import StatedMasks
-from themecrawl.ingest.library.rows import Packed, pack, text_digest
+from themecrawl.ingest.library.packing import Packed, pack, text_digest
 from themecrawl.ingest.library.schema.resources import assignments, resources
 from themecrawl.ingest.library.storing import Origin, store, unassign
 from themecrawl.ingest.library.xml import mark_stale

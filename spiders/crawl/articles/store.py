@@ -12,7 +12,7 @@ from themecrawl.ingest.assembly.articles import WholeArticle
 from themecrawl.ingest.library.crawls.frontier import OUT_OF_RANGE, Address, State
 from themecrawl.ingest.library.crawls.mending import SUSPECTED_WALL
 from themecrawl.ingest.library.crawls.outcomes import Outcome, commit_outcomes
-from themecrawl.ingest.library.rows import pack
+from themecrawl.ingest.library.packing import pack
 from themecrawl.ingest.records import Resource, storable
 from themecrawl.ingest.workers.progress import OnProgress
 from themecrawl.spiders.crawl.articles.tasks import DAYS_TO_FAIL, ArticleTask

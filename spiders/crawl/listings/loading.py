@@ -9,7 +9,7 @@ from functools import partial
 from themecrawl.ingest.addresses import site_of
 from themecrawl.ingest.assembly.listings import ListingPage, links_of
 from themecrawl.ingest.library.crawls import frontier
-from themecrawl.ingest.library.crawls.frontier import Link
+from themecrawl.ingest.library.packing import Link
 from themecrawl.ingest.records import Listing
 from themecrawl.spiders.crawl.articles.tasks import is_due
 from themecrawl.spiders.crawl.context import Context

@@ -5,9 +5,10 @@ from dataclasses import replace
 from datetime import UTC, date, datetime
 
 from themecrawl.ingest.library.crawls import Transaction, frontier, listings, members
-from themecrawl.ingest.library.crawls.frontier import Address, Link
+from themecrawl.ingest.library.crawls.frontier import Address
 from themecrawl.ingest.library.crawls.listings import WHOLE_SITE, ListingState
 from themecrawl.ingest.library.crawls.member_lists import MemberList
+from themecrawl.ingest.library.packing import Link
 from themecrawl.ingest.library.storing import Origin
 from themecrawl.ingest.library.tree import Tree
 from themecrawl.spiders.crawl.listings.paging import AT_END, LABEL_REMOVED, NO_FURTHER, NOTHING_NEW, TOO_OLD

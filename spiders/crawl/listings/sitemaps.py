@@ -7,8 +7,7 @@ from datetime import date, timedelta
 from itertools import pairwise
 
 from themecrawl.ingest.assembly.listings import ListingPage, read_listing_page
-from themecrawl.ingest.library.crawls.frontier import Link
-from themecrawl.ingest.library.crawls.listings import PageCopy
+from themecrawl.ingest.library.packing import Link, PageCopy
 from themecrawl.ingest.records import Listing
 from themecrawl.spiders.crawl.context import Context
 from themecrawl.spiders.crawl.plan import ThemeSource

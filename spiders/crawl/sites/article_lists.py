@@ -7,7 +7,7 @@ from urllib.parse import urljoin
 from themecrawl.ingest.addresses import address_key
 from themecrawl.ingest.extraction.identity import is_front_page, is_same_site
 from themecrawl.ingest.extraction.listings.theme_addresses import follows_theme_word, is_listing_address, theme_key
-from themecrawl.ingest.library.crawls.frontier import Link
+from themecrawl.ingest.library.packing import Link
 from themecrawl.spiders.crawl.discovery import SiteThemes
 from themecrawl.spiders.crawl.listings.sitemaps import SitemapReading, read_sitemaps
 from themecrawl.spiders.crawl.plan import ThemeSource

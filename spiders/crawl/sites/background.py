@@ -7,8 +7,8 @@ from urllib.parse import urljoin
 
 from themecrawl.ingest.assembly.listings import read_listing_page
 from themecrawl.ingest.library.crawls import frontier, listings, members
-from themecrawl.ingest.library.crawls.frontier import Link
 from themecrawl.ingest.library.crawls.listings import WHOLE_SITE
+from themecrawl.ingest.library.packing import Link
 from themecrawl.ingest.records import Theme
 from themecrawl.spiders.crawl.articles.tasks import ArticleTask
 from themecrawl.spiders.crawl.discovery import discover_themes

@@ -7,8 +7,9 @@ from functools import partial
 from math import ceil
 
 from themecrawl.ingest.library.crawls import Transaction, members
-from themecrawl.ingest.library.crawls.frontier import Address, Link
+from themecrawl.ingest.library.crawls.frontier import Address
 from themecrawl.ingest.library.crawls.own_links import link_key
+from themecrawl.ingest.library.packing import Link
 from themecrawl.ingest.library.storing import Origin
 from themecrawl.ingest.records import Theme
 from themecrawl.spiders.crawl.articles.tasks import ArticleTask

@@ -8,7 +8,8 @@ from themecrawl.ingest.assembly.listings import ListingPage, read_listing_page
 from themecrawl.ingest.extraction.listings.template import SiteTemplate
 from themecrawl.ingest.extraction.listings.theme_addresses import shape_of
 from themecrawl.ingest.library.crawls import Transaction, frontier, members, own_links
-from themecrawl.ingest.library.crawls.frontier import Address, Link
+from themecrawl.ingest.library.crawls.frontier import Address
+from themecrawl.ingest.library.packing import Link
 from themecrawl.ingest.records import Listing
 from themecrawl.spiders.crawl.belief.own_links import proven_shapes
 from themecrawl.spiders.crawl.lanes import Lanes

@@ -6,9 +6,9 @@ from datetime import timedelta
 
 from themecrawl.ingest.extraction.listings.theme_addresses import shape_of
 from themecrawl.ingest.library.crawls import Transaction, frontier, listings, members, own_links
-from themecrawl.ingest.library.crawls.frontier import Link
 from themecrawl.ingest.library.crawls.listings import WHOLE_SITE
 from themecrawl.ingest.library.crawls.member_lists import MemberList
+from themecrawl.ingest.library.packing import Link
 from themecrawl.ingest.library.tree import Tree
 from themecrawl.ingest.records import Collection
 from themecrawl.spiders.crawl.articles.queue import ArticleQueue

@@ -8,7 +8,7 @@ from alembic import command
 import themecrawl
 from tests.api.bookmarks.browser_file import MAILS, exported
 from themecrawl.ingest.library.migrations import configuration, migrate
-from themecrawl.ingest.library.rows import address_identity
+from themecrawl.ingest.library.packing import address_identity
 from themecrawl.ingest.library.schema import metadata
 
 SAVED = datetime(2020, 1, 1)

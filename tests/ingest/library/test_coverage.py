@@ -8,8 +8,9 @@ from hypothesis.extra.numpy import array_shapes, arrays
 
 from themecrawl import Article, Library, Resource, Theme, export, import_files, merge_labels
 from themecrawl.ingest.library.crawls.coverage import unknown_pairs
-from themecrawl.ingest.library.crawls.frontier import Link, enlist
+from themecrawl.ingest.library.crawls.frontier import enlist
 from themecrawl.ingest.library.crawls.own_links import keep_links
+from themecrawl.ingest.library.packing import Link
 from themecrawl.ingest.library.schema.crawls import listings
 from themecrawl.ingest.masks import UnknownPairs
 

@@ -11,7 +11,7 @@ from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.crawls.captures import PackedPages, numbers_with_pages, packed_pages, unpacked
 from themecrawl.ingest.library.crawls.frontier import removed_among
 from themecrawl.ingest.library.database import batches
-from themecrawl.ingest.library.rows import Packed, pack
+from themecrawl.ingest.library.packing import Packed, pack
 from themecrawl.ingest.library.selection import EVERYTHING, Selection
 from themecrawl.ingest.records import Article, Collection, RawPage, Resource
 from themecrawl.ingest.workers.pages import OVERRAN, map_pages, page_executor

@@ -19,7 +19,7 @@ from themecrawl.ingest.formats.corpus import Format, file_format, open_rows
 from themecrawl.ingest.formats.entries import Entries, Row
 from themecrawl.ingest.formats.exports import to_record
 from themecrawl.ingest.formats.layout import Layout, column_key
-from themecrawl.ingest.library.rows import address_identity
+from themecrawl.ingest.library.packing import address_identity
 from themecrawl.ingest.records import Resource
 
 _LABEL_COLUMNS = ("predicted_labels", "predictions", "prediction", "labels", "label")

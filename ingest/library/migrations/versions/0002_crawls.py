@@ -4,7 +4,7 @@ import sqlalchemy as sa
 from alembic import op
 
 from themecrawl.ingest.addresses import site_of
-from themecrawl.ingest.library.rows import address_identity
+from themecrawl.ingest.library.packing import address_identity
 
 revision = "0002"
 down_revision = "0001"
