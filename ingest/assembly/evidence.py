@@ -12,8 +12,9 @@ _WORD = re.compile(r"[^\W\d_]{3,}")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]+")
 _MARKS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0903\u093a-\u094f\u3099\u309a]")
 """Accents, and the vowel signs of Hebrew, Arabic and Devanagari, which would cut a word into pieces."""
-_SPELLED_UMLAUT = re.compile("(?<=[aou])e")
-_SENTENCE_END = re.compile(r"(?<=[.!?؟।])\s+|(?<=[。！？])")
+_SPELLED_UMLAUT = re.compile("e(?<=[aou]e)")
+_SENTENCE_END = re.compile(r"([.!?؟।。！？])(?:\s|(?<=[。！？]))")
+_DIGIT = re.compile(r"\d")
 _SERIAL_NUMBER = re.compile(r"\b(?=[\w-]{6})[\w-]*\d[\w-]*")
 
 LONGEST_NOTICE = 1500
@@ -73,12 +74,13 @@ def paragraphs_of(article: Article) -> set[str]:
     text = "\n".join(article.paragraphs)[:_TEXT_READ]
     if article.title:
         text = text.replace(article.title, "")
-    paragraphs = _SERIAL_NUMBER.sub("", text).split("\n")
+    paragraphs = (_SERIAL_NUMBER.sub("", line) if _DIGIT.search(line) else line for line in text.split("\n"))
     return {paragraph.strip() for paragraph in paragraphs} - {""}
 
 
 def sentences_in(paragraphs: set[str]) -> set[str]:
-    return {sentence.strip() for paragraph in paragraphs for sentence in _SENTENCE_END.split(paragraph)} - {""}
+    sentences = _SENTENCE_END.sub("\\1\n", "\n".join(paragraphs)).split("\n")
+    return set(map(str.strip, sentences)) - {""}
 
 
 def continues(first: Article, later: Article) -> bool:

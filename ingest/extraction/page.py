@@ -19,7 +19,7 @@ MAX_SIZE = 16_000_000
 MAX_TAGS = 500_000
 
 # Most addresses are so plain that joining and checking them would change nothing.
-_ORIGIN = re.compile(r"https?://[a-z0-9-]+(?:\.[a-z0-9-]+)+(?::[1-9]\d{1,3})?(?=/|\Z)")
+_ORIGIN = re.compile(r"https?://[a-z0-9-]+(?:\.[a-z0-9-]+)+(?::[1-9]\d{1,3}|:[1-5]\d{4})?(?=/|\Z)")
 _PLAIN = re.compile(
     rf"(?P<origin>{_ORIGIN.pattern})?(?:/[\w%-][\w%.,~+-]*)*/?(?:\?[\w%.,~+=&/:-]+)?(?:#[\w-]+)?", re.ASCII
 )

@@ -31,6 +31,7 @@ LONGEST_BRIEF_TASK = 120
 # A worker never imports the caller's main module, so neither a notebook nor a script needs a guard.
 _BOOTSTRAP = f"import sys; sys.path[:] = sys.argv[3:]; from {__name__} import serve; serve(*sys.argv[1:3])"
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000  # A page makes thousands, and they end with it.
 _nowhere: list[int] = []
 """In a worker, the file that takes the traceback of a task that ran out of time."""
 
@@ -139,6 +140,7 @@ def serve(preload: str, time_limit: str) -> None:
         with suppress(ImportError):  # The first task that needs the module reports it.
             importlib.import_module(module)
     gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()
     with suppress(BrokenPipeError):
         while True:
