@@ -120,8 +120,12 @@ def test_a_name_that_turns_private_is_not_followed(public, site, names, honest_a
 def test_the_themes_of_a_public_index_do_not_count_as_typed(library, public, site, names):
     def turn_private(_):
         names["news.test"] = [PRIVATE]
-        return "<main><ul>" + "".join(f'<li><a href="/topics/{n}">{n}</a></li>' for n in ("Gas", "Oil", "Wind"))
+        links = "".join(f'<li><a href="/topics/{n}">{n}</a></li>' for n in ("Gas", "Oil", "Wind"))
+        return 200, closing, f"<main><ul>{links}"
 
+    # A connection that stayed open would still lead to the public site, and no name would be looked up.
+    closing = {"Connection": "close"}
+    public.pages["/robots.txt"] = public.pages["/.well-known/tdmrep.json"] = (404, closing, "")
     public.pages["/topics/"] = turn_private
     with pytest.raises(CrawlFailed, match="private address"):
         crawl(library, site=f"{public.url}/topics/", match="*")

@@ -42,7 +42,8 @@ def test_a_site_is_crawled_and_refreshed_in_few_requests(wordpress, library, set
     assert len(wordpress.requests()) < 0.45 * len(STORIES)
     wordpress.configure(**setup)
     themecrawl.crawl(library, site=url, delay=0)
-    assert len(wordpress.requests()) <= 10
+    # Whether WordPress redirects these two depends on the permalinks that it has had before.
+    assert sum("robots.txt" not in path and "tdmrep" not in path for path in wordpress.requests()) <= 7
     assert records(library) == truth(PUBLIC)
 
 
