@@ -13,17 +13,14 @@ _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3
 _MARKS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0903\u093a-\u094f\u3099\u309a]")
 """Accents, and the vowel signs of Hebrew, Arabic and Devanagari, which would cut a word into pieces."""
 _SPELLED_UMLAUT = re.compile("e(?<=[aou]e)")
-_SENTENCE_END = re.compile(r"([.!?؟।。！？])(?:\s|(?<=[。！？]))")
-_DIGIT = re.compile(r"\d")
-_SERIAL_NUMBER = re.compile(r"\b(?=[\w-]{6})[\w-]*\d[\w-]*")
 
 LONGEST_NOTICE = 1500
 """Characters. Walls and notices are shorter, and seven in eight stories are longer."""
+TEXT_READ = 6000
+"""Characters. A story has named its subject by then."""
 
 _STEM = 6
 """Words that begin with the same letters count as one, however they are inflected."""
-_TEXT_READ = 6000
-"""Characters. A story has named its subject by then."""
 _FEWEST_TERMS = 3
 """Fewer, as in a kicker or "Read more", can speak for a page but not against it."""
 _SAME_SUBJECT = 0.25
@@ -49,7 +46,7 @@ def weigh(article: Article, url: str, teaser: str | None) -> Evidence:
     body = "\n".join(article.paragraphs)
     path = unquote(urlsplit(url).path)
     headline = _plain(article.title)
-    text = _plain(body[:_TEXT_READ])
+    text = _plain(body[:TEXT_READ])
     # A notice may quote the address or the headline that was asked for.
     page = f"{headline} {_plain(article.summary)} {text}".replace(_plain(path), " ")
     echo = _telling_share(_terms(article.title), text.replace(headline, " ") if headline else text)
@@ -69,27 +66,13 @@ def weigh(article: Article, url: str, teaser: str | None) -> Evidence:
     return Evidence(fit, headline_fit, echo, digest(body or url))
 
 
-def paragraphs_of(article: Article) -> set[str]:
-    """The text's paragraphs, without what a wall changes from page to page: the headline and serial numbers."""
-    text = "\n".join(article.paragraphs)[:_TEXT_READ]
-    if article.title:
-        text = text.replace(article.title, "")
-    paragraphs = (_SERIAL_NUMBER.sub("", line) if _DIGIT.search(line) else line for line in text.split("\n"))
-    return {paragraph.strip() for paragraph in paragraphs} - {""}
-
-
-def sentences_in(paragraphs: set[str]) -> set[str]:
-    sentences = _SENTENCE_END.sub("\\1\n", "\n".join(paragraphs)).split("\n")
-    return set(map(str.strip, sentences)) - {""}
-
-
 def continues(first: Article, later: Article) -> bool:
     """Whether a page may be a later one of an article, and not a wall or a notice.
 
     It may have a heading of its own. Then it still has the article's day, its address, a story's length or its subject.
     """
     subject = _terms(first.title)
-    later_text = later.text[:_TEXT_READ]
+    later_text = later.text[:TEXT_READ]
     if not later.title or not subject or _share(subject, _plain(f"{later.title} {later_text}")) >= _SAME_SUBJECT:
         return True
     if first.day and later.day:

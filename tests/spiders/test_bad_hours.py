@@ -20,7 +20,7 @@ from tests.spiders.gazette import (
     newest_first,
     page,
 )
-from tests.spiders.newsroom import canonical, day_of, labels, next_page
+from tests.spiders.newsroom import canonical, day_of, labels, next_day, next_page
 from themecrawl import Wrapper, merge_labels, remove_label, restore_label, status
 
 WALL_PARAGRAPHS = [WALL_TEXT, WALL_TEXTS["German"], WALL_TEXTS["Arabic"]]
@@ -67,10 +67,24 @@ def test_any_history_of_faults_and_changes_ends_as_a_healthy_one(library, site, 
     assert site.missing(library) == []
 
 
-def test_a_page_that_had_lost_its_pager_is_not_the_end_for_good(library, site):
-    site.crawl(library, lambda path: path.endswith("page=2") and site.healthy(path, with_pager=False))
+@pytest.mark.parametrize("number", [2, 3])
+def test_a_full_page_that_has_lost_its_pager_is_not_the_end(library, site, number):
+    site.publish(30)
+    report = crawl_truthfully(
+        site, library, lambda path: path.endswith(f"page={number}") and site.healthy(path, with_pager=False)
+    )
+    assert not any(theme.is_complete for theme in report.themes)
     crawl_truthfully(site, library)
     assert site.missing(library) == []
+
+
+@pytest.mark.parametrize("beyond", [None, "", "?page=2"])
+def test_a_full_last_page_is_the_end_whether_the_site_has_no_next_or_repeats_one(library, site, beyond):
+    site.stories = [story for story in site.stories if "Energy" in story.labels][:8]
+    site.themes = site.themes[:1]
+    fault = {"/topic/energy/?page=3": beyond is not None and site.healthy(f"/topic/energy/{beyond}")}.get
+    assert crawl_truthfully(site, library, fault).themes[0].is_complete
+    assert site.asked().count("/topic/energy/?page=3") == 1
 
 
 @pytest.mark.parametrize("depth", [None, 2, 50])
@@ -258,6 +272,26 @@ def test_a_wall_under_each_headline_is_told_once_it_has_come_three_times(library
         site.crawl(library, lambda path: path == site.stories[-1].path and site.stories[-1].html([WALL_TEXT] * 2))
     crawl_truthfully(site, library)
     assert site.missing(library) == []
+
+
+def test_a_lone_wall_under_its_headline_gives_way_to_the_story_on_the_next_day(any_library, site):
+    story = site.stories[-1]
+    site.crawl(any_library, {story.path: story.html([WALL_TEXT] * 2)}.get)
+    next_day(any_library)
+    crawl_truthfully(site, any_library)
+    assert site.missing(any_library) == []
+
+
+@pytest.mark.parametrize("is_walled_then", [False, True])
+def test_a_brief_that_says_nothing_of_its_headline_is_read_once_more_and_kept(library, site, is_walled_then):
+    story = site.stories[-1]
+    story.paragraphs = ["The ferry will run again from Monday, after six weeks in dry dock, its owners have said."] * 2
+    for is_next_day, requests in [(False, 1), (False, 1), (True, 2), (True, 2)]:
+        if is_next_day:
+            next_day(library)
+        wall = is_next_day and is_walled_then and story.html([WALL_TEXT] * 2)
+        crawl_truthfully(site, library, {story.path: wall}.get)
+        assert site.asked().count(story.path) == requests
 
 
 def test_a_rewritten_headline_is_stored_on_request(library, site):

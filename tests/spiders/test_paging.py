@@ -68,7 +68,7 @@ def test_a_deeper_crawl_goes_on_where_the_last_one_stopped(library, site):
     assert state(library).covered_until == date.today()
     site.visits.clear()
     crawl(library, theme)
-    assert site.asked("/theme") == ["/theme/energy/", *(f"/theme/energy/?p={page}" for page in (3, 4, 5))]
+    assert site.asked("/theme") == ["/theme/energy/", *(f"/theme/energy/?p={page}" for page in (3, 4, 5, 6))]
     assert (library.count(), state(library).stopped, state(library).exhausted) == (20, "last page", True)
 
 

@@ -20,7 +20,7 @@ from themecrawl.ingest.records import Article, Collection, RawPage, Theme
 from themecrawl.ingest.systems.made_pages import is_made
 from themecrawl.spiders.crawl.articles.reading import ArticleReader
 from themecrawl.spiders.crawl.articles.store import DROPPED, ArticleStore, Believed
-from themecrawl.spiders.crawl.articles.tasks import ArticleTask, is_due
+from themecrawl.spiders.crawl.articles.tasks import UNCONFIRMED, ArticleTask, is_due
 from themecrawl.spiders.crawl.belief.articles import ArticleJudge, FetchedArticle
 from themecrawl.spiders.crawl.context import Context
 from themecrawl.spiders.crawl.lanes import Lanes
@@ -49,6 +49,7 @@ class _Read:
     candidate: FetchedArticle
     etag: str | None
     last_modified: str | None
+    is_from_api: bool
 
 
 @dataclass(slots=True)
@@ -187,10 +188,10 @@ class ArticleQueue:
             self.store.note_failure(task, Disbelieved(address.url, _CUT_SHORT))
             return []
         candidate = self._candidate(task, download, whole.article)
-        read = _Read(task, whole, candidate, _header(download, "etag"), _header(download, "last-modified"))
+        is_from_api = ticket.prefetched is not None and is_made(download.page.body)
+        read = _Read(task, whole, candidate, _header(download, "etag"), _header(download, "last-modified"), is_from_api)
         site = self._site(task)
         site.judge.see(candidate)
-        is_from_api = ticket.prefetched is not None and is_made(download.page.body)
         if is_from_api or candidate.is_plainly_true:
             return self._believe(read)
         site.held.append(read)
@@ -258,7 +259,7 @@ class ArticleQueue:
         return self._believe(read, judge.may_be_stub(read.candidate))
 
     def _believe(self, read: _Read, may_be_stub: bool = False) -> list[Item]:
-        """An article that may not be whole is stored with an attempt, so that a later run asks for it again."""
+        """An article that may not be whole, or may be a wall, is stored with an attempt, to be asked for again."""
         task = read.task
         address = task.address
         article = read.whole.article
@@ -266,19 +267,19 @@ class ArticleQueue:
             self.store.note_out_of_range(address, article.day)
             return []
         body_digest = read.candidate.evidence.body_digest
-        if may_be_stub and _is_whole(address) and body_digest != address.body_digest:
+        is_new_text = body_digest != address.body_digest
+        may_be_wall = is_new_text and read.candidate.may_be_lone_wall and not read.is_from_api
+        is_second_look = address.reason == UNCONFIRMED
+        is_worse = may_be_stub and is_new_text and (_is_whole(address) or is_second_look)
+        if is_worse or (may_be_wall and is_second_look):
             self.store.note_failure(task, Disbelieved(address.url, _CUT_SHORT))
             return []
-        if article.cut_short or (may_be_stub and not _is_whole(address)):
-            # Failures before it was first stored say nothing about its text.
-            counted = address if address.resource_id else replace(address, attempts=0, failed_on=None)
-            address = counted.with_attempt(date.today())
-        else:
-            address = replace(address, attempts=0)
+        may_be_partial = article.cut_short or (may_be_stub and not _is_whole(address))
+        address = _with_doubt(address) if may_be_partial or may_be_wall else replace(address, attempts=0)
         address = replace(
             address,
             state=State.STORED,
-            reason=None,
+            reason=UNCONFIRMED if may_be_wall and not may_be_partial else None,
             day=article.day,
             body_digest=body_digest,
             etag=read.etag,
@@ -300,6 +301,12 @@ class ArticleQueue:
 def _is_whole(address: Address) -> bool:
     """Whether it has an article that is neither cut short nor in doubt."""
     return bool(address.resource_id) and address.state is State.STORED and not address.attempts
+
+
+def _with_doubt(address: Address) -> Address:
+    """Failures before an article was first stored say nothing about its text."""
+    counted = address if address.resource_id else replace(address, attempts=0, failed_on=None)
+    return counted.with_attempt(date.today())
 
 
 def _conditions(address: Address) -> dict[str, str]:

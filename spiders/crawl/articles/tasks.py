@@ -19,6 +19,9 @@ DAYS_TO_REFUSE = 3
 DAYS_CUT_SHORT = 2
 """So may a paywall be."""
 
+UNCONFIRMED = "its text says nothing of its headline"
+"""Such an article is read again on another day, when a wall would be gone."""
+
 _OF_CONTENT = (Refusal.CONSENT_WALL, Refusal.LISTING, Refusal.NO_TEXT, Refusal.NOT_HTML)
 
 
@@ -65,8 +68,7 @@ def is_due(address: Address, settings: CrawlSettings) -> bool:
     if address.state is State.PENDING or address.reason == OUT_OF_RANGE:
         return True
     if address.resource_id:
-        is_cut_short = address.attempts > 0
-        return settings.recheck or (is_cut_short and (settings.retry or address.attempts < DAYS_CUT_SHORT))
+        return settings.recheck or (address.attempts > 0 and (settings.retry or _deserves_second_look(address)))
     if settings.retry or address.state in (State.FAILED, State.STORED):
         return True
     if address.reason in _OF_CONTENT:
@@ -74,6 +76,11 @@ def is_due(address: Address, settings: CrawlSettings) -> bool:
     if address.reason == RESERVED:
         return bool(settings.purpose)
     return address.reason in (FORBIDDEN, PRIVATE)  # Asking these two again costs the site nothing.
+
+
+def _deserves_second_look(address: Address) -> bool:
+    is_too_early = address.reason == UNCONFIRMED and address.failed_on == date.today()
+    return address.attempts < DAYS_CUT_SHORT and not is_too_early
 
 
 def _merged(one: ArticleTask, other: ArticleTask) -> ArticleTask:

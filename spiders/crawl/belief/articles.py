@@ -9,11 +9,11 @@ from functools import cached_property
 from urllib.parse import parse_qsl, urlsplit
 
 from themecrawl.ingest.addresses import address_key
-from themecrawl.ingest.assembly.evidence import LONGEST_NOTICE, Evidence, paragraphs_of, sentences_in
+from themecrawl.ingest.assembly.evidence import LONGEST_NOTICE, Evidence
 from themecrawl.ingest.labels import fold
 from themecrawl.ingest.library.crawls.mending import MANY
 from themecrawl.ingest.records import Article, ArticleKind
-from themecrawl.spiders.crawl.belief.repeats import RepeatedSentences, share_of
+from themecrawl.spiders.crawl.belief.repeats import ComparedText, RepeatedTexts, share_of
 from themecrawl.spiders.download.failures import Declined, Disbelieved, Failure
 
 ONE_TEXT = "a wall: many addresses have this text"
@@ -34,8 +34,6 @@ SHORTEST_WALL = 100
 _OWN_ECHO = 0.6
 """A text that takes up so much of its headline is that story's, wherever else it stands."""
 _ELLIPSES = ("…", "...", "…]", "...]")
-_FEW_PARAGRAPHS = 3
-_LITTLE = 0.4
 _HALF = 0.5
 _NEARLY_ALL = 0.8
 _ENOUGH = 5
@@ -60,12 +58,8 @@ class FetchedArticle:
     """It has come back on several days, or the user asks for it with --retry."""
 
     @cached_property
-    def paragraphs(self) -> set[str]:
-        return paragraphs_of(self.article)
-
-    @cached_property
-    def sentences(self) -> set[str]:
-        return sentences_in(self.paragraphs)
+    def text(self) -> ComparedText:
+        return ComparedText.of(self.article)
 
     @property
     def fits(self) -> bool:
@@ -90,6 +84,11 @@ class FetchedArticle:
     @property
     def is_long(self) -> bool:
         return len(self.article.text) > LONGEST_NOTICE
+
+    @property
+    def may_be_lone_wall(self) -> bool:
+        """One real story in seventy looks so too, and only another day tells them apart."""
+        return self.ignores_headline and not self.is_long
 
     @property
     def is_redirected(self) -> bool:
@@ -119,7 +118,7 @@ class ArticleJudge:
     """Compares one site's pages in one run. What is not plain at once is judged after more pages have been seen."""
 
     def __init__(self) -> None:
-        self._repeated = RepeatedSentences()
+        self._repeated = RepeatedTexts()
         self._wall_sentences: set[str] = set()
         self._redirects: Counter[str] = Counter()
         self._fitting_titles: set[int] = set()
@@ -141,8 +140,8 @@ class ArticleJudge:
 
     def know_witness(self, stored: Article, today: Article) -> None:
         """Learn from a known story's page. What it shows in place of its text is a wall."""
-        before = sentences_in(paragraphs_of(stored))
-        now = sentences_in(paragraphs_of(today))
+        before = ComparedText.of(stored).sentences
+        now = ComparedText.of(today).sentences
         if share_of(before, now.__contains__) < _NEARLY_ALL:
             self._wall_sentences |= now - before
         self._dated_pages += bool(stored.day)
@@ -153,7 +152,7 @@ class ArticleJudge:
         self._dated_pages += bool(page.article.day)
         self._texts.add(hash(page.evidence.body_digest))
         if not page.is_plainly_true:
-            self._repeated.add(page.sentences | page.paragraphs, title)
+            self._repeated.add(page.text, title)
         if page.fits_plainly:
             self._homes.setdefault(page.evidence.body_digest, page.article.url)
         elif page.is_redirected:
@@ -184,19 +183,19 @@ class ArticleJudge:
 
         A lead above a wall looks just as a brief above a standing paragraph does. Only another day tells them apart.
         """
-        if page.is_long or sum(map(len, page.sentences)) < SHORTEST_WALL:
+        if page.is_long or page.text.length < SHORTEST_WALL:
             return False
-        return self._share_under_headlines(page, MANY) >= _HALF
+        return self._repeated.share_under_headlines(page.text, MANY) >= _HALF
 
     def _may_be_wall(self, page: FetchedArticle) -> bool:
         if page.is_long:
             return False
-        is_shared = self._share_under_headlines(page, 2) >= _HALF
+        is_shared = self._repeated.share_under_headlines(page.text, 2) >= _HALF
         is_vouched_for = page.has_promised_headline or page.is_corroborated or (page.fits and page.article.day)
         return is_shared or page.ignores_headline or not is_vouched_for
 
     def _wall(self, page: FetchedArticle) -> str | None:
-        if not self._wall_sentences.isdisjoint(page.sentences) or self._is_wall_under_headline(page):
+        if not self._wall_sentences.isdisjoint(page.text.sentences) or self._is_wall_under_headline(page):
             return ONE_TEXT
         if self.may_be_stub(page) and any(text.endswith(_ELLIPSES) for text in page.article.paragraphs[:-1]):
             return ONE_TEXT
@@ -215,20 +214,12 @@ class ArticleJudge:
         """Whether other headlines have the same text, which is not about this one. Videos may share a blurb."""
         if (page.evidence.echo or 0) >= _OWN_ECHO or page.article.kind is not ArticleKind.ARTICLE:
             return False
-        if sum(map(len, page.sentences)) < SHORTEST_WALL:
+        if page.text.length < SHORTEST_WALL:
             headlines = max(MANY, _CROWD * self._pages)
         else:
             headlines = 2 if page.ignores_headline and not page.is_insisted_on else MANY
-        return self._share_under_headlines(page, headlines) >= (1.0 if page.echoes_headline else _NEARLY_ALL)
-
-    def _share_under_headlines(self, page: FetchedArticle, headlines: float) -> float:
-        if self._has_own_paragraphs(page):
-            return 0.0
-        return self._repeated.share_under_headlines(page.sentences, headlines)
-
-    def _has_own_paragraphs(self, page: FetchedArticle) -> bool:
-        """Reports from a template share their sentences, as walls do, but put their paragraphs together anew."""
-        return len(page.paragraphs) > _FEW_PARAGRAPHS and self._repeated.share_on_pages(page.paragraphs, 2) < _LITTLE
+        share = self._repeated.share_under_headlines(page.text, headlines)
+        return share >= (1.0 if page.echoes_headline else _NEARLY_ALL)
 
     def _belongs_elsewhere(self, page: FetchedArticle) -> bool:
         if page.evidence.fit is None or page.is_insisted_on or self._has_idle_teasers:
@@ -238,9 +229,7 @@ class ArticleJudge:
 
     def _is_repeated(self, page: FetchedArticle, pages: float) -> bool:
         """Whether so many pages have this text. One that fits may have a sentence of its own beside it."""
-        if self._has_own_paragraphs(page):
-            return False
-        return self._repeated.share_on_pages(page.sentences, pages) >= (1.0 if page.fits else _HALF)
+        return self._repeated.share_on_pages(page.text, pages) >= (1.0 if page.fits else _HALF)
 
     def _misfit(self, page: FetchedArticle) -> str | None:
         if page.fits or self._has_idle_teasers:

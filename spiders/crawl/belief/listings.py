@@ -12,6 +12,7 @@ from themecrawl.ingest.assembly.listings import ListingPage
 from themecrawl.ingest.extraction.identity import is_front_page
 from themecrawl.ingest.extraction.listings.spelling import spelling
 from themecrawl.ingest.extraction.listings.theme_addresses import shape_of, slugs_of, spells, theme_key
+from themecrawl.ingest.extraction.pagination import pagers
 from themecrawl.ingest.labels import split_label
 from themecrawl.ingest.library.crawls.listings import ListingState
 from themecrawl.ingest.library.crawls.mending import MANY
@@ -188,7 +189,22 @@ def doubt_later_page(
     return NOT_THIS_THEME if len(new_words) >= (_PHRASE if is_named else 1) else None
 
 
-def page_number(url: str) -> int:
+def is_before_offered_page(listing: Listing, first: Listing) -> bool:
+    """Whether the first page's pager has offered a higher number than this page's."""
+    if first.furthest_url in (None, first.next_url):
+        return False
+    return 0 < _page_number(listing.url) < _page_number(first.furthest_url or "")
+
+
+def following_page(url: str) -> str | None:
+    """The address with the next page number, if its last number is one."""
+    number = _page_number(url)
+    if not number or pagers.page_number(pagers.address_parts(url)) != number:
+        return None
+    return str(number + 1).join(url.rsplit(str(number), 1))
+
+
+def _page_number(url: str) -> int:
     """The last number in a later page's address, or 0."""
     parts = urlsplit(url)
     numbers = re.findall(r"\d{1,9}", unquote(f"{parts.path}?{parts.query}"))
@@ -217,7 +233,7 @@ def _new_words(listing: Listing, earlier: Sequence[Listing]) -> set[str]:
 
 
 def _shows_page_number(listing: Listing, url: str) -> bool:
-    return any(str(page_number(url)) in re.findall(r"\d+", text) for text in _main_captions(listing))
+    return any(str(_page_number(url)) in re.findall(r"\d+", text) for text in _main_captions(listing))
 
 
 def _main_captions(listing: Listing) -> list[str]:

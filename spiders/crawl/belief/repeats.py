@@ -1,35 +1,74 @@
-"""Counts the sentences that recur on a site's pages. A wall is a text that stands at many addresses."""
+"""Counts the sentences and paragraphs that recur on a site's pages. A wall is a text that stands at many addresses."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Self
+
+from themecrawl.ingest.assembly.evidence import TEXT_READ
+from themecrawl.ingest.records import Article
+
+_SENTENCE_END = re.compile(r"([.!?؟।。！？])(?:\s|(?<=[。！？]))")
+_DIGIT = re.compile(r"\d")
+_SERIAL_NUMBER = re.compile(r"\b(?=[\w-]{6})[\w-]*\d[\w-]*")
 
 _REMEMBERED = 100_000
-"""Sentences. When there are more, only the most frequent tenth is kept."""
+"""Sentences and paragraphs. When there are more, only the most frequent tenth is kept."""
+_FEW_PARAGRAPHS = 3
+_LITTLE = 0.4
 
 
-class RepeatedSentences:
+@dataclass(frozen=True, slots=True)
+class ComparedText:
+    """An article's text without what a wall changes from page to page: the headline and serial numbers."""
+
+    paragraphs: set[str]
+    sentences: set[str]
+
+    @classmethod
+    def of(cls, article: Article) -> Self:
+        text = "\n".join(article.paragraphs)[:TEXT_READ]
+        if article.title:
+            text = text.replace(article.title, "")
+        text = "\n".join(_SERIAL_NUMBER.sub("", line) if _DIGIT.search(line) else line for line in text.split("\n"))
+        return cls(_lines(text), _lines(_SENTENCE_END.sub("\\1\n", text)))
+
+    @property
+    def length(self) -> int:
+        return sum(map(len, self.sentences))
+
+
+class RepeatedTexts:
     def __init__(self) -> None:
         self._pages: Counter[int] = Counter()
         self._headlines: Counter[int] = Counter()
         self._pairs: set[int] = set()
 
-    def add(self, sentences: Collection[str], headline: str) -> None:
+    def add(self, text: ComparedText, headline: str) -> None:
         if len(self._pairs) > _REMEMBERED:
             self._forget()
-        for sentence in sentences:
-            self._pages[hash(sentence)] += 1
-            pair = hash((sentence, headline))
+        for piece in text.sentences | text.paragraphs:
+            self._pages[hash(piece)] += 1
+            pair = hash((piece, headline))
             if pair not in self._pairs:
                 self._pairs.add(pair)
-                self._headlines[hash(sentence)] += 1
+                self._headlines[hash(piece)] += 1
 
-    def share_on_pages(self, sentences: Collection[str], pages: float) -> float:
+    def share_on_pages(self, text: ComparedText, pages: float) -> float:
         """How much of a text stands on at least so many pages."""
-        return share_of(sentences, lambda sentence: self._pages[hash(sentence)] >= pages)
+        return self._repeated_share(text, self._pages, pages)
 
-    def share_under_headlines(self, sentences: Collection[str], headlines: float) -> float:
+    def share_under_headlines(self, text: ComparedText, headlines: float) -> float:
         """How much of a text stands under at least so many different headlines."""
-        return share_of(sentences, lambda sentence: self._headlines[hash(sentence)] >= headlines)
+        return self._repeated_share(text, self._headlines, headlines)
+
+    def _repeated_share(self, text: ComparedText, counts: Counter[int], fewest: float) -> float:
+        """Reports from a template share their sentences, as walls do, but put their paragraphs together anew."""
+        shared_paragraphs = share_of(text.paragraphs, lambda paragraph: self._pages[hash(paragraph)] > 1)
+        if len(text.paragraphs) > _FEW_PARAGRAPHS and shared_paragraphs < _LITTLE:
+            return 0.0
+        return share_of(text.sentences, lambda sentence: counts[hash(sentence)] >= fewest)
 
     def _forget(self) -> None:
         self._pages = Counter(dict(self._pages.most_common(_REMEMBERED // 10)))
@@ -41,3 +80,7 @@ def share_of(sentences: Collection[str], is_counted: Callable[[str], bool]) -> f
     """By their length."""
     total = sum(map(len, sentences))
     return sum(map(len, filter(is_counted, sentences))) / total if total else 0.0
+
+
+def _lines(text: str) -> set[str]:
+    return set(map(str.strip, text.split("\n"))) - {""}

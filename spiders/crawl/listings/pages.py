@@ -14,7 +14,7 @@ from themecrawl.ingest.library.crawls.listings import ListingState, Ordering
 from themecrawl.ingest.records import Listing
 from themecrawl.spiders.crawl.articles.reading import ArticleReader
 from themecrawl.spiders.crawl.articles.tasks import Backlog
-from themecrawl.spiders.crawl.belief.listings import doubt_later_page, page_number
+from themecrawl.spiders.crawl.belief.listings import doubt_later_page, following_page, is_before_offered_page
 from themecrawl.spiders.crawl.context import Context
 from themecrawl.spiders.crawl.listings.paging import (
     AT_DEPTH,
@@ -82,6 +82,7 @@ class PageReader:
         self._addresses: dict[int, Address] = {}
         self._days: dict[int, date | None] = {}
         self._more: AsyncGenerator[More] | None = None
+        self._has_lost_pager = False
         state = record.begun
         listing = first.page.listing
         is_read_anew = state.unverified or state.plugin != listing.wrapper
@@ -181,7 +182,7 @@ class PageReader:
 
     async def _take_later(self, url: str) -> None:
         try:
-            page = await self._later_page(url)
+            page = await self._later_page(url, None if self._paging.is_returning else self._previous)
         except (Missing, Disbelieved) as failure:
             if self._paging.is_returning:
                 self._paging.lose_place()
@@ -191,8 +192,9 @@ class PageReader:
                 raise
             return
         if page.members and not self._is_repeat(page):
+            self._has_lost_pager = await self._ends_too_early(url, page)
             await self._take(url, page)
-            if self._has_lost_pager(page):
+            if self._has_lost_pager:
                 self._paging.doubt_end()
         elif self._paging.is_returning:
             self._paging.lose_place()
@@ -216,14 +218,13 @@ class PageReader:
         await self._take(None, more.page.refined(self._first.template.refine(more.page.listing)))
         return True
 
-    async def _later_page(self, url: str) -> ListingPage:
+    async def _later_page(self, url: str, previous: Listing | None) -> ListingPage:
         download = await self._context.fetcher.fetch(url, local=self._local)
         self._local = download.local
         page = await self._context.workers.run(
             url, read_listing_page, download.page, url, self._context.settings.registry
         )
         page = page.refined(self._first.template.refine(page.listing))
-        previous = None if self._paging.is_returning else self._previous
         names = {name.text for name in self._first.template.names.values() if name}
         doubt = doubt_later_page(url, page, self._first.page.listing, previous, names)
         if doubt:
@@ -272,18 +273,27 @@ class PageReader:
         link = page.listing.next_url
         if link and address_key(link) not in self._visited | here and is_same_site(link, page.listing.url):
             return PageRead(url, ids, known, link, is_feed=page.is_feed)
-        is_last = not (page.is_feed or self._has_lost_pager(page)) and (not link or address_key(link) in here)
+        is_last = not (page.is_feed or self._has_lost_pager) and (not link or address_key(link) in here)
         if is_last and not self._paging.steps:
             return PageRead(url, ids, known, LOAD_MORE)
         return PageRead(url, ids, known, None, is_last, page.is_feed)
 
-    def _has_lost_pager(self, page: ListingPage) -> bool:
-        """Whether a later page has no pager at all, though the first page's has offered one beyond it."""
-        furthest = self._first.page.listing.furthest_url
-        is_numbered = furthest != self._first.page.listing.next_url
-        if not (furthest and is_numbered) or page.has_pager or page.listing.next_url or not self._paging.steps:
+    async def _ends_too_early(self, url: str, page: ListingPage) -> bool:
+        """Whether a later page has no pager at all, though the list goes on."""
+        if page.is_feed or page.has_pager or page.listing.next_url:
             return False
-        return 0 < page_number(page.listing.url) < page_number(furthest)
+        if is_before_offered_page(page.listing, self._first.page.listing):
+            return True
+        following_url = following_page(url)
+        if following_url is None or _is_short([*self._page_sizes, len(page.members)]):
+            return False
+        # The site has not linked to this address, so what it shows speaks against an end, and gives no labels.
+        try:
+            following = await self._later_page(following_url, page.listing)
+        except Failure:
+            return False
+        has_others = not set(following.listing.article_urls) <= set(page.listing.article_urls)
+        return has_others and not self._is_repeat(following)
 
     def _is_repeat(self, page: ListingPage) -> bool:
         """Whether it is an earlier page again. A short last page may hold nothing but what the first has pinned."""
@@ -299,10 +309,11 @@ class PageReader:
     @property
     def _has_run_out(self) -> bool:
         """Whether the last page was not full. Then an empty page after it shows the end, and is no fault."""
-        sizes = [len(step.members) for step in self._paging.steps]
-        if len(sizes) == 2:
-            return sizes[1] < sizes[0] - _PINNED
-        return len(sizes) > 2 and sizes[-1] < min(sizes[:-1])
+        return _is_short(self._page_sizes)
+
+    @property
+    def _page_sizes(self) -> list[int]:
+        return [len(step.members) for step in self._paging.steps]
 
     async def _is_too_old(self) -> bool:
         """End at a page whose dated articles are all older than `since`, unless later pages are newer."""
@@ -337,3 +348,10 @@ class PageReader:
             article = await self._articles.look_at(address.url, address.local)
             self._days[member] = article.day if article else None
         return self._days.get(member)
+
+
+def _is_short(sizes: Sequence[int]) -> bool:
+    """Whether the last of these pages has fewer members than a full one."""
+    if len(sizes) == 2:
+        return sizes[1] < sizes[0] - _PINNED
+    return len(sizes) > 2 and sizes[-1] < min(sizes[:-1])
