@@ -28,6 +28,8 @@ class Listing:
     """The address spells the name, or a link to this very page says it. No error or consent page has such a name."""
     furthest_url: str | None = field(default=None, repr=False, compare=False)
     """The page with the highest number that the pager offers."""
+    next_is_hidden: bool = field(default=False, repr=False, compare=False)
+    """The link to the next page is hidden or disabled: for a script to follow, or because there is none."""
     captions: Mapping[str, str] = field(default_factory=dict, repr=False)
     """The texts that may hold the name, by their place in the markup, the likeliest first."""
     boxes: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)

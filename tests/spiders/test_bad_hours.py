@@ -87,6 +87,15 @@ def test_a_full_last_page_is_the_end_whether_the_site_has_no_next_or_repeats_one
     assert site.asked().count("/topic/energy/?page=3") == 1
 
 
+@pytest.mark.parametrize(("switch", "is_end"), [("is-invisible", True), ("disabled", True), ("button", False)])
+def test_a_missing_page_is_the_end_only_behind_a_link_that_was_switched_off(library, site, switch, is_end):
+    site.stories = [story for story in site.stories if "Energy" in story.labels][:8]
+    site.themes = site.themes[:1]
+    pager = f'<div class="{switch}"><a href="?page=3">Next page</a></div></main>'
+    fault = {"/topic/energy/?page=2": site.healthy("/topic/energy/?page=2").replace("</main>", pager)}.get
+    assert crawl_truthfully(site, library, fault).themes[0].is_complete == is_end
+
+
 @pytest.mark.parametrize("depth", [None, 2, 50])
 def test_first_pages_that_had_lost_their_pager_are_not_the_end_for_good(library, site, depth):
     site.publish(16)

@@ -52,6 +52,7 @@ _BOX_HEADING = re.compile(
     r"|читаем)\w+.*|terpopuler|الأكثر \w+|.*ランキング|人気.*|.*排行榜?|热门.*|많이 본.*)\W*"
 )
 _TOP_STORIES = re.compile(r"\W*(?:top[- ]?(?:stories|news|meldungen|nachrichten|headlines)|schlagzeilen|à la une)\W*")
+_ENDS_IN_NUMBER = re.compile(r"[-_/=]\d\d?(?:/|\.\w+)?$")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _LANDMARKS = frozenset({"navigation", "complementary", "contentinfo", "banner", "dialog", "menu", "search"})
 _MAIN = etree.XPath("(//main | //*[@role='main' or @id='main'])[1] | (//a[@rel='prev'])[1]")
@@ -258,6 +259,13 @@ def _link_back(page: Page) -> HtmlElement | None:
 
 
 def _alike(teasers: list[Teaser]) -> list[Teaser]:
-    """Where nearly every address has a number or a date, the others are shops, series and sections."""
-    numbered = numbered_teasers(teasers)
-    return numbered if len(numbered) >= max(6, 0.7 * len(teasers)) else teasers
+    """Where nearly every address has a number or a date, the others are shops, series and sections.
+
+    A site's first stories have numbers too, but short ones.
+    """
+    numbered = set(numbered_teasers(teasers))
+    if len(numbered) < max(6, 0.7 * len(teasers)):
+        return teasers
+    markups = {markup_of(teaser.link) for teaser in numbered}
+    early = {teaser for teaser in teasers if _ENDS_IN_NUMBER.search(teaser.url) and markup_of(teaser.link) in markups}
+    return [teaser for teaser in teasers if teaser in numbered or teaser in early]

@@ -5,6 +5,7 @@ from itertools import islice, takewhile
 
 from lxml.html import HtmlElement
 
+from themecrawl.ingest.extraction.hiding import is_hidden
 from themecrawl.ingest.extraction.listings.captions import Caption, read_captions
 from themecrawl.ingest.extraction.listings.members import Landmarks, find_members
 from themecrawl.ingest.extraction.listings.spelling import find_mention
@@ -55,6 +56,7 @@ def read_listing(page: Page, registry: Registry | None = None) -> Listing:
         titles=teaser_titles(teasers),
         name_is_confirmed=_is_confirmed(name, reading.theme),
         furthest_url=_furthest_page(page, pager) or next_url,
+        next_is_hidden=pager is not None and next_url == following and _is_switched_off(pager),
         captions=_by_place(_above(teasers, captions, page), name),
         boxes=teaser_boxes(all_teasers, teasers),
     )
@@ -69,6 +71,11 @@ def _furthest_page(page: Page, pager: HtmlElement | None) -> str | None:
         url: step.new for url, step in steps.items() if step and step.named and theme_key(url) == theme_key(page.url)
     }
     return max(numbers, key=numbers.__getitem__, default=None)
+
+
+def _is_switched_off(link: HtmlElement) -> bool:
+    boxes = (link, *islice(link.iterancestors(), 1))
+    return any(is_hidden(box) or "disabled" in box.get("class", "") for box in boxes)
 
 
 def _is_confirmed(name: ThemeName | None, from_plugin: str | None) -> bool:

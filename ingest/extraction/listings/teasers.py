@@ -12,6 +12,7 @@ from urllib.parse import unquote, urljoin
 from lxml.html import HtmlElement
 
 from themecrawl.ingest.addresses import address_key, is_web, without_tracking
+from themecrawl.ingest.dates import find_dates
 from themecrawl.ingest.extraction.blocks import HEADINGS
 from themecrawl.ingest.extraction.listings.theme_addresses import follows_theme_word, with_folders
 from themecrawl.ingest.extraction.metadata.ranking import naming
@@ -33,6 +34,7 @@ _NO_STORY_QUERY = re.compile(r"(?:^|&)(?:cat|tag|author|m|s|q|share|replytocom|a
 _STORY_SHAPE = re.compile(
     r"\d{5}|(?:19|20)\d\d[-/]\d\d?[-/]|[^\W_](?:[-_+][^\W_]+){3}|[^\x00-\x7f]{6}|/(?=[a-z]*\d)[a-z\d]{9,}/?$"
 )
+_DATED_STORY = re.compile(r"/(?:19|20)\d\d/\d\d?/(?:\d\d?/)?+(?!page/|index\.)[^/?#]")
 _NUMBERED = re.compile(r"\d{3}|(?=[a-z]*\d[a-z]+\d|[a-z]+\d)[a-z\d]{8}")
 NAMED_HEADLINE = re.compile(r"title|headline|heading|titel|titre|titulo|(?<![a-z])hed(?![a-z])", re.IGNORECASE)
 ADVERT = (
@@ -43,7 +45,7 @@ ADVERT = (
 _ADVERT_TEASER = re.compile(rf"(?:{ADVERT}) ?:", re.IGNORECASE)
 # In bytes, since a character of Chinese or Japanese says as much as three letters.
 _MANY_WORDS = 22
-_FEW_WORDS = 8
+_LINES = ("li", "article", "dd", "p", "div")
 
 
 class Strength(IntEnum):
@@ -211,24 +213,23 @@ def _strength(link: HtmlElement) -> Strength:
             return Strength.HEADLINE
         is_labelled = len(link.get("aria-label") or link.get("title") or "") > 20
         return Strength.STANDS_ALONE if not inside and (is_covering or is_labelled) else Strength.NONE
-    length = len(text.encode())
     beside = len((link.tail or "").strip()) + len((around[0].text or "").strip())
-    if beside < 40 and (length > _FEW_WORDS or _in_card(link)):
-        named = (link, *around[:1], *inside[:12]) if len(text) > _FEW_WORDS else (link, *inside[:12])
-        if any(NAMED_HEADLINE.search(naming(box)) for box in named):
-            return Strength.HEADLINE
-    is_alone = length > _MANY_WORDS and beside < len(text)
+    if beside < 40 and any(NAMED_HEADLINE.search(naming(box)) for box in (link, around[0], *inside[:12])):
+        return Strength.HEADLINE
+    is_alone = len(text.encode()) > _MANY_WORDS and beside < len(text)
     return Strength.STANDS_ALONE if is_alone or (beside < 40 and _is_dated(link)) else Strength.NONE
 
 
 def _is_dated(link: HtmlElement) -> bool:
     """Whether it is a story's permalink, or the only link of a line with a date, as in a plain list of posts."""
-    if link.get("rel") == "bookmark":
+    if link.get("rel") == "bookmark" or next(link.iter("time"), None) is not None:
         return True
     line = link.getparent()
-    if line is None or line[4:5] or next(line.iter("time"), None) is None:
+    if line is None or line[4:5] or line.tag not in _LINES or not _is_only_link(link):
         return False
-    return _is_only_link(link) and line.tag in ("li", "article", "dd", "p")
+    if next(line.iter("time"), None) is not None or _DATED_STORY.search(link.get("href", "")):
+        return True
+    return bool(find_dates(short_text(line).replace(short_text(link), " ")[:100], day_first=True))
 
 
 def _is_only_link(link: HtmlElement) -> bool:
@@ -243,7 +244,7 @@ def _stories_of(group: list[Teaser]) -> list[Teaser]:
     if is_headline and carded and len(distinct(group)) > 0.7 * len(group):
         return group
     if shaped >= 0.5 or (carded and shaped > 0.2):
-        return [teaser for teaser in group if teaser.story_shaped or len(group) > 2]
+        return [teaser for teaser in group if teaser.story_shaped or is_headline or len(group) > 2]
     wordy = sum(len(short_text(teaser.link).encode()) for teaser in group[:50]) > 25 * len(group[:50])
     return group if len(group) > 2 and wordy and (is_headline or numbered_teasers(group)) else []
 

@@ -308,8 +308,8 @@ class PageReader:
 
     @property
     def _has_run_out(self) -> bool:
-        """Whether the last page was not full. Then an empty page after it shows the end, and is no fault."""
-        return _is_short(self._page_sizes)
+        """Whether the last page was not full, or hid its next link. Then an empty page after it shows the end."""
+        return _is_short(self._page_sizes) or bool(self._previous and self._previous.next_is_hidden)
 
     @property
     def _page_sizes(self) -> list[int]:

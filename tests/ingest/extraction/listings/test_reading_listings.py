@@ -215,6 +215,11 @@ def test_an_empty_theme_does_not_take_a_long_sidebar():
         "<article><a class='entry-title' href='/{0}/'>{1}</a></article>",
         "<li><time>06-30</time> <a href='/{0}/'>{1}</a></li>",
         "<a href='/{0}/'><time>06-30</time><h3>{1}</h3></a>",
+        "<div><div><time>2026-06-30</time></div><a class='item-title' href='/{0}/'>{1}</a></div>",
+        "<div class='card'><p class='title'><a href='/{0}/'>{1}</a></p><p>A summary.</p></div>",
+        "<li><a href='/{0}/'><span class='article-title'>{1}</span></a></li>",
+        "<li><span>Jun 30, 2026</span> <a href='/{0}/'>{1}</a></li>",
+        "<a href='/{0}/'><time>06-30</time><div>{1}</div></a>",
     ],
 )
 @pytest.mark.parametrize("headlines", [["円高"], ["東京市場で株価が大きく下落", "円高", "Oil"]])
@@ -222,6 +227,18 @@ def test_short_headlines(item, headlines):
     listing = read("<h1>Energy</h1>" + "".join(item.format(f"n{n}", text) for n, text in enumerate(headlines)))
     assert listing.article_urls == tuple(f"https://news.example/n{n}/" for n in range(len(headlines)))
     assert set(listing.titles.values()) <= set(headlines)
+
+
+def test_a_bare_list_of_short_headlines_at_dated_addresses():
+    items = "".join(f"<li><a href='/2026/06/{path}'>Oil</a></li>" for path in ("30/oil.html", "oil/", "30/", ""))
+    stories = ("https://news.example/2026/06/30/oil.html", "https://news.example/2026/06/oil/")
+    assert read(f"<h1>Energy</h1><ul>{items}</ul>").article_urls == stories
+
+
+def test_a_site_s_first_stories_stay_among_those_with_longer_numbers():
+    paths = [f"/archives/{number}/" for number in range(107, 97, -1)]
+    cards = "".join(f"<article><h2><a href='{path}'>A story</a></h2></article>" for path in [*paths, "/shop/"])
+    assert read(f"<h1>Energy</h1>{cards}").article_urls == tuple(f"https://news.example{path}" for path in paths)
 
 
 @pytest.mark.parametrize(
