@@ -8,6 +8,7 @@ from lxml.html import HtmlElement, defs
 
 from themecrawl.ingest.addresses import site_of
 from themecrawl.ingest.extraction.blocks import HEADINGS, Block, legible
+from themecrawl.ingest.extraction.identity import is_front_page
 from themecrawl.ingest.extraction.metadata.declared import Declared
 from themecrawl.ingest.extraction.metadata.ranking import Candidate, band, hints, letters, naming
 from themecrawl.ingest.extraction.page import Page, text_of
@@ -39,6 +40,8 @@ def title_candidates(page: Page, declared: Declared, sites: set[str]) -> list[Ca
     for candidate in (*_shown(page, worded, wholes), *worded):
         if key := letters(candidate.value):
             found.setdefault(key, candidate).features |= candidate.features
+    if len(found) > 1:
+        found.pop(letters(_masthead(page)), None)
     shown = [key for key, candidate in found.items() if "in h1" in candidate.features]
     for key, candidate in found.items():
         candidate.features |= _standing(key, candidate, wholes, shown, sites)
@@ -53,7 +56,7 @@ def _agreed(page: Page, stated: Sequence[tuple[str, str]], sites: set[str]) -> C
     box = layout.tags.index("h1")
     place = next((place for place, block in enumerate(layout.blocks) if block.box == box), None)
     text = "" if place is None else layout.blocks[place].text
-    if place is None or len(text) > _MAX_LENGTH or SEPARATOR.search(text):
+    if place is None or len(text) > _MAX_LENGTH or not _is_one_title(text, stated, sites):
         return None
     key, heading = letters(text), layout.boxes[layout.blocks[place].box]
     if len(key) <= 15 or names_site(key, sites) or _parts(heading):
@@ -66,6 +69,25 @@ def _agreed(page: Page, stated: Sequence[tuple[str, str]], sites: set[str]) -> C
             if letters(wording) == key:
                 return Candidate(legible(text), "h1", place=place)
     return None
+
+
+def _is_one_title(heading: str, stated: Sequence[tuple[str, str]], sites: set[str]) -> bool:
+    """A dash may part a title from its subtitle. Then every declared title has both, and neither names the site."""
+    parts = SEPARATOR.split(heading)
+    if len(parts) == 1:
+        return True
+    is_declared_whole = all(letters(heading) in letters(title) for title, _ in stated)
+    return is_declared_whole and "|" not in heading and not any(names_site(letters(part), sites) for part in parts)
+
+
+def _masthead(page: Page) -> str:
+    """The site's name, where the first main heading shows it as a link to the front page."""
+    layout = page.layout
+    heading = next((block for block in layout.blocks if layout.tags[block.box] == "h1"), None)
+    if heading is None or not heading.links:
+        return ""
+    url = page.absolute(heading.links[0].get("href"))
+    return text_of(heading.links[0]) if url and is_front_page(url) and not is_front_page(page.url) else ""
 
 
 def _named_title(page: Page, stated: Sequence[tuple[str, str]]) -> Candidate[str] | None:
@@ -82,7 +104,7 @@ def _named_title(page: Page, stated: Sequence[tuple[str, str]]) -> Candidate[str
 def site_keys(page: Page, declared: Declared) -> set[str]:
     """The site's names, as `letters`."""
     host = site_of(page.url).partition(":")[0]
-    return {letters(name) for name in (*declared.site_names, host, *host.split(".")[:-1])} - {""}
+    return {letters(name) for name in (*declared.site_names, _masthead(page), host, *host.split(".")[:-1])} - {""}
 
 
 def names_site(key: str, sites: set[str]) -> bool:

@@ -49,6 +49,17 @@ def test_the_title_is_the_headline_without_site_or_kicker(head, top):
     assert read(head, top).title == TITLE
 
 
+@pytest.mark.parametrize("title", ["Oil", "Gilgamesh"])
+def test_a_short_headline_wins_over_the_site_s_name_in_the_main_heading(title):
+    top = f"<h1><a href='/'>Harbour Post</a></h1><h2><a href='' rel='bookmark'>{title}</a></h2>"
+    assert read(f"<title>Harbour Post - {title}</title>", top).title == title
+
+
+def test_a_short_subtitle_stays_where_every_declaration_has_it():
+    title = "The Wellington Saga - Desire"
+    assert read(f"<title>{title}</title>{meta('og:title', title)}", f"<h1>{title}</h1>").title == title
+
+
 @pytest.mark.parametrize("title", ["ACME <ACM> SEES LOSS - CHAIRMAN", "Wind: what now?", "Tea | Coffee - a history"])
 @pytest.mark.parametrize("declares", [True, False])
 def test_a_headline_with_separators_stays_whole(title, declares):
