@@ -16,6 +16,7 @@ from themecrawl.ingest.extraction.listings.story_place import StoryPlace, locate
 from themecrawl.ingest.extraction.listings.theme_addresses import (
     THEME_WORDS,
     is_default_category,
+    is_listing_address,
     may_be_theme,
     names_an_index,
 )
@@ -35,9 +36,10 @@ _ALL_STORIES = re.compile(
     r"(?:/(?:index\.html?)?|\.html?)?$"
 )
 _TAG_BOX = re.compile(r"(?<![a-z])(?:tags?(?![a-z])|topic|keyword|categor|taxonom|terms(?![a-z])|themen|schlagw)")
+_NEIGHBOUR = re.compile(r"(?<![a-z])(?:prev|previous|next)(?![a-z])")
 _ABOUT_OTHERS = re.compile(
     r"cloud|trending|popular|recommend|teaser|related[-_]*(?:post|article|stor|content|news)|filter"
-    r"|(?<![a-z])(?:prev|next)(?![a-z])"
+    rf"|{_NEIGHBOUR.pattern}"
 )
 _FURNITURE = re.compile(r"side-?_?bar|(?<![a-z])(?:menu|nav|navbar|navigation|widget-area)(?![a-z])")
 _OF_CONTENT = re.compile(r"(?<!\S)(?:has|with|no|is|tag|category)-(?!cloud|list|link|box|item)\S+")
@@ -151,7 +153,7 @@ def _themes_in(
     roles = [_role(element) for element in (links[0], *branch)]
     if _Role.BREADCRUMBS in roles[:5]:
         return _last_step(_themes_of(page, links))
-    if joint is None or _is_furniture(branch, joint, roles) or _is_prose(box) or _is_teaser(branch):
+    if joint is None or _is_furniture(branch, joint, roles) or _is_prose(box) or _is_teaser(page, branch):
         return []
     if any("font-size" in link.get(b"style", "") for link in links):
         return []
@@ -225,7 +227,7 @@ def _is_prose(box: HtmlElement) -> bool:
     return sum(len(text.strip(" \n\t\r,|·/")) for text in texts if text) > 60
 
 
-def _is_teaser(branch: Sequence[HtmlElement]) -> bool:
+def _is_teaser(page: Page, branch: Sequence[HtmlElement]) -> bool:
     """Whether the links stand in a small box with another story's headline."""
     for element in branch[:4]:
         if next(islice(element.iter("a"), 12, None), None) is not None:
@@ -233,6 +235,15 @@ def _is_teaser(branch: Sequence[HtmlElement]) -> bool:
         for heading in element.iter(*HEADINGS):
             link = next(heading.iter("a"), None)
             link = next(heading.iterancestors("a"), None) if link is None else link
-            if link is not None and not _is_called_theme(link):
+            if link is not None and _is_teaser_link(page, link, element):
                 return True
     return False
+
+
+def _is_teaser_link(page: Page, link: HtmlElement, box: HtmlElement) -> bool:
+    """The box of an article's tags may also hold its author, its comments and the links to its neighbours."""
+    url = page.absolute(link.get("href"))
+    if not url or "#" in url or not is_same_site(url, page.url) or _is_called_theme(link) or is_listing_address(url):
+        return False
+    within_box = takewhile(lambda element: element is not box, _upwards(link))
+    return not any(_NEIGHBOUR.search(f"{element.get('rel')} {element.get('class')}") for element in within_box)

@@ -110,6 +110,8 @@ def after_list(page: Page, links: list[HtmlElement]) -> Iterator[HtmlElement]:
     start = 0 if middle is None else elements.index(middle)
     end = elements.index(links[-1]) + _REACH if links else len(elements)
     central = set(page.select("//h1/ancestor::*") if middle is None else middle.iterancestors())
+    if len(links) > 1:  # What holds the only member may hold the whole page.
+        central -= cards
     for element in elements[start:end]:
         around = [box for box in (element, *element.iterancestors()) if box not in central]
         if not any(box in cards or _is_apart(box) for box in around):
@@ -182,8 +184,12 @@ def is_same_theme(url: str, other: str) -> bool:
     """Whether the other address is this theme's own, or that of another of its pages."""
     here = pagers.address_parts(url)
     there = pagers.address_parts(other)
-    keeps_address = (here.site, here.path) == (there.site, there.path) and here.query.items() <= there.query.items()
-    return keeps_address or pagers.step_between(here, there) is not None
+    if (here.site, here.path) == (there.site, there.path) and here.query.items() <= there.query.items():
+        return True
+    # From "?tag=oil", "?p=75" is a post, and from "?cat=4", "?cat=5" is another theme.
+    step = pagers.step_between(here, there)
+    changed = [name for name, value in here.query.items() if there.query.get(name) != value]
+    return step is not None and all(name in there.query and step.marker != "?" for name in changed)
 
 
 def _labels(element: HtmlElement) -> list[str]:

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from benchmarks.portal import Story, cards, items
 from themecrawl import Page, Paging
 from themecrawl.ingest.extraction.scripted.clues import read_clues
-from themecrawl.ingest.extraction.scripted.controls import find_controls, member_links
+from themecrawl.ingest.extraction.scripted.controls import find_controls, is_same_theme, member_links
 from themecrawl.ingest.extraction.scripted.replies import read_reply
 from themecrawl.ingest.extraction.scripted.shells import awaits_body, needs_scripts
 from themecrawl.ingest.records import RawPage
@@ -234,3 +234,25 @@ def test_any_json_is_read_without_an_error(document):
     assert all(
         url.startswith(SITE) for url in (*reply.listing.article_urls, *(embedded.article_urls if embedded else ()))
     )
+
+
+@pytest.mark.parametrize("shown", [2, 3, 6])
+def test_nothing_in_a_member_s_card_is_a_control(shown):
+    card = '<article><h2><a href="{0}">A story</a></h2><p>It began. <button class="more">More</button></p></article>'
+    page = Page("<h1>Harbour</h1>" + "".join(card.format(url) for url in URLS[:shown]), THEME)
+    assert find_controls(page, member_links(page, URLS)) == []
+
+
+@pytest.mark.parametrize(
+    ("theme", "other", "is_same"),
+    [
+        ("/?tag=oil", "/?tag=oil&paged=2", True),
+        ("/?tag=oil&paged=2", "/?tag=oil&paged=3", True),
+        ("/tag/oil/", "/tag/oil/page/2/", True),
+        ("/?tag=oil", "/?p=75", False),
+        ("/?cat=4", "/?paged=2", False),
+        ("/?cat=4", "/?cat=5", False),
+    ],
+)
+def test_another_page_of_a_theme_keeps_its_parameters(theme, other, is_same):
+    assert is_same_theme(SITE + theme, SITE + other) == is_same

@@ -30,6 +30,19 @@ def test_tag_boxes(box):
 
 
 @pytest.mark.parametrize(
+    "beside",
+    [
+        "<h3>Reply <a href='?replytocom=2#respond'>Cancel</a></h3>",
+        "<h4><a href='https://reader.example/'>A reader</a></h4>",
+        "<h4><a href='/author/desk/'>Desk</a></h4>",
+        "<div class='nav-previous'><h4><a href='/2026/02/another-story'>Another story</a></h4></div>",
+    ],
+)
+def test_tags_that_share_a_box_with_comments_authors_or_neighbours(beside):
+    assert themes(after=f"<div><p><a rel='tag' href='/tag/wind/'>Wind</a></p><div>{beside}</div></div>") == ["Wind"]
+
+
+@pytest.mark.parametrize(
     "where",
     [
         {"before": f"<header><nav>{OTHERS}</nav></header>"},
