@@ -141,6 +141,8 @@ def _themes(links: Sequence[_Link], page: Page, has_letters: bool) -> tuple[Them
     short = [link for link in links if _may_be_theme(link)]
     content = [link for link in short if not link.is_furniture]
     best = _best_shape(content, page, has_letters) or ([] if has_letters else _best_shape(short, page, strict=True))
+    if len({link.name for link in best}) == 1 < len({address_key(link.url) for link in best}):
+        return ()  # One word for all, such as "More", names none.
     parents = _parents(best)
     return tuple(Theme(link.name, link.url, link.count, parents[link.anchor]) for link in best)
 

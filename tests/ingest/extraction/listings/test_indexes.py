@@ -113,3 +113,8 @@ def test_headings_that_are_no_parents(headings):
 def test_articles_authors_and_pagers_are_no_themes(pattern):
     page = Page(f"<main>{listed(pattern, 'April', 'June', 'March', 'May')}</main>", f"{SITE}/index/")
     assert read_index(page).themes == ()
+
+
+def test_links_that_all_say_the_same_name_no_themes():
+    links = "".join(f'<div><b>{name}</b><a href="/categories/{name}/">More...</a></div>' for name in ("Acid", "Coal"))
+    assert names(index(links, "/categories/")) == []
