@@ -51,7 +51,7 @@ def test_a_bad_first_hour_stores_nothing_wrong_and_is_mended(library, site, name
     assert site.missing(library) == []
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", [*range(12), 39, 62, 101, 308, 317])
 def test_any_history_of_faults_and_changes_ends_as_a_healthy_one(library, site, seed):
     pick = random.Random(seed)
     site.order = (newest_first, newest_first, alphabetical, list)[seed % 4]

@@ -74,6 +74,8 @@ def read_index(page: Page, registry: Registry | None = None) -> ThemeIndex:
     for theme in themes:
         if (key := address_key(theme.url)) not in own and key not in more and not _PAGER.fullmatch(theme.name.lower()):
             distinct.setdefault(key, _counted(theme))
+    if len({theme.name for theme in distinct.values()}) == 1 < len(distinct):
+        distinct.clear()  # One word for all, such as "More", names none.
     return ThemeIndex(tuple(distinct.values()), tuple(more.values()))
 
 
@@ -141,8 +143,6 @@ def _themes(links: Sequence[_Link], page: Page, has_letters: bool) -> tuple[Them
     short = [link for link in links if _may_be_theme(link)]
     content = [link for link in short if not link.is_furniture]
     best = _best_shape(content, page, has_letters) or ([] if has_letters else _best_shape(short, page, strict=True))
-    if len({link.name for link in best}) == 1 < len({address_key(link.url) for link in best}):
-        return ()  # One word for all, such as "More", names none.
     parents = _parents(best)
     return tuple(Theme(link.name, link.url, link.count, parents[link.anchor]) for link in best)
 

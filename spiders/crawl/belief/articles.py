@@ -232,8 +232,10 @@ class ArticleJudge:
         return self._repeated.share_on_pages(page.text, pages) >= (1.0 if page.fits else _HALF)
 
     def _misfit(self, page: FetchedArticle) -> str | None:
-        if page.fits or self._has_idle_teasers:
+        if self._has_idle_teasers:
             return None
+        if page.fits:
+            return NO_FIT if self._only_quotes_teaser(page) else None
         has_own_address = address_key(page.article.url) == address_key(page.url)
         stands_alone = has_own_address and not self._is_repeated(page, 2)
         if stands_alone and page.is_corroborated:
@@ -244,6 +246,11 @@ class ArticleJudge:
         none_fits = not self._fitting_titles and len(self._unfitting_titles) > 1
         is_excused = page.is_insisted_on or none_fits
         return None if stands_alone and is_excused and page.article.day else NO_FIT
+
+    def _only_quotes_teaser(self, page: FetchedArticle) -> bool:
+        """A wall that offers the latest stories has their headlines in its text, but another above it, and no day."""
+        has_other_headline = page.evidence.headline_fit < POOR_FIT
+        return has_other_headline and not page.is_long and self._lacks_date(page) and not page.is_insisted_on
 
     def _is_like_a_story(self, page: FetchedArticle) -> bool:
         has_shape = not self._story_shapes or _shape(page.url) in self._story_shapes

@@ -26,7 +26,7 @@ from themecrawl.spiders.crawl.listings.paging import (
     ordering_of,
     with_coverage,
 )
-from themecrawl.spiders.crawl.listings.record import ListingRecord
+from themecrawl.spiders.crawl.listings.record import ListingRecord, without_unread_days
 from themecrawl.spiders.crawl.listings.sitemaps import read_parts, wanted_parts, without_late_days
 from themecrawl.spiders.crawl.plan import DEPTH
 from themecrawl.spiders.download.failures import Disbelieved, Failure, Missing
@@ -127,8 +127,8 @@ class PageReader:
         if state.unverified and is_read_in_full:
             self._drop_unlisted(connection, state, days)
             state = replace(state, unverified=False)
-        tail_days = list(frontier.days_of(connection, state.tail).values())
-        self.record.save(connection, with_coverage(state, earliest, tail_days))
+        state = with_coverage(state, earliest, frontier.days_of(connection, state.tail))
+        self.record.save(connection, without_unread_days(connection, state) if state.gap_since else state)
 
     def _drop_unlisted(self, connection: Transaction, state: ListingState, days: Sequence[date]) -> None:
         """Take back the members that were noted without evidence, and that the days read today do not have."""

@@ -5,7 +5,7 @@ A run first *refreshes*: it reads from the top until it meets what earlier runs 
 list has shifted, and it goes onward from where the refresh ended.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from enum import Enum, auto
@@ -29,6 +29,8 @@ LOAD_MORE = "more:"
 
 _TAIL = 50
 """So many members of the deepest page are remembered, to find the place again."""
+_EDGE = 5
+"""So many of the last members tell which day a reading has reached, if most of them have one."""
 _DAY = timedelta(1)
 _MOSTLY = 0.7
 """The share of pairs in order that makes a list ordered. Teasers are pinned, and stories are dated anew."""
@@ -250,16 +252,20 @@ def ordering_of(days: Sequence[date]) -> Ordering | None:
     return Ordering.NEWEST_FIRST if falling > 0.5 else Ordering.OLDEST_FIRST
 
 
-def with_coverage(state: ListingState, earliest: date | None, tail_days: Sequence[date]) -> ListingState:
+def with_coverage(state: ListingState, earliest: date | None, tail_days: Mapping[int, date]) -> ListingState:
     """The state with the days that it covers in full, from its earliest member's day and those of its deepest page."""
     if state.exhausted:
         return replace(state, covered_from=earliest or state.covered_from)
-    if state.covered_until and state.ordering in (None, Ordering.UNORDERED):
+    last_members = state.tail[-_EDGE:]
+    last_days = [tail_days[member] for member in last_members if member in tail_days]
+    has_edge = 2 * len(last_days) > len(last_members)
+    is_placed = state.ordering == Ordering.NEWEST_FIRST or (state.ordering == Ordering.OLDEST_FIRST and has_edge)
+    if state.covered_until and not is_placed:
         return replace(state, covered_from=state.covered_until + _DAY)
-    if not tail_days:
+    if not has_edge:
         return state
     # The median ignores a pinned teaser, and the day that it names may go on on the next page.
-    edge = min(max(median_high(tail_days[-5:]), date.min + _DAY), date.max - _DAY)
+    edge = min(max(median_high(last_days), date.min + _DAY), date.max - _DAY)
     if state.ordering == Ordering.OLDEST_FIRST:
         return replace(state, covered_from=(earliest or edge) + _DAY * (not state.next_url), covered_until=edge - _DAY)
     return replace(state, covered_from=edge + _DAY)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 
 from themecrawl.ingest.library.crawls import Transaction, frontier, listings, members
 from themecrawl.ingest.library.crawls.frontier import Address
@@ -112,12 +112,8 @@ class ListingRecord:
 
     def fail(self, connection: Transaction, failure: Failure) -> None:
         self.failure = failure
-        if self.state is None:
-            return
-        # The last good run may have been earlier on the day that it counts as covered.
-        latest = members.latest_day(connection, self.state.id, seen_before=self.state.gap_since)
-        until = self.state.covered_until and min(self.state.covered_until, latest or date.max)
-        self.save(connection, replace(self.state, covered_until=until, stopped=str(failure.reason)))
+        if self.state:
+            self.save(connection, replace(without_unread_days(connection, self.state), stopped=str(failure.reason)))
 
     def report(self) -> ThemeReport:
         stopped = self.state.stopped if self.state and self.has_news else None
@@ -131,3 +127,13 @@ class ListingRecord:
             failed=self.failure is not None,
             is_complete=bool(self.state and self.state.exhausted and not self.failure),
         )
+
+
+def without_unread_days(connection: Transaction, state: ListingState) -> ListingState:
+    """After a run that has not seen all new members. The last good one may have been earlier on its last day."""
+    if state.covered_until is None:
+        return state
+    latest = members.latest_day(connection, state.id, seen_before=state.gap_since)
+    if latest is None:  # Without days, nothing tells the stories that have come since from the others.
+        return replace(state, exhausted=False, covered_from=state.covered_until + timedelta(days=1))
+    return replace(state, covered_until=min(state.covered_until, latest))

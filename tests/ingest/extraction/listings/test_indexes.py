@@ -116,5 +116,6 @@ def test_articles_authors_and_pagers_are_no_themes(pattern):
 
 
 def test_links_that_all_say_the_same_name_no_themes():
-    links = "".join(f'<div><b>{name}</b><a href="/categories/{name}/">More...</a></div>' for name in ("Acid", "Coal"))
+    row = '<div><b>{0}</b><a href="/categories/{0}/">12</a><a href="/categories/{0}/">More...</a></div>'
+    links = "".join(map(row.format, ("Acid", "Coal")))
     assert names(index(links, "/categories/")) == []
