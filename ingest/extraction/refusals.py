@@ -35,12 +35,13 @@ _CONSENT = re.compile(
     r"cookie|tracking|consent|einwillig|zustimm|personali[sz]ed (?:ads|advertising)|personalisierte werbung|mit werbung"
     r"|(?:and|und) (?:our|unsere) \d* ?partner|pur-abo|privacy (?:settings|choices)|datenschutzeinstellungen|traceurs"
 )
+_EVERYDAY_WORDS = frozenset({"consent", "einwillig", "tracking", "zustimm"})
 _FIRST_PERSON = re.compile(
     r"\b(?:we|our|you|your|wir|unsere?n?|ihre?|nous|nos|vous|utilizamos|usamos|utilizziamo|wij)\b"
 )
 _ACCEPT = re.compile(
-    r"accept|agree|allow all|consent|akzeptier|zustimm|einverstanden|einwillig|aceptar|accett|aceitar|akkoord|zgadzam"
-    r"|godkänn"
+    r"accept(?:er|eren)?\b|agree\b|allow all|consent|akzeptier|zustimm|einverstanden|einwillig|aceptar|accett|aceitar"
+    r"|akkoord|zgadzam|godkänn"
 )
 _PASSWORD_TEXT = 400
 _ERROR_TEXT = 1200
@@ -98,5 +99,7 @@ def _is_consent_wall(page: Page, verdict: Verdict, is_dated_article: bool) -> bo
         return False
     if sum(bool(_FIRST_PERSON.search(text)) for text in about) < 0.5 * len(about):
         return False
+    if not is_dated_article and not _EVERYDAY_WORDS.issuperset(_CONSENT.findall(" ".join(about))):
+        return True
     controls = (control.get("value") or text_of(control) for control in page.tree.iter("button", "input", "a", "h1"))
-    return not is_dated_article or any(len(label) < 50 and _ACCEPT.search(label.lower()) for label in controls)
+    return any(len(label) < 50 and _ACCEPT.search(label.lower()) for label in controls)

@@ -84,6 +84,7 @@ def test_a_full_last_page_is_the_end_whether_the_site_has_no_next_or_repeats_one
     site.themes = site.themes[:1]
     fault = {"/topic/energy/?page=3": beyond is not None and site.healthy(f"/topic/energy/{beyond}")}.get
     assert crawl_truthfully(site, library, fault).themes[0].is_complete
+    assert crawl_truthfully(site, library, fault).themes[0].is_complete
     assert site.asked().count("/topic/energy/?page=3") == 1
 
 

@@ -37,7 +37,8 @@ _NAMED_BOX = re.compile(
 )
 # These names also turn up on what merely holds such a thing, as "container-with-ads" does.
 _NAMED_EXTRA = re.compile(
-    r"(?<![a-z])(?:ads?|dropdown|ticker|promoted)(?![a-z])|advert|sponsor|anzeige|breadcrumb|navigation|cookie|consent"
+    r"(?<![a-z\d])ads?\d*(?![a-z\d])"  # Not within a generated name, such as "css-1ad3f".
+    r"|(?<![a-z])(?:dropdown|ticker|promoted)(?![a-z])|advert|sponsor|anzeige|breadcrumb|navigation|cookie|consent"
     r"|modal|breaking|top-?(?:stories|news|list)"
 )
 _NOT_A_NAME = re.compile(r"(?:has|with|no|is|tag|category|layout|content|js-has)[-_]|.*[:\[]|.*(?:with|has|no)-side")

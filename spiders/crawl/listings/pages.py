@@ -284,6 +284,8 @@ class PageReader:
             return False
         if is_before_offered_page(page.listing, self._first.page.listing):
             return True
+        if self._paging.state.exhausted and self._paging.state.ordering == Ordering.NEWEST_FIRST:
+            return False  # An earlier run has read all that could follow.
         following_url = following_page(url)
         if following_url is None or _is_short([*self._page_sizes, len(page.members)]):
             return False

@@ -287,6 +287,7 @@ def test_an_error_page_is_refused(title):
         ("404 jobs go at the shipyard", BODY[0]),
         ("Missing sailor not found", BODY[0]),
         ("Court limits cookie banners", "Sites may no longer set tracking cookies without consent, the court ruled."),
+        ("Merger in doubt", "“We will not sign the consent decree,” the chairman of the shipyard said on Monday."),
     ],
 )
 def test_stories_about_errors_and_cookies_are_articles(title, text):

@@ -60,6 +60,12 @@ def test_what_follows_the_pager_is_no_member():
     assert listing.sources == {"theme": "h1", "article_urls": "teasers", "next_url": "pager"}
 
 
+@pytest.mark.parametrize(("name", "count"), [("css-1ad3f", 3), ("c8ad07", 3), ("ad", 2), ("teaser ad300", 2)])
+def test_an_advert_is_not_told_by_letters_in_a_generated_class_name(name, count):
+    last = teasers([2]).replace("<article", f"<article class='{name}'")
+    assert len(read(f"<h1>Energy</h1>{teasers(range(2))}{last}").article_urls) == count
+
+
 def test_a_theme_without_stories_does_not_take_the_sidebar():
     assert read(f"<main><h1>Energy</h1><p>Nothing yet.</p></main><aside>{OTHERS}</aside>").article_urls == ()
 
