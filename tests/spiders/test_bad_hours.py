@@ -153,6 +153,23 @@ def test_a_story_that_is_published_between_two_pages_costs_no_other(library, sit
     assert site.missing(library) == []
 
 
+@pytest.mark.parametrize("following", ["/?page=2", "/page/2/", "/index2.html"])
+def test_the_front_page_in_place_of_second_pages_gives_no_labels(library, site, following):
+    pager = f'<nav><a rel="next" href="{following}">Next page</a></nav>'
+    front = f"<title>Gazette</title><main>{cards(site.stories[:-7:-1])}{pager}</main>"
+    crawl_truthfully(site, library, lambda path: path.endswith("page=2") and front)
+    crawl_truthfully(site, library)
+    assert site.missing(library) == []
+
+
+@pytest.mark.parametrize("themes", [["harbours"], ["harbours", "schools"]])
+def test_a_story_in_place_of_a_theme_gives_it_no_name(library, site, themes):
+    story = site.stories[0].html().replace("</main>", "</main><script></script>")
+    crawl_truthfully(site, library, {f"/topic/{name}/": story for name in themes}.get, browser=False)
+    crawl_truthfully(site, library)
+    assert site.missing(library) == []
+
+
 def test_a_known_theme_that_echoes_its_address_above_any_stories_is_not_believed(library, site):
     site.crawl(library)
     others = [story for story in site.stories if "Harbours" not in story.labels][:5]

@@ -72,7 +72,7 @@ class SiteTemplate:
         for place, text in listing.captions.items():
             frame = self.frames.get((shape, place))
             name = frame.inside(text) if frame else None
-            if not name:
+            if not name or name in repeated:
                 continue
             # The page's own reading may have taken off more, as when tags and categories were told apart.
             if found and found.text in name and found.text not in repeated and found.source != ABRIDGED:

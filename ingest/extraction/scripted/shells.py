@@ -1,6 +1,7 @@
 """Tells whether a page is a shell, which its scripts fill."""
 
 import re
+from itertools import takewhile
 
 from lxml.html import HtmlElement
 
@@ -46,7 +47,8 @@ def awaits_body(page: Page) -> bool:
 def _is_for_body(box: HtmlElement, scripts: str) -> bool:
     identifier = box.get("id", "")
     names = [identifier, *box.get("class", "").split()]
-    if _NAMED_EXTRA.search(" ".join(names)):
+    apart_from_headline = takewhile(lambda outer: outer.find(".//h1") is None, (box, *box.iterancestors()))
+    if any(_NAMED_EXTRA.search(f"{outer.get('id')} {outer.get('class')}") for outer in apart_from_headline):
         return False
     is_known_to_script = identifier and re.search(
         rf"""['"#]{re.escape(identifier)}['"]|\b{re.escape(identifier)}\.""", scripts

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 from statistics import median_low
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote, urljoin, urlsplit
 
 from themecrawl.ingest.addresses import address_key
 from themecrawl.ingest.assembly.listings import ListingPage
@@ -132,7 +132,11 @@ def is_same_notice(first: FirstPage, missing: ListingPage) -> bool:
 
 def may_be_suggestions(first: FirstPage) -> bool:
     """Whether this could be a notice that offers some stories: one page, at an address that spells a name."""
-    return first.is_unpaged and any(not slug.isdecimal() for slug in slugs_of(first.url))
+    return first.is_unpaged and spells_a_name(first.url)
+
+
+def spells_a_name(url: str) -> bool:
+    return any(not slug.isdecimal() for slug in slugs_of(url))
 
 
 def shows_only_latest(first: FirstPage, front: ListingPage) -> bool:
@@ -172,7 +176,7 @@ def doubt_later_page(
         return TO_FRONT_PAGE
     if page.is_feed:
         return None
-    if previous and _is_all_newer(listing, previous):
+    if (previous and _is_all_newer(listing, previous)) or _pages_front_page(listing, first):
         return NO_SEQUEL
     is_named = _shows(listing, first.theme)
     if page.notice and not is_named:
@@ -209,6 +213,14 @@ def _page_number(url: str) -> int:
     parts = urlsplit(url)
     numbers = re.findall(r"\d{1,9}", unquote(f"{parts.path}?{parts.query}"))
     return int(numbers[-1]) if numbers else 0
+
+
+def _pages_front_page(listing: Listing, first: Listing) -> bool:
+    """Whether its next page is the front page's or a section's, where the first page's was not."""
+    if not (listing.next_url and first.next_url):
+        return False
+    above = {theme_key(urljoin(first.url, path)) for path in ("/", ".", "..", "../..")}
+    return theme_key(listing.next_url) in above - {theme_key(first.url), theme_key(first.next_url)}
 
 
 def _links_to(first: FirstPage, article: Article) -> bool:

@@ -14,7 +14,12 @@ from themecrawl.ingest.library.crawls.listings import ListingState, Ordering
 from themecrawl.ingest.records import Listing
 from themecrawl.spiders.crawl.articles.reading import ArticleReader
 from themecrawl.spiders.crawl.articles.tasks import Backlog
-from themecrawl.spiders.crawl.belief.listings import doubt_later_page, following_page, is_before_offered_page
+from themecrawl.spiders.crawl.belief.listings import (
+    doubt_later_page,
+    following_page,
+    is_before_offered_page,
+    spells_a_name,
+)
 from themecrawl.spiders.crawl.context import Context
 from themecrawl.spiders.crawl.listings.paging import (
     AT_DEPTH,
@@ -140,10 +145,16 @@ class PageReader:
     def _fail(self, connection: Transaction, failure: Failure) -> None:
         """A page that has never listed anything leaves no label behind."""
         listing_id = self.record.begun.id
-        if failure.reason == NO_ARTICLES and not members.member_ids(connection, listing_id):
+        if (failure.reason == NO_ARTICLES or self._has_strange_name) and not members.member_ids(connection, listing_id):
             mending.drop_listing(connection, listing_id)
             self.record.state = None
         self.record.fail(connection, failure)
+
+    @property
+    def _has_strange_name(self) -> bool:
+        """Whether the label is the page's own word, where the address spells another."""
+        listing = self._first.page.listing
+        return not (self._source.label or listing.name_is_confirmed) and spells_a_name(listing.url)
 
     async def _take_first(self) -> None:
         page = self._first.page

@@ -152,6 +152,7 @@ def test_a_lead_is_not_the_article_where_its_body_is_still_to_come():
     lead = "<article><h1>Harbour reopens</h1><p>The first ship came.</p>{}</article><script src=/app.js></script>"
     assert awaits_body(Page(lead.format("<div class=article-body>Loading…</div>")))
     assert not awaits_body(Page(lead.format("<div id=comments></div><div class=clear></div>")))
+    assert not awaits_body(Page(lead.format("<div class=related><section class=body></section></div>")))
     assert not needs_scripts(Page(lead.format("<div><video></video></div>")))
 
 
