@@ -2,21 +2,18 @@
 
 import base64
 import json
-import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Self
 from urllib.parse import parse_qsl, urlsplit
+
+from benchmarks.loopback import Answer, AnswerHandler, LoopbackServer
 
 STEP = 6
 SIZES = {"harbour": 26, "railway": 19, "orchard": 13, "theatre": 8, "airport": 6, "windmill": 2}
 HTML = "text/html; charset=utf-8"
 TRAP = "/pressed/"
 """Controls that must never be pressed request an address below this one."""
-
-Answer = tuple[int, Mapping[str, str], str]
 
 
 @dataclass(frozen=True)
@@ -227,27 +224,15 @@ def theme_number(theme: str) -> int:
     return 40 + sum(theme.encode())
 
 
-class Portal(ThreadingHTTPServer):
-    """Serves on loopback while it is open. `fixed` answers come before all others, and `log` has each request."""
-
-    request_queue_size = 64
+class Portal(LoopbackServer):
+    """`fixed` answers come before all others."""
 
     def __init__(self, style: Style, sizes: Mapping[str, int] = SIZES) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.style = style
         self.themes = {theme: [Story(theme, number) for number in range(size)] for theme, size in sizes.items()}
         self.fixed: dict[str, Answer] = {}
-        self.log: list[str] = []
         self.agents: set[str] = set()
-        self.url = f"http://127.0.0.1:{self.server_port}"
-
-    def __enter__(self) -> Self:
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.shutdown()
-        self.server_close()
 
     def handle_error(self, *_: object) -> None:
         """A crawl that stops early hangs up."""
@@ -282,25 +267,10 @@ def _article(story: Story) -> Answer:
     )
 
 
-class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
+class _Handler(AnswerHandler):
     server: Portal
 
-    def do_GET(self) -> None:
+    def answer(self) -> Answer:
         sent = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
-        self.server.log.append(self.path)
         self.server.agents.add(self.headers["User-Agent"])
-        status, headers, text = self.server.answer(self.path, sent, self.headers.get("Cookie", ""))
-        body = text.encode()
-        self.send_response(status)
-        for name, value in {**headers, "Content-Length": str(len(body))}.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(body)
-
-    def do_POST(self) -> None:
-        self.do_GET()
-
-    def log_message(self, *_: object) -> None:
-        pass
+        return self.server.answer(self.path, sent, self.headers.get("Cookie", ""))

@@ -1,17 +1,15 @@
 """A whole news site of any size on loopback, which offers its articles in one of the ways that a crawl can read."""
 
 import random
-import threading
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from enum import Enum
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import product
-from typing import Self
 from urllib.parse import parse_qsl, urlsplit
 
+from benchmarks.loopback import Answer, AnswerHandler, LoopbackServer
 from benchmarks.newsroom import paragraphs
-from benchmarks.portal import Answer, data, markup
+from benchmarks.portal import data, markup
 
 PER_LISTING = 20
 PER_FEED = 10
@@ -37,16 +35,12 @@ class Offer(Enum):
     SCRIPT = "Scripted theme pages"
 
 
-class Publisher(ThreadingHTTPServer):
-    """Serves while it is open. Article 0 is the newest. Each has one to three themes, which follow Zipf's law."""
-
-    request_queue_size = 128
+class Publisher(LoopbackServer):
+    """Article 0 is the newest. Each has one to three themes, which follow Zipf's law."""
 
     def __init__(self, offer: Offer, articles: int, themes: int) -> None:
-        super().__init__(("127.0.0.1", 0), _PublisherHandler)
+        super().__init__(_PublisherHandler)
         self.offer = offer
-        self.url = f"http://127.0.0.1:{self.server_port}"
-        self.log: list[str] = []
         chance = random.Random(0)
         self.names = chance.sample(_NAMES, themes)
         odds = [1 / (rank + 3) for rank in range(themes)]
@@ -55,14 +49,6 @@ class Publisher(ThreadingHTTPServer):
         for number, names in enumerate(self.tags):
             for name in names:
                 self.members[name.lower()].append(number)
-
-    def __enter__(self) -> Self:
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.shutdown()
-        self.server_close()
 
     def theme_url(self, name: str) -> str:
         return f"{self.url}/tag/{name.lower()}/"
@@ -202,20 +188,8 @@ def _xml(text: str) -> Answer:
     return 200, {"Content-Type": "application/xml"}, text
 
 
-class _PublisherHandler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
+class _PublisherHandler(AnswerHandler):
     server: Publisher
 
-    def do_GET(self) -> None:
-        self.server.log.append(self.path)
-        status, headers, text = self.server.answer(self.path)
-        body = text.encode()
-        self.send_response(status)
-        for name, value in {**headers, "Content-Length": str(len(body))}.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *_: object) -> None:
-        pass
+    def answer(self) -> Answer:
+        return self.server.answer(self.path)

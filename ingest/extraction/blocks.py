@@ -15,6 +15,8 @@ from themecrawl.ingest.extraction.initials import boxed_initial
 from themecrawl.ingest.records import Kind, Paragraph, storable
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+ELLIPSES = ("…", "...", "…]", "...]")
+"""How a text ends that was cut off."""
 
 # An element's role. Those before _INLINE have an effect when they end; those after _UNSEEN depend on their place.
 _BOX, _LINK, _BOLD, _ITALIC, _INLINE, _UNSEEN = range(6)

@@ -5,13 +5,14 @@ from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass
 from typing import Concatenate, ParamSpec, TypeVar
 
+from themecrawl.ingest.assembly.listings import ListingPage, read_listing_page
 from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.crawls import Transaction
 from themecrawl.spiders.crawl.plan import CrawlSettings, Workplace
 from themecrawl.spiders.crawl.reports import CrawlCounts
 from themecrawl.spiders.crawl.workers import DatabaseThread, Workers
 from themecrawl.spiders.download.browser.chromium import Browser
-from themecrawl.spiders.download.fetcher import Fetcher
+from themecrawl.spiders.download.fetcher import Download, Fetcher
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -27,6 +28,10 @@ class Context:
     database: DatabaseThread
     tally: CrawlCounts
     on_notice: Callable[[str], None]
+
+    async def listing_page(self, url: str, download: Download) -> ListingPage:
+        """Have a worker read what came for the address of a listing, a feed or a sitemap."""
+        return await self.workers.run(url, read_listing_page, download.page, url, self.settings.registry)
 
     async def read(self, query: Callable[Concatenate[Transaction, P], T], *arguments: P.args, **options: P.kwargs) -> T:
         """Ask the library, off the event loop."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from lxml.html import HtmlElement
 
-from themecrawl.ingest.extraction.blocks import HEADINGS, Block, inner_text, legible
+from themecrawl.ingest.extraction.blocks import ELLIPSES, HEADINGS, Block, inner_text, legible
 from themecrawl.ingest.extraction.hiding import is_hidden
 from themecrawl.ingest.extraction.metadata.declared import Declared
 from themecrawl.ingest.extraction.metadata.ranking import letters, naming
@@ -61,7 +61,7 @@ def find_summary(page: Page, declared: Declared, title: str, headline: int) -> F
     descriptions = [FoundSummary(text, source) for text, source in stated if keys[text] not in ("", title_key)]
     if lead := _lead(page, headline, title_key, [key for key in keys.values() if key not in ("", title_key)]):
         return lead
-    whole = (found for found in descriptions if not found.value.endswith(("...", "…", "…]", "...]")))
+    whole = (found for found in descriptions if not found.value.endswith(ELLIPSES))
     return next(whole, None) or next(iter(descriptions), None)
 
 

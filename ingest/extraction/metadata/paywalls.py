@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from themecrawl.ingest.extraction.blocks import Block, PageLayout, legible, length_of, one_line
+from themecrawl.ingest.extraction.blocks import ELLIPSES, Block, PageLayout, legible, length_of, one_line
 from themecrawl.ingest.records import Paragraph
 
 _PROMPT = re.compile(
@@ -38,7 +38,7 @@ def is_cut_short(layout: PageLayout, content: Sequence[Paragraph], summary: str,
     if length_of(content) > _STUB:
         return False
     ending = one_line(content[-1].text) if content else summary
-    if paywalled and (not content or ending.endswith(("…", "...", "…]", "...]", "…)"))):
+    if paywalled and (not content or ending.endswith((*ELLIPSES, "…)"))):
         return True
     last = next((n for n, block in enumerate(layout.blocks) if legible(block.text) == ending), None)
     if last is None:

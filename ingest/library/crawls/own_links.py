@@ -17,6 +17,9 @@ from themecrawl.ingest.library.schema.resources import resources
 from themecrawl.ingest.library.storing import Origin
 from themecrawl.ingest.records import Collection, Theme, storable
 
+_LINKS_WERE_READ = func.length(addresses.c.body_digest) > 0
+"""An article that came another way than by a crawl has an empty digest."""
+
 
 def link_key(url: str) -> str:
     """Equal for a theme's address and an article's link to it."""
@@ -61,7 +64,7 @@ def linked_themes(connection: Connection, site: str) -> list[Theme]:
 
 def count_read_articles(connection: Connection, site: str) -> int:
     """How many of a site's articles a crawl has read the own links of."""
-    is_read = addresses.c.resource_id.is_not(None) & (func.length(addresses.c.body_digest) > 0)
+    is_read = addresses.c.resource_id.is_not(None) & _LINKS_WERE_READ
     return connection.scalar(select(func.count()).where(addresses.c.site == site, is_read)) or 0
 
 
@@ -76,7 +79,7 @@ def links_of(connection: Connection, address_ids: Iterable[int]) -> dict[int, li
 
 def has_unread_articles(connection: Connection, site: str) -> bool:
     """Whether the library has articles of a site whose own links no crawl has read."""
-    is_read = (addresses.c.resource_id == resources.c.id) & (func.length(addresses.c.body_digest) > 0)
+    is_read = (addresses.c.resource_id == resources.c.id) & _LINKS_WERE_READ
     unread = select(resources.c.id).filter_by(site=site, collection=Collection.ARTICLES)
     return bool(connection.scalar(select(unread.where(~select(addresses.c.id).where(is_read).exists()).exists())))
 

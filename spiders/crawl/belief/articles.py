@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from themecrawl.ingest.addresses import address_key
 from themecrawl.ingest.assembly.evidence import LONGEST_NOTICE, Evidence
+from themecrawl.ingest.extraction.blocks import ELLIPSES
 from themecrawl.ingest.labels import fold
 from themecrawl.ingest.library.crawls.mending import MANY
 from themecrawl.ingest.records import Article, ArticleKind
@@ -33,7 +34,6 @@ SHORTEST_WALL = 100
 
 _OWN_ECHO = 0.6
 """A text that takes up so much of its headline is that story's, wherever else it stands."""
-_ELLIPSES = ("…", "...", "…]", "...]")
 _HALF = 0.5
 _NEARLY_ALL = 0.8
 _ENOUGH = 5
@@ -81,7 +81,7 @@ class FetchedArticle:
     def ignores_headline(self) -> bool:
         return self.evidence.echo is not None and self.evidence.echo < GOOD_ECHO
 
-    @property
+    @cached_property
     def is_long(self) -> bool:
         return len(self.article.text) > LONGEST_NOTICE
 
@@ -197,7 +197,7 @@ class ArticleJudge:
     def _wall(self, page: FetchedArticle) -> str | None:
         if not self._wall_sentences.isdisjoint(page.text.sentences) or self._is_wall_under_headline(page):
             return ONE_TEXT
-        if self.may_be_stub(page) and any(text.endswith(_ELLIPSES) for text in page.article.paragraphs[:-1]):
+        if self.may_be_stub(page) and any(text.endswith(ELLIPSES) for text in page.article.paragraphs[:-1]):
             return ONE_TEXT
         if page.has_promised_headline:
             return None

@@ -64,11 +64,15 @@ class RepeatedTexts:
         return self._repeated_share(text, self._headlines, headlines)
 
     def _repeated_share(self, text: ComparedText, counts: Counter[int], fewest: float) -> float:
-        """Reports from a template share their sentences, as walls do, but put their paragraphs together anew."""
-        shared_paragraphs = share_of(text.paragraphs, lambda paragraph: self._pages[hash(paragraph)] > 1)
-        if len(text.paragraphs) > _FEW_PARAGRAPHS and shared_paragraphs < _LITTLE:
+        if self._has_own_paragraphs(text):
             return 0.0
         return share_of(text.sentences, lambda sentence: counts[hash(sentence)] >= fewest)
+
+    def _has_own_paragraphs(self, text: ComparedText) -> bool:
+        """Reports from a template share their sentences, as walls do, but put their paragraphs together anew."""
+        if len(text.paragraphs) <= _FEW_PARAGRAPHS:
+            return False
+        return share_of(text.paragraphs, lambda paragraph: self._pages[hash(paragraph)] > 1) < _LITTLE
 
     def _forget(self) -> None:
         self._pages = Counter(dict(self._pages.most_common(_REMEMBERED // 10)))

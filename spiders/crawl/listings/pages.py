@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 
 from themecrawl.ingest.addresses import address_key
-from themecrawl.ingest.assembly.listings import ListingPage, links_of, read_listing_page
+from themecrawl.ingest.assembly.listings import ListingPage, links_of
 from themecrawl.ingest.extraction.identity import is_same_site
 from themecrawl.ingest.extraction.listings.template import SiteTemplate
 from themecrawl.ingest.library.crawls import Transaction, frontier, listings, members, mending
@@ -232,9 +232,7 @@ class PageReader:
     async def _later_page(self, url: str, previous: Listing | None) -> ListingPage:
         download = await self._context.fetcher.fetch(url, local=self._local)
         self._local = download.local
-        page = await self._context.workers.run(
-            url, read_listing_page, download.page, url, self._context.settings.registry
-        )
+        page = await self._context.listing_page(url, download)
         page = page.refined(self._first.template.refine(page.listing))
         names = {name.text for name in self._first.template.names.values() if name}
         doubt = doubt_later_page(url, page, self._first.page.listing, previous, names)

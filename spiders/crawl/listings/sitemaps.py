@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from itertools import pairwise
 
-from themecrawl.ingest.assembly.listings import ListingPage, read_listing_page
+from themecrawl.ingest.assembly.listings import ListingPage
 from themecrawl.ingest.library.packing import Link, PageCopy
 from themecrawl.ingest.records import Listing
 from themecrawl.spiders.crawl.context import Context
@@ -124,7 +124,7 @@ def without_late_days(links: list[Link], source: ThemeSource) -> list[Link]:
 
 async def _read(context: Context, url: str, local: bool) -> ListingPage:
     download = await context.fetcher.fetch(url, local=local, may_be_sitemap=True)
-    page = await context.workers.run(url, read_listing_page, download.page, url, context.settings.registry)
+    page = await context.listing_page(url, download)
     if not page.is_feed:
         raise Disbelieved(url, "a page in place of a sitemap")
     return page

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 from urllib.parse import urljoin
 
-from themecrawl.ingest.assembly.listings import read_listing_page
 from themecrawl.ingest.library.crawls import frontier, listings, members
 from themecrawl.ingest.library.crawls.listings import WHOLE_SITE
 from themecrawl.ingest.library.packing import Link
@@ -108,6 +107,6 @@ async def _offers(visit: SiteVisit, source: ThemeSource) -> AsyncIterator[Offers
         if url is None:
             return
         download = await context.fetcher.fetch(url, local=visit.local)
-        page = await context.workers.run(url, read_listing_page, download.page, url, context.settings.registry)
+        page = await context.listing_page(url, download)
         yield dict.fromkeys(page.members, ())
         url = page.listing.next_url

@@ -8,7 +8,7 @@ from urllib.parse import urljoin
 
 import zstandard
 
-from themecrawl.ingest.assembly.listings import ListingPage, is_heading, read_listing_page
+from themecrawl.ingest.assembly.listings import ListingPage, is_heading
 from themecrawl.ingest.extraction.listings.spelling import spelling
 from themecrawl.ingest.extraction.listings.template import SiteTemplate
 from themecrawl.ingest.labels import split_label
@@ -83,14 +83,9 @@ class FirstPages:
     async def _read(self, record: ListingRecord) -> Opened:
         source = record.source
         download = await self._context.fetcher.fetch(source.url, local=source.may_be_local, may_be_sitemap=True)
-        page = await self._page(source.url, download)
+        page = await self._context.listing_page(source.url, download)
         first = FirstPage(source.url, page, page.listing.theme, download.is_detour, source.label, record.state)
         return Opened(record, first, replace(download, page=page.copies[0].compressed))
-
-    async def _page(self, url: str, download: Download) -> ListingPage:
-        return await self._context.workers.run(
-            url, read_listing_page, download.page, url, self._context.settings.registry
-        )
 
     def _refined(self, opened: Opened) -> Opened:
         page = opened.first.page
@@ -142,7 +137,8 @@ class FirstPages:
         if url and kind not in self._comparisons:
             self._comparisons[kind] = None
             with suppress(Failure):
-                self._comparisons[kind] = await self._page(url, await self._context.fetcher.fetch(url, local=local))
+                download = await self._context.fetcher.fetch(url, local=local)
+                self._comparisons[kind] = await self._context.listing_page(url, download)
         return self._comparisons.get(kind)
 
     async def _drop_wrong_label(self, opened: Opened, state: ListingState) -> None:

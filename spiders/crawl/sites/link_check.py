@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
-from themecrawl.ingest.assembly.listings import ListingPage, read_listing_page
+from themecrawl.ingest.assembly.listings import ListingPage
 from themecrawl.ingest.extraction.listings.template import SiteTemplate
 from themecrawl.ingest.extraction.listings.theme_addresses import shape_of
 from themecrawl.ingest.library.crawls import Transaction, frontier, members, own_links
@@ -72,12 +72,11 @@ class LinkCheck:
 
     async def _pages(self, urls: Sequence[str]) -> dict[str, ListingPage]:
         context = self._context
-        registry = context.settings.registry
         pages = {}
         for url in urls:
             with suppress(Failure):
                 download = await context.fetcher.keeping().fetch(url, local=self._visit.local)
-                pages[url] = await context.workers.run(url, read_listing_page, download.page, url, registry)
+                pages[url] = await context.listing_page(url, download)
         return pages
 
     async def _own_links(self, urls: Sequence[str]) -> dict[str, list[str]]:

@@ -9,7 +9,7 @@ from datetime import date, datetime
 
 from themecrawl.ingest.assembly.articles import MAX_PAGES, next_page_url, whole
 from themecrawl.ingest.dates import day_of
-from themecrawl.ingest.extraction.blocks import length_of
+from themecrawl.ingest.extraction.blocks import ELLIPSES, length_of
 from themecrawl.ingest.records import Article, RawPage
 from themecrawl.ingest.systems.base import SitePost
 from themecrawl.ingest.systems.comparison import RealPage, conflict, is_same_record, read_real_page
@@ -31,7 +31,6 @@ PATIENCE = 50
 _RECENT = 100
 _COMMON_THEME = 5  # Posts. A page of every rare tag would be most pages of a large site.
 _SHORTEST_TEXT = 200
-_BREAKS_OFF = ("…", "...", "…]", "...]")
 
 
 class Sampler:
@@ -104,7 +103,7 @@ class Sampler:
 
     async def _is_usable(self, text: PostText) -> bool:
         """A stub may be a video, or a paid post's teaser. Only its page can tell."""
-        if length_of(text.content) < _SHORTEST_TEXT or text.content[-1].text.endswith(_BREAKS_OFF):
+        if length_of(text.content) < _SHORTEST_TEXT or text.content[-1].text.endswith(ELLIPSES):
             return False
         return await self._site.may_mine(text.post.url)
 
