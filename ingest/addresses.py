@@ -24,7 +24,8 @@ _TOKEN = re.compile(r"(?=\D*+\d\D*+\d)(?=\d*+\D)(?:[0-9a-zA-Z]{16,}|[0-9a-f]{8}(
 _PARAMETER = re.compile(r"[;?&]([^=;?&/]+)=([^;?&/]*)")
 NAMES_ONE_STORY = re.compile(r"\d{5}|(?:[^\W\d]+[-_]){3}")
 """In a path: a long number, or a slug of several words."""
-_PLAIN_HOST = re.compile(r"https?://[a-z0-9.-]+(?::[1-5]\d{1,4})?/")
+_PLAIN_HOST = re.compile(r"https?://(?P<host>[a-z0-9.-]+(?::[1-5]\d{3,4})?)/")
+"""Most addresses begin so, and need no parser."""
 _FOLDER_INDEX = re.compile(r"/index\.(?:html?|php)$")
 _ESCAPE = re.compile(r"%([0-9a-fA-F]{2})")
 _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
@@ -72,9 +73,11 @@ def _without_parameter(url: str, name: str) -> str:
     return f"{address}?{'&'.join(kept)}" if kept else address
 
 
-@lru_cache(maxsize=256)
 def site_of(url: str) -> str:
     """The host in Punycode and without "www.", with its port if that is unusual; empty if this is no web address."""
+    plain = _PLAIN_HOST.match(url)
+    if plain:
+        return plain["host"].removeprefix("www.")
     if not is_web(url):
         return ""
     parts = urlsplit(url)

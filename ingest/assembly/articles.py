@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 
 from themecrawl.ingest.addresses import address_key
 from themecrawl.ingest.errors import BrokenPage
-from themecrawl.ingest.extraction.article import read_article
+from themecrawl.ingest.extraction.content_types import is_html
 from themecrawl.ingest.extraction.identity import claimed_original, is_same_site, own_address
 from themecrawl.ingest.extraction.metadata.declared import read_declared
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.extraction.pagination.joining import join_pages
-from themecrawl.ingest.extraction.refusals import is_html
 from themecrawl.ingest.extraction.truncation import breaks_off
 from themecrawl.ingest.library.packing import Packed, pack
 from themecrawl.ingest.records import Article, RawPage, Resource
@@ -69,6 +68,9 @@ def pack_pages(articles: Sequence[Article], pages: Sequence[RawPage], url: str |
 
 
 def _read(page: Page, registry: Registry, reserved: bool) -> Article:
+    # The crawl's own process imports this module too, and starts sooner without the models.
+    from themecrawl.ingest.extraction.article import read_article
+
     article = read_article(page, registry)
     if reserved and "0" not in dict(read_declared(page).tagged(HEADER)):
         return replace(article, mining_reserved=True)

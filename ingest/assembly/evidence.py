@@ -12,7 +12,6 @@ _WORD = re.compile(r"[^\W\d_]{3,}")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]+")
 _MARKS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0903\u093a-\u094f\u3099\u309a]")
 """Accents, and the vowel signs of Hebrew, Arabic and Devanagari, which would cut a word into pieces."""
-_SPELLED_UMLAUT = re.compile("e(?<=[aou]e)")
 
 LONGEST_NOTICE = 1500
 """Characters. Walls and notices are shorter, and seven in eight stories are longer."""
@@ -55,7 +54,7 @@ def weigh(article: Article, url: str, teaser: str | None) -> Evidence:
     spelled = _terms(max(path.split("/"), key=len).rsplit(".", 1)[0])
     fits = [_telling_share(promised, page)]
     slug_fit = _telling_share(spelled, page)
-    is_transliterated = path.isascii() and not _is_latin(article.title)
+    is_transliterated = path.isascii() and not _is_latin(headline)
     if len(spelled) > 1 and (not is_transliterated or (slug_fit or 0) > 0.5):
         fits.append(slug_fit)
     headline_fit = max(_share(promised, headline), _share(spelled, headline) if len(spelled) > 1 else 0)
@@ -88,8 +87,8 @@ def _names_same_story(first_url: str, later_url: str) -> bool:
 
 
 def _is_latin(text: str) -> bool:
-    letters = [character for character in _plain(text) if character.isalpha()]
-    return 2 * sum(letter.isascii() for letter in letters) >= len(letters)
+    letters = list(filter(str.isalpha, text))
+    return 2 * sum(map(str.isascii, letters)) >= len(letters)
 
 
 def _plain(text: str) -> str:
@@ -97,7 +96,7 @@ def _plain(text: str) -> str:
     lower = text.casefold()
     if not lower.isascii():
         lower = _MARKS.sub("", unicodedata.normalize("NFKD", lower))
-    return _SPELLED_UMLAUT.sub("", lower)
+    return lower.replace("ae", "a").replace("oe", "o").replace("ue", "u")
 
 
 def _terms(text: str) -> set[str]:

@@ -8,13 +8,12 @@ from lxml.html import HtmlElement
 
 from themecrawl.ingest.addresses import address_key, without_sessions
 from themecrawl.ingest.errors import BrokenPage, NotAnArticle, Refusal
-from themecrawl.ingest.extraction.article import read_article
+from themecrawl.ingest.extraction.content_types import is_html
 from themecrawl.ingest.extraction.identity import is_front_page
 from themecrawl.ingest.extraction.listings.feeds import read_feed
 from themecrawl.ingest.extraction.listings.reading import read_listing
 from themecrawl.ingest.extraction.listings.theme_addresses import is_first_page, spells, theme_key
 from themecrawl.ingest.extraction.page import Page, text_of
-from themecrawl.ingest.extraction.refusals import is_html
 from themecrawl.ingest.extraction.truncation import breaks_off
 from themecrawl.ingest.labels import fold
 from themecrawl.ingest.library.packing import Link, PageCopy
@@ -137,6 +136,9 @@ def _links(page: Page) -> Iterator[tuple[str, HtmlElement]]:
 
 
 def _notice(page: Page) -> Refusal | None:
+    # The crawl's own process imports this module too, and starts sooner without the models.
+    from themecrawl.ingest.extraction.article import read_article
+
     try:
         read_article(page, Registry())
     except NotAnArticle as refusal:

@@ -11,12 +11,13 @@ from themecrawl.ingest.extraction.body.notices import is_player_notice
 from themecrawl.ingest.extraction.body.reading import Body, read_body, scripted_body
 from themecrawl.ingest.extraction.body.theme_boxes import without_theme_boxes
 from themecrawl.ingest.extraction.body.verdict import Verdict
+from themecrawl.ingest.extraction.content_types import is_html
 from themecrawl.ingest.extraction.listings.theme_links import read_theme_links
 from themecrawl.ingest.extraction.metadata.paywalls import is_cut_short, without_prompts
 from themecrawl.ingest.extraction.metadata.reading import Metadata, read_metadata
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.extraction.pagination.next_pages import continuation
-from themecrawl.ingest.extraction.refusals import is_html, refusal_of
+from themecrawl.ingest.extraction.refusals import refusal_of
 from themecrawl.ingest.labels import fold
 from themecrawl.ingest.records import Article, ArticleKind, Paragraph
 from themecrawl.ingest.systems.made_pages import read_made_page

@@ -8,15 +8,6 @@ from themecrawl.ingest.extraction.body.verdict import Verdict
 from themecrawl.ingest.extraction.metadata.reading import Metadata
 from themecrawl.ingest.extraction.page import Page, text_of
 
-_OTHER_TYPE = re.compile(
-    r"\s*(?:image|audio|video|font)/|\s*application/(?:pdf|zip|gzip|json|msword|vnd\.(?!wap))", re.IGNORECASE
-)
-_OTHER_FORMAT = re.compile(
-    r"""\s*(?:%PDF-|%!PS|\{\\rtf|[\[{]\s*["{\[]"""
-    r"""|(?:<[?!][^>]*>\s*){0,5}<(?:rss|feed|rdf:RDF|urlset|sitemapindex|svg|opml)[\s>])"""
-)
-_TAG = re.compile(rb"<[a-zA-Z!]")
-_BINARY = bytes([*range(0x09), *range(0x0E, 0x1B)])
 _ERROR = re.compile(
     r"(?:(?:http |error |fehler |erreur |oops\W+|sorry\W+)?(?:40[0-5]|410|429|50[0-4])(?: error"
     r"| fehler)?\W*)?(?:(?:oops|sorry|error|fehler|hoppla)\W*)?(?:(?:the |this |that |die |diese )?(?:page|file|article"
@@ -46,15 +37,6 @@ _ACCEPT = re.compile(
 _PASSWORD_TEXT = 400
 _ERROR_TEXT = 1200
 _WALL_TEXT = 6000
-
-
-def is_html(page: Page) -> bool:
-    """Servers mislabel HTML as plain text or as a download often enough that only a clear contradiction counts."""
-    opening = page.utf8[:2000]
-    start, controls = opening.decode("utf-8-sig", "replace"), len(opening) - len(opening.translate(None, _BINARY))
-    if _OTHER_TYPE.match(page.content_type or "") or _OTHER_FORMAT.match(start) or controls > 20:
-        return False
-    return not start.strip() or _TAG.search(page.utf8) is not None
 
 
 def refusal_of(page: Page, metadata: Metadata, verdict: Verdict) -> Refusal | None:

@@ -10,7 +10,14 @@ from themecrawl.ingest.workers.progress import OnProgress, unwatched
 from themecrawl.spiders.crawl.plan import Job, Workplace
 from themecrawl.spiders.crawl.reports import CrawlCounts
 
-_WORKERS_MODULES = ["themecrawl.ingest.assembly.articles", "themecrawl.ingest.assembly.listings"]
+_WORKERS_MODULES = [
+    "themecrawl.ingest.assembly.listings",
+    "bs4.dammit",
+    "themecrawl.ingest.assembly.rendering",
+    "themecrawl.ingest.extraction.article",
+    "trafilatura",
+    "extruct",
+]
 
 
 @contextmanager

@@ -216,6 +216,6 @@ def _parsed(url: str) -> _Address:
         # On its own, "?p=4" is a post.
         own = [(name, value) for name, value in own if name != "p" or not value.isdecimal()]
     depths = (depth for depth, folder in enumerate(folders, 1) if _THEME_WORD.fullmatch(folder.lower()))
-    # The origin alone is in `site_of`'s cache.
-    site = site_of("/".join(address.split("/", 3)[:3]))
-    return _Address(site, folders, tuple(own), next(depths, 0), is_first_page and len(own) == len(parameters))
+    return _Address(
+        site_of(address), folders, tuple(own), next(depths, 0), is_first_page and len(own) == len(parameters)
+    )

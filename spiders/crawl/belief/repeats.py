@@ -9,7 +9,7 @@ from typing import Self
 from themecrawl.ingest.assembly.evidence import TEXT_READ
 from themecrawl.ingest.records import Article
 
-_SENTENCE_END = re.compile(r"([.!?؟।。！？])(?:\s|(?<=[。！？]))")
+_SENTENCE_ENDS = (". ", "! ", "? ", "؟ ", "। ", "。", "！", "？")
 _DIGIT = re.compile(r"\d")
 _SERIAL_NUMBER = re.compile(r"\b(?=[\w-]{6})[\w-]*\d[\w-]*")
 
@@ -32,7 +32,7 @@ class ComparedText:
         if article.title:
             text = text.replace(article.title, "")
         text = "\n".join(_SERIAL_NUMBER.sub("", line) if _DIGIT.search(line) else line for line in text.split("\n"))
-        return cls(_lines(text), _lines(_SENTENCE_END.sub("\\1\n", text)))
+        return cls(_lines(text), _sentences(text))
 
     @property
     def length(self) -> int:
@@ -48,12 +48,10 @@ class RepeatedTexts:
     def add(self, text: ComparedText, headline: str) -> None:
         if len(self._pairs) > _REMEMBERED:
             self._forget()
-        for piece in text.sentences | text.paragraphs:
-            self._pages[hash(piece)] += 1
-            pair = hash((piece, headline))
-            if pair not in self._pairs:
-                self._pairs.add(pair)
-                self._headlines[hash(piece)] += 1
+        pieces = {hash((piece, headline)): hash(piece) for piece in text.sentences | text.paragraphs}
+        self._pages.update(pieces.values())
+        self._headlines.update([piece for pair, piece in pieces.items() if pair not in self._pairs])
+        self._pairs.update(pieces)
 
     def share_on_pages(self, text: ComparedText, pages: float) -> float:
         """How much of a text stands on at least so many pages."""
@@ -84,6 +82,12 @@ def share_of(sentences: Collection[str], is_counted: Callable[[str], bool]) -> f
     """By their length."""
     total = sum(map(len, sentences))
     return sum(map(len, filter(is_counted, sentences))) / total if total else 0.0
+
+
+def _sentences(text: str) -> set[str]:
+    for ending in _SENTENCE_ENDS:
+        text = text.replace(ending, f"{ending}\n")
+    return _lines(text)
 
 
 def _lines(text: str) -> set[str]:

@@ -6,7 +6,6 @@ from random import Random
 
 from themecrawl.ingest.addresses import address_key
 from themecrawl.ingest.errors import NotAnArticle
-from themecrawl.ingest.extraction.article import read_article
 from themecrawl.ingest.extraction.identity import is_same_site
 from themecrawl.ingest.extraction.listings.indexes import linked_themes
 from themecrawl.ingest.extraction.listings.reading import read_listing
@@ -89,6 +88,9 @@ async def _read_articles(visit: Visit, urls: Sequence[str], sample: _Sample) -> 
 
 
 def _own_themes(visit: Visit, page: Page) -> Sequence[Theme]:
+    # Only this way needs the models in the crawl's own process.
+    from themecrawl.ingest.extraction.article import read_article
+
     try:
         return read_theme_links(page, read_article(page, visit.registry))
     except NotAnArticle:
