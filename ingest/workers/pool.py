@@ -31,6 +31,8 @@ LONGEST_BRIEF_TASK = 120
 # A worker never imports the caller's main module, so neither a notebook nor a script needs a guard.
 _BOOTSTRAP = f"import sys; sys.path[:] = sys.argv[3:]; from {__name__} import serve; serve(*sys.argv[1:3])"
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# Else glibc returns each large page's memory to the system, and fetches it anew for the next.
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**24), "MALLOC_TRIM_THRESHOLD_": str(2**25)}
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000  # A page makes thousands, and they end with it.
 _nowhere: list[int] = []
 """In a worker, the file that takes the traceback of a task that ran out of time."""
@@ -115,7 +117,7 @@ class _Worker:
     def _start(self) -> subprocess.Popen[bytes]:
         # With the worker in a group of its own, Ctrl-C reaches the parent alone.
         pipe = subprocess.PIPE
-        environment = _ONE_THREAD | dict(os.environ)
+        environment = _ONE_THREAD | _KEEP_MEMORY | dict(os.environ)
         return subprocess.Popen(self._command, stdin=pipe, stdout=pipe, env=environment, process_group=0)
 
     def _stop(self) -> None:
