@@ -22,9 +22,11 @@ from benchmarks.measuring import print_table
 from themecrawl.ingest.extraction.metadata import ranking
 from themecrawl.ingest.extraction.metadata.bylines import author_candidates
 from themecrawl.ingest.extraction.metadata.declared import read_declared
+from themecrawl.ingest.extraction.metadata.languages import declared_locale
+from themecrawl.ingest.extraction.metadata.microdata import with_microdata
 from themecrawl.ingest.extraction.metadata.publication import date_candidates
 from themecrawl.ingest.extraction.metadata.ranking import Candidate, letters
-from themecrawl.ingest.extraction.metadata.reading import declared_locale, starting_place
+from themecrawl.ingest.extraction.metadata.reading import starting_place
 from themecrawl.ingest.extraction.metadata.titles import site_keys, title_candidates
 from themecrawl.ingest.extraction.page import Page
 
@@ -67,7 +69,7 @@ def names_f1(wanted: Sequence[str], found: Sequence[str]) -> float:
 def title_choices(folder: Path) -> list[Choice]:
     choices = []
     for gold, page in pages(folder, "title"):
-        declared = read_declared(page)
+        declared = with_microdata(read_declared(page), page)
         titles = title_candidates(page, declared, site_keys(page, declared))
         choices.append(Choice(gold, titles, [key(title.value) == key(gold["title"]) for title in titles]))
     return choices
@@ -77,7 +79,7 @@ def later_choices(folder: Path, title_weights: dict[str, int]) -> tuple[list[Cho
     """Dates and bylines, which are looked for around the chosen headline."""
     dates, bylines = [], []
     for gold, page in pages(folder, "date", "authors"):
-        declared = read_declared(page)
+        declared = with_microdata(read_declared(page), page)
         sites = site_keys(page, declared)
         titles = title_candidates(page, declared, sites)
         start = starting_place(page, titles[Choice(gold, titles, []).chosen(title_weights)] if titles else None)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from lxml.html import HtmlElement
+from turbohtml import Element
 
 from themecrawl.ingest.addresses import address_key, without_sessions
 from themecrawl.ingest.errors import BrokenPage, NotAnArticle, Refusal
@@ -128,9 +128,9 @@ def _has_pager(listing: Listing, page: Page) -> bool:
     )
 
 
-def _links(page: Page) -> Iterator[tuple[str, HtmlElement]]:
-    for link in page.tree.iter("a"):
-        url = page.absolute(link.get("href"))
+def _links(page: Page) -> Iterator[tuple[str, Element]]:
+    for link in page.dom.iter_elements("a"):
+        url = page.absolute(link.attr("href"))
         if url:
             yield url, link
 
@@ -150,4 +150,4 @@ def _notice(page: Page) -> Refusal | None:
 def is_heading(raw: RawPage, text: str) -> bool:
     """Whether a text stands in a page's title or in one of its headings."""
     page = Page(raw.body, raw.url, raw.content_type)
-    return any(fold(text) in fold(text_of(element)) for element in page.tree.iter("title", "h1", "h2", "h3"))
+    return any(fold(text) in fold(text_of(element)) for element in page.dom.iter_elements(("title", "h1", "h2", "h3")))

@@ -53,7 +53,7 @@ def read_article(page: Page, registry: Registry | None = None, model: BodyModel 
         body = Body(content, "lead")
         described["summary"] = ""
         has_lead = False
-    next_url, single_page_url = continuation(page, metadata)
+    next_url, single_page_url = continuation(page, metadata.canonical_url, metadata.headline)
     links: dict[str, Any] = {
         "next_url": reading.next_link(page, next_url),
         "single_page_url": reading.single_page_url or single_page_url,

@@ -1,15 +1,23 @@
 """Cuts a page's text into blocks, the runs of text between line-breaking elements, in one walk of its tree."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import takewhile
 from operator import attrgetter
 from typing import NamedTuple
 
-from lxml import etree
-from lxml.html import HtmlElement
+from turbohtml import DocumentFragment, Element, Node, Text
 
+from themecrawl.ingest.extraction.dom import (
+    ancestors,
+    attribute,
+    children,
+    leading_text,
+    next_element,
+    parent_of,
+    subtree,
+    text_after,
+)
 from themecrawl.ingest.extraction.hiding import is_hidden
 from themecrawl.ingest.extraction.initials import boxed_initial
 from themecrawl.ingest.records import Kind, Paragraph, storable
@@ -20,8 +28,8 @@ ELLIPSES = ("…", "...", "…]", "...]")
 
 # An element's role. Those before _INLINE have an effect when they end; those after _UNSEEN depend on their place.
 _BOX, _LINK, _BOLD, _ITALIC, _INLINE, _UNSEEN = range(6)
-_BREAK, _CELL, _IMAGE, _FURNITURE, _BUTTON, _LIST, _HEAD, _PREFORMATTED, _DIVISION = range(6, 15)
-_ROLES: dict[object, int] = {
+_BREAK, _CELL, _IMAGE, _FURNITURE, _BUTTON, _LIST, _PREFORMATTED, _DIVISION = range(6, 14)
+_ROLES: dict[str, int] = {
     tag: role
     for role, tags in {
         _BOX: "address article blockquote body caption center dd details dialog dir dl dt fieldset "
@@ -33,13 +41,12 @@ _ROLES: dict[object, int] = {
         _BREAK: "br",
         _CELL: "td th",
         _IMAGE: "img",
-        _UNSEEN: "annotation audio canvas datalist iframe input link meta noembed noframes object rp rt script select "
-        "source style svg textarea title video",
+        _UNSEEN: "annotation audio canvas datalist head iframe input link meta noembed noframes object rp rt script "
+        "select source style svg textarea title video",
         _FURNITURE: "footer nav template",
         _BUTTON: "button",
         _PREFORMATTED: "pre",
         _LIST: "ul",
-        _HEAD: "head",
         _DIVISION: "aside div section",
     }.items()
     for tag in tags.split()
@@ -68,8 +75,8 @@ class Block(NamedTuple):
     italic: int
     images: int
     """How many pictures came since the block before."""
-    links: tuple[HtmlElement, ...]
-    opener: HtmlElement | None
+    links: tuple[Element, ...]
+    opener: Element | None
     """The inline element that the text starts in."""
     lines: tuple[str, ...]
     """The text's lines, if the page breaks it into several."""
@@ -80,7 +87,7 @@ class PageLayout:
     """A page's blocks in reading order, and the boxes around them: the line-breaking elements that hold text."""
 
     blocks: list[Block]
-    boxes: list[HtmlElement]
+    boxes: list[Element]
     """In document order, the root first."""
     parents: list[int]
     """The box around each box; the root is its own."""
@@ -103,11 +110,6 @@ def length_of(content: Iterable[Paragraph]) -> int:
     return sum([len(paragraph.text) for paragraph in content])
 
 
-def inner_text(element: HtmlElement) -> str:
-    """As `text_content`, in a quarter of the time."""
-    return etree.tostring(element, method="text", encoding=str, with_tail=False)
-
-
 def one_line(text: str) -> str:
     """The text with single spaces. Most texts have them already, which is quicker to see than to bring about."""
     text = text.strip()
@@ -127,135 +129,128 @@ def _indentation(line: str) -> str:
     return line[: len(line) - len(line.lstrip(" \t"))]
 
 
-def cut_into_blocks(tree: HtmlElement) -> PageLayout:
+def cut_into_blocks(root: Element) -> PageLayout:
     """Scripts, controls, hidden words, menus, footers, and boxes whose id is "comments" or the like, are left out."""
-    return _Cutter(_around(tree.iter("h1", "main"))).cut(tree)
+    around_article = {box for landmark in root.select("h1, main") for box in ancestors(landmark)}
+    return _Cutter(around_article).cut(root)
 
 
-def _around(elements: Iterable[HtmlElement]) -> set[HtmlElement]:
-    found: set[HtmlElement] = set()
-    for element in elements:
-        found.update(takewhile(lambda ancestor: ancestor not in found, element.iterancestors()))
-    return found
-
-
-def _is_menu(items: HtmlElement) -> bool:
+def _is_menu(items: Element) -> bool:
     """Whether a list outside the article holds short links. They would make up a fifth of all blocks."""
-    count = len(items)
-    if count < _FEWEST_ENTRIES or next(items.iterancestors("article", "main"), None) is not None:
+    if items.closest("article, main"):
         return False
-    return all(_is_entry(items[place]) for place in (0, count // 2, -1)) and next(items.iter("p"), None) is None
-
-
-def _is_entry(item: HtmlElement) -> bool:
-    link = next(item.iter("a"), None)
-    if link is None or (item.text or "").strip() or (link.tail or "").strip():
+    entries = children(items)
+    if len(entries) < _FEWEST_ENTRIES:
         return False
-    return len(inner_text(link).strip().encode()) <= _LONGEST_ENTRY
+    return all(_is_entry(entries[place]) for place in (0, len(entries) // 2, -1)) and not items.select_one("p")
 
 
-def _is_hint(element: HtmlElement) -> bool:
+def _is_entry(item: Element) -> bool:
+    link = next(subtree(item, "a"), None)
+    if link is None or leading_text(item).strip() or text_after(link).strip():
+        return False
+    return len(link.text.strip().encode()) <= _LONGEST_ENTRY
+
+
+def _is_hint(element: Element) -> bool:
     """Whether an inline element is hidden, and is a tooltip or a word for screen readers.
 
     A wrapper or a folded text is not, nor is the colon that parts a kicker from its headline.
     """
     if not is_hidden(element):
         return False
-    text = one_line(inner_text(element))
-    return text not in ("", ":") and len(text) < _LONGEST_HINT and next(element.iter("h1", "p"), None) is None
+    text = one_line(element.text)
+    return text not in ("", ":") and len(text) < _LONGEST_HINT and not element.select_one("h1, p")
 
 
-def _is_in_sentence(button: HtmlElement) -> bool:
+def _is_in_sentence(button: Element) -> bool:
     """Whether the words of a paragraph go on after a button, or end in it."""
-    if next(button.iterancestors("p"), None) is not None and inner_text(button).endswith((".", "。")):
-        return not inner_text(button).endswith("..")
-    for element in (button, *button.iterancestors()):
-        if _ROLES.get(element.tag, _INLINE) in (_BOX, _DIVISION):
-            break
-        if (element.tail or "").strip(" \n\r\t\xa0|·•/"):
-            return next(button.iter("div", "p"), None) is None
-        if element.getnext() is not None:
-            break
+    if button.closest("p") and button.text.endswith((".", "。")):
+        return not button.text.endswith("..")
+    element: Element | None = button
+    while element and _ROLES.get(element.tag) not in (_BOX, _DIVISION):
+        if text_after(element).strip(" \n\r\t\xa0|·•/"):
+            return not button.select_one("div, p")
+        element = None if next_element(element) else parent_of(element)
     return False
 
 
-def _keeps_lines(box: HtmlElement) -> bool:
+def _keeps_lines(box: Element) -> bool:
     """Whether a style shows the source's line breaks."""
-    styling = box.get(b"style", "") + box.get(b"class", "")
+    styling = attribute(box, "style") + attribute(box, "class")
     return "pre-line" in styling or "pre-wrap" in styling
 
 
 class _Cutter:
     """The state of the walk, which is not recursive: pages nest more deeply than Python's stack."""
 
-    def __init__(self, around_article: set[HtmlElement]) -> None:
+    def __init__(self, around_article: set[Element]) -> None:
         self.around_article = around_article
         self.layout = PageLayout([], [], [])
-        self.open_boxes: list[HtmlElement] = []
+        self.open_boxes: list[Element] = []
         self.numbers: list[int] = []  # Of the open boxes that are known to hold text.
         self.pieces: list[str] = []
-        self.links: list[HtmlElement] = []
-        self.opener: HtmlElement | None = None
+        self.links: list[Element] = []
+        self.opener: Element | None = None
         self.initial = ""  # A drop cap that waits for its paragraph.
-        self.preformatted: HtmlElement | None = None  # The latest <pre>.
+        self.preformatted: Element | None = None  # The latest <pre>.
         self.depths = [0] * (_INLINE + 1)  # How many elements of each inline role are open.
         self.linked = self.bold = self.italic = self.images = 0
 
-    def cut(self, tree: HtmlElement) -> PageLayout:  # noqa: C901
-        """Steps from element to element. An iterator over each one's children, or a call for each, would cost more."""
-        stack: list[tuple[HtmlElement, int]] = []
+    def cut(self, root: Element) -> PageLayout:  # noqa: C901
+        """One loop over all nodes, since a call for each would cost more."""
         pieces, open_boxes, numbers, depths = self.pieces, self.open_boxes, self.numbers, self.depths
-        following: HtmlElement | None = tree
-        while following is not None or stack:
-            if following is None:
-                element, role = stack.pop()
-            else:
-                element = following
-                role = _ROLES.get(element.tag, _INLINE)
-                if role == _DIVISION:
-                    role = _FURNITURE if element.get(b"id") in _FURNITURE_IDS else _BOX
-                elif _BOX < role < _UNSEEN and (pieces or open_boxes[-1].tag in _TEXT_BOXES) and _is_hint(element):
-                    role = _UNSEEN
-                if role > _UNSEEN:
-                    role = self._special(element, role)
-                if role != _UNSEEN:
-                    if role != _BOX:
-                        depths[role] += 1
-                    else:
+        stack: list[tuple[Element, int, Iterator[Node]]] = []
+        nodes: Iterator[Node] = iter([root])
+        while True:
+            for node in nodes:
+                if isinstance(node, Text):
+                    text = node.data
+                    if text and (pieces or not text.isspace()):
+                        self._add(text, stack[-1][0])
+                elif isinstance(node, Element):
+                    role = _ROLES.get(node.tag, _INLINE)
+                    if role == _DIVISION:
+                        role = _FURNITURE if node.attr("id") in _FURNITURE_IDS else _BOX
+                    elif _BOX < role < _UNSEEN and (pieces or open_boxes[-1].tag in _TEXT_BOXES) and _is_hint(node):
+                        continue
+                    if role > _UNSEEN:
+                        role = self._special(node, role)
+                    if role == _UNSEEN:
+                        continue
+                    if role == _BOX:
                         if pieces:
                             self._end_block()
-                        open_boxes.append(element)
-                    text = element.text
-                    if text and (pieces or not text.isspace()):
-                        self._add(text, None if role == _BOX else element)
-                    if len(element):
-                        stack.append((element, role))
-                        following = element[0]
-                        continue
-            if role == _BOX:
-                if pieces:
-                    self._end_block()
-                open_boxes.pop()
-                if len(numbers) > len(open_boxes):
-                    numbers.pop()
-            elif role < _INLINE:
-                depths[role] -= 1
-                if role == _LINK and pieces:
-                    self.links.append(element)
-            text = element.tail
-            if text and (pieces or not text.isspace()):
-                self._add(text, None)
-            following = element.getnext() if stack else None
-        return self.layout
+                        open_boxes.append(node)
+                    else:
+                        depths[role] += 1
+                    stack.append((node, role, nodes))
+                    nodes = iter(node)
+                    break
+                elif isinstance(node, DocumentFragment):  # The content of a <template>.
+                    nodes = iter(node)
+                    break
+            else:
+                if not stack:
+                    return self.layout
+                element, role, nodes = stack.pop()
+                if role == _BOX:
+                    if pieces:
+                        self._end_block()
+                    open_boxes.pop()
+                    if len(numbers) > len(open_boxes):
+                        numbers.pop()
+                else:
+                    depths[role] -= 1
+                    if role == _LINK and pieces:
+                        self.links.append(element)
 
-    def _special(self, element: HtmlElement, role: int) -> int:
+    def _special(self, element: Element, role: int) -> int:
         """Deal with an element whose role depends on its place, and return the role that it has here."""
         if role == _IMAGE:
             self.images += 1
         elif role == _BREAK and self.pieces:
             self._break_line()
-        elif role == _HEAD and next(element.iter("a", "body", "div", "h1", "p"), None) is not None:
-            return _BOX  # After an unknown tag, the parser leaves the rest of the page in the head.
         elif role == _FURNITURE and element in self.around_article:
             return _BOX  # An unclosed menu swallows the article, and some pages keep theirs in a template.
         elif role == _BUTTON:
@@ -276,16 +271,16 @@ class _Cutter:
         if self.pieces:
             self._end_block()
 
-    def _button(self, button: HtmlElement) -> int:
+    def _button(self, button: Element) -> int:
         """A button is text where it is an accordion's heading or a word of a sentence."""
         if button in self.around_article:
             return _BOX
         is_heading = not self.pieces and self.open_boxes[-1].tag in HEADINGS
         return _INLINE if is_heading or (_is_in_sentence(button) and not is_hidden(button)) else _UNSEEN
 
-    def _cell(self, cell: HtmlElement) -> int:
+    def _cell(self, cell: Element) -> int:
         """A row of plain cells is one block; a cell with structure of its own lays out the page."""
-        if next(cell.iter("br", "div", "p", "table"), None) is not None:
+        if cell.select_one("br, div, p, table"):
             return _BOX
         if self.pieces:
             self.pieces.append(" ")
@@ -299,9 +294,9 @@ class _Cutter:
         else:
             pieces.append(_LINE_BREAK)
 
-    def _add(self, text: str, inline: HtmlElement | None) -> None:
+    def _add(self, text: str, holder: Element) -> None:
         if not self.pieces:
-            self.opener = inline
+            self.opener = None if holder is self.open_boxes[-1] else holder
         self.pieces.append(text)
         _, linked, bold, italic, _ = self.depths
         if linked or bold or italic:

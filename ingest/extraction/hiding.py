@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from lxml.html import HtmlElement
+from turbohtml import Element
 
 _HIDING_STYLE = re.compile(r"display ?: *none|visibility ?: *hidden|(?:left|indent) ?: *-\d{4}|clip ?: *rect\( ?[01]")
 _HIDING_CLASS = re.compile(
@@ -16,18 +16,15 @@ _SHOWING_CLASS = re.compile(r"(?:(?:sm|md|lg|\d?xl)(?::|-)|d-(?:sm|md|lg|x+l)-)(
 _CONDITIONAL = re.compile(r"(?:xs|sm|md|lg|xl|js|not?|print|phone|label|aria|small)-")
 
 
-def is_hidden(element: HtmlElement) -> bool:
+def is_hidden(element: Element) -> bool:
     """Whether the element's own attributes hide it. `aria-hidden` hides only from screen readers."""
-    for name, value in element.items():
-        if name == "class":
-            if _is_hiding_class(value):
-                return True
-        elif name == "style":
-            if _HIDING_STYLE.search(value.lower()):
-                return True
-        elif name in ("hidden", "popover") and value != "until-found":
-            return True
-    return False
+    classes = element.attr("class")
+    if classes and _is_hiding_class(classes):
+        return True
+    style = element.attr("style")
+    if style and _HIDING_STYLE.search(style.lower()):
+        return True
+    return element.matches("[hidden]:not([hidden=until-found]), [popover]")
 
 
 @lru_cache(maxsize=4096)

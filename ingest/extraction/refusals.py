@@ -5,6 +5,7 @@ import re
 from themecrawl.ingest.errors import Refusal
 from themecrawl.ingest.extraction.body.listing_model import is_declared_article, looks_like_listing
 from themecrawl.ingest.extraction.body.verdict import Verdict
+from themecrawl.ingest.extraction.dom import enclosing
 from themecrawl.ingest.extraction.metadata.reading import Metadata
 from themecrawl.ingest.extraction.page import Page, text_of
 
@@ -54,7 +55,8 @@ def refusal_of(page: Page, metadata: Metadata, verdict: Verdict) -> Refusal | No
 
 
 def _is_error_page(page: Page, metadata: Metadata) -> bool:
-    names = [metadata.title, *_TITLE_PARTS.split(page.tree.findtext("head/title") or "")]
+    title = page.dom.select_one("head > title")
+    names = [metadata.title, *_TITLE_PARTS.split(title.text if title else "")]
     return any(name[:1].isalnum() and len(name) < 80 and _ERROR.fullmatch(name.strip().lower()) for name in names)
 
 
@@ -62,10 +64,10 @@ def _asks_for_password(verdict: Verdict) -> bool:
     """Whether the likeliest text is that of a form with a password field, as on a protected post."""
     outline = verdict.outline
     box = outline.layout.boxes[outline.box[verdict.mass.argmax()]]
-    form = box if box.tag == "form" else next(box.iterancestors("form"), None)
-    if form is None or form.find(".//h1") is not None:
+    form = box if box.tag == "form" else enclosing(box, "form")
+    if form is None or form.select_one("h1") is not None:
         return False  # Some frameworks wrap the whole page in one form.
-    return form.find(".//input[@type='password']") is not None
+    return form.select_one("input[type=password]") is not None
 
 
 def _is_consent_wall(page: Page, verdict: Verdict, is_dated_article: bool) -> bool:
@@ -83,5 +85,7 @@ def _is_consent_wall(page: Page, verdict: Verdict, is_dated_article: bool) -> bo
         return False
     if not is_dated_article and not _EVERYDAY_WORDS.issuperset(_CONSENT.findall(" ".join(about))):
         return True
-    controls = (control.get("value") or text_of(control) for control in page.tree.iter("button", "input", "a", "h1"))
+    controls = (
+        control.attr("value") or text_of(control) for control in page.dom.iter_elements(("button", "input", "a", "h1"))
+    )
     return any(len(label) < 50 and _ACCEPT.search(label.lower()) for label in controls)

@@ -4,7 +4,7 @@ import re
 
 from lxml.html import HtmlElement
 
-from themecrawl.ingest.extraction.blocks import inner_text
+from themecrawl.ingest.extraction.lxml_tree import lxml_tree
 from themecrawl.ingest.extraction.page import Page
 
 _CLOSED = re.compile(rb"</(?:body|html)\s*>", re.IGNORECASE)
@@ -26,7 +26,7 @@ def breaks_off(page: Page) -> bool:
     if not page.utf8.strip() or _is_closed(page.utf8):
         return False
     # The parser puts an appended element into whatever is still open, or loses it in a tag, script or comment.
-    probe = next(Page(f"{page.markup}<{_PROBE}>").tree.iter(_PROBE), None)
+    probe = next(lxml_tree(page.utf8 + f"<{_PROBE}>".encode(), page.url).iter(_PROBE), None)
     if probe is None:
         return True
     still_open = list(probe.iterancestors())
@@ -61,7 +61,7 @@ def _is_page_footer(box: HtmlElement) -> bool:
 
 def _is_unfinished(paragraph: HtmlElement, page: Page) -> bool:
     """An open paragraph, on a page that closes the others or in the middle of a long sentence."""
-    text = inner_text(paragraph).strip()
+    text = paragraph.text_content().strip()
     if not text or _SENTENCE_END.search(text):
         return False
     return b"</p>" in page.utf8 or len(text) > _SHORTEST_SENTENCE

@@ -4,10 +4,8 @@ from datetime import datetime
 from html import escape
 from itertools import groupby
 
-from lxml.html import HtmlElement
-
 from themecrawl.ingest.dates import parse_date
-from themecrawl.ingest.extraction.blocks import inner_text
+from themecrawl.ingest.extraction.dom import children, xpath_texts
 from themecrawl.ingest.extraction.page import Page, text_of
 from themecrawl.ingest.records import Article, Kind, Paragraph, RawPage, storable
 
@@ -53,27 +51,28 @@ def read_made_page(page: Page) -> Article | None:
         return None
 
     def stated(name: str) -> tuple[str, ...]:
-        return tuple(map(text_of, page.select(f"//meta[@name='{name}']/@content")))
+        return tuple(map(text_of, xpath_texts(page.dom, f"//meta[@name='{name}']/@content")))
 
     content = [
-        Paragraph(inner_text(block), _KINDS.get(str(block.tag), Kind.PARAGRAPH), number)
-        for number, section in enumerate(page.tree.iter("section"), 1)
-        for block in section
+        Paragraph(block.text, _KINDS.get(block.tag, Kind.PARAGRAPH), number)
+        for number, section in enumerate(page.dom.iter_elements("section"), 1)
+        for block in children(section)
     ]
-    canonical: HtmlElement | None = page.tree.find("head/link")
+    canonical = page.dom.select_one("head > link")
+    title = page.dom.select_one("h1")
     fields = ("title", "published", "summary", "authors", "topics", "language", "content")
     return Article(
         url=page.url,
-        title=page.tree.findtext("body/article/h1", ""),
+        title=title.text if title else "",
         published=next(map(parse_date, stated("article:published_time")), None),
         summary="".join(stated("description")),
         authors=stated("author"),
         topics=stated("article:tag"),
-        language=page.tree.get("lang") or None,
+        language=page.dom.attr("lang") or None,
         content=tuple(content),
-        canonical_url=None if canonical is None else canonical.get("href"),
+        canonical_url=None if canonical is None else canonical.attr("href"),
         sources=dict.fromkeys(fields, "".join(stated(MADE_FROM))),
-        has_lead=bool(page.select("p.lead")),
+        has_lead=bool(page.dom.select_one("p.lead")),
     )
 
 

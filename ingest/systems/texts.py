@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from lxml.html import HtmlElement
+from turbohtml import Element
 
 from themecrawl.ingest.addresses import without_tracking
 from themecrawl.ingest.errors import NotAnArticle
 from themecrawl.ingest.extraction.blocks import Block, PageLayout, cut_into_blocks, legible
+from themecrawl.ingest.extraction.dom import ancestors, attribute
 from themecrawl.ingest.extraction.page import Page, text_of
 from themecrawl.ingest.records import Paragraph
 from themecrawl.ingest.systems.base import SitePost
@@ -60,31 +61,32 @@ def _read_text(post: SitePost) -> PostText:
 
 
 def _style(layout: PageLayout, block: Block, url: str) -> str:
-    if any(without_tracking(link.get("href", "")) == url and "#" not in link.get("href", "") for link in block.links):
+    if any(
+        without_tracking(attribute(link, "href")) == url and "#" not in attribute(link, "href") for link in block.links
+    ):
         return LINK_BACK
     box = layout.boxes[block.box]
-    names = {name for element in (box, *box.iterancestors()) for name in (str(element.tag), *_classes(element))}
+    names = {name for element in (box, *ancestors(box)) for name in (element.tag, *_classes(element))}
     if block.linked > len(block.text) / 2:
         names.add("a")
     return " ".join(sorted(names))
 
 
-def _classes(element: HtmlElement) -> list[str]:
+def _classes(element: Element) -> list[str]:
     """A class with a digit names one picture or one block, and not a kind."""
-    return [f".{name}" for name in element.get("class", "").split() if not any(map(str.isdigit, name))]
+    return [f".{name}" for name in attribute(element, "class").split() if not any(map(str.isdigit, name))]
 
 
-def _fragment(markup: str) -> HtmlElement:
-    tree = Page(f"<html><body>{markup}").tree
-    body = tree.find("body")
-    return tree if body is None else body
+def _fragment(markup: str) -> Element:
+    root = Page(f"<html><body>{markup}").dom
+    return root.select_one("body") or root
 
 
-def _traits(page: HtmlElement) -> Iterator[str]:
+def _traits(page: Element) -> Iterator[str]:
     """The elements and classes that it uses. A paywall's box, a gallery and a table each have their own."""
-    for element in page.iterdescendants():
+    for element in page.iter_elements():
         if element.tag not in _WITHIN_TEXT:
-            yield f"<{element.tag!s}>"
+            yield f"<{element.tag}>"
         yield from _classes(element)
     if page.xpath("p[1][not(text()[normalize-space()])]"):
         yield "an emphasised first paragraph"

@@ -5,6 +5,7 @@ from copy import deepcopy
 from itertools import chain
 
 from lxml.html import HtmlElement
+from turbohtml.etree import from_lxml
 
 from themecrawl.ingest.extraction.blocks import cut_into_blocks, legible, one_line
 from themecrawl.ingest.records import Paragraph
@@ -58,5 +59,5 @@ def _blocks(element: HtmlElement, is_left_out: Callable[[HtmlElement], bool]) ->
     # A paragraph takes its kind from the quote or list item around it.
     holder = element.makeelement(parent.tag if parent is not None and parent.tag in ("blockquote", "li") else "div")
     holder.append(pruned(element, is_left_out))
-    layout = cut_into_blocks(holder)
+    layout = cut_into_blocks(from_lxml(holder).node)
     return map(layout.paragraph, layout.blocks)

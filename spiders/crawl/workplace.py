@@ -12,11 +12,8 @@ from themecrawl.spiders.crawl.reports import CrawlCounts
 
 _WORKERS_MODULES = [
     "themecrawl.ingest.assembly.listings",
-    "bs4.dammit",
     "themecrawl.ingest.assembly.rendering",
     "themecrawl.ingest.extraction.article",
-    "trafilatura",
-    "extruct",
 ]
 
 

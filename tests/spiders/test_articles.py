@@ -15,7 +15,7 @@ from tests.spiders.newsroom import (
 )
 from themecrawl import CrawlFailed, Wrapper
 from themecrawl.api.crawl.themes import crawl_articles
-from themecrawl.ingest.assembly import articles as stories
+from themecrawl.ingest.extraction import article as extraction
 
 FIRST, SECOND, ALL = path_of(1), f"{path_of(1)}?page=2", f"{path_of(1)}?page=all"
 AT_ONCE = {"settings": {"RETRY_TIMES": 0}}
@@ -89,9 +89,9 @@ def test_a_dropped_connection_is_tried_again(library, site, theme):
 
 
 def test_a_fault_in_extraction_costs_one_page(library, site, theme, monkeypatch):
-    read = stories.read_article
+    read = extraction.read_article
     monkeypatch.setattr(
-        stories, "read_article", lambda page, plugins: 1 / 0 if FIRST in page.url else read(page, plugins)
+        extraction, "read_article", lambda page, plugins: 1 / 0 if FIRST in page.url else read(page, plugins)
     )
     report = crawl(library, theme)
     assert (report.stored, list(report.failed)) == (2, ["extraction failed (ZeroDivisionError: division by zero)"])

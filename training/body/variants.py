@@ -22,10 +22,10 @@ def shortened(page: Page, is_body: Flags, random: Random) -> tuple[str, list[str
     for block in body.tolist():
         box = outline.box[block]
         if block not in kept and box and outline.ends[box] - outline.starts[box] == 1:
-            copy.layout.boxes[box].drop_tree()
+            copy.layout.boxes[box].extract()
         else:
             kept.add(block)
-    return html.tostring(copy.tree, encoding="unicode"), [outline.texts[block] for block in sorted(kept)]
+    return copy.dom.html, [outline.texts[block] for block in sorted(kept)]
 
 
 def plain_page(texts: Sequence[str], others: Sequence[str], random: Random) -> tuple[str, list[str]]:

@@ -50,7 +50,7 @@ class Vocabulary:
     @classmethod
     def of(cls, outline: Outline) -> Self:
         names = [
-            f"{tag} {classes} {box.get(b'id', '')} {box.get(b'itemprop') or box.get(b'role', '')}"
+            f"{tag} {classes} {box.attr('id', '')} {box.attr('itemprop') or box.attr('role', '')}"
             for box, tag, classes in zip(outline.layout.boxes, outline.tags, outline.classes, strict=True)
         ]
         numbers = dict(zip(dict.fromkeys(names), count()))

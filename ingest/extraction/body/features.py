@@ -63,13 +63,14 @@ def _columns(vocabulary: Vocabulary, metadata: Metadata, name_weights: Table, wo
 
 def _look(vocabulary: Vocabulary) -> Columns:
     outline = vocabulary.outline
+    blocks = outline.layout.blocks
     size = outline.size
     box = outline.box
     group = outline.groups[0]
     firsts = first_places(outline.texts)
     codes = np.fromiter(map(_TAG_CODES.get, outline.tags, repeat(CODES - 1)), np.intp)
     inside = outline.inherited(codes[:, None] == _LANDMARK_CODES)[box].T
-    pictures = np.fromiter(outline.images, float)
+    pictures = np.array([block.images for block in blocks], float)
     return {
         "tag": codes[box],
         "parent tag": codes[outline.parent[box]],
@@ -79,9 +80,9 @@ def _look(vocabulary: Vocabulary) -> Columns:
         "unlinked": size * (1 - outline.linked),
         "word count": vocabulary.words.counts,
         "repeats": np.bincount(firsts)[firsts],
-        "bold": np.fromiter(outline.bold, float) / outline.length,
-        "italic": np.fromiter(outline.italic, float) / outline.length,
-        "links": np.fromiter(map(len, outline.links), int),
+        "bold": [block.bold for block in blocks] / outline.length,
+        "italic": [block.italic for block in blocks] / outline.length,
+        "links": np.array([len(block.links) for block in blocks]),
         "images": pictures,
         "group images": (outline.total(pictures) / outline.held)[group],
         "group tag": codes[group],

@@ -3,9 +3,10 @@
 import re
 
 import numpy as np
-from lxml.html import HtmlElement
+from turbohtml import Element
 
 from themecrawl.ingest.extraction.body.outline import Flags, Outline
+from themecrawl.ingest.extraction.dom import attributes
 from themecrawl.ingest.extraction.hiding import is_hidden
 from themecrawl.ingest.extraction.metadata.ranking import naming
 from themecrawl.ingest.extraction.metadata.reading import Metadata
@@ -71,15 +72,15 @@ def _hidden_boxes(outline: Outline, chosen: Flags, headline: int) -> list[int]:
 
 
 def _is_closed_dialog(outline: Outline, box: int) -> bool:
-    return outline.tags[box] == "dialog" and outline.layout.boxes[box].get("open") is None
+    return outline.tags[box] == "dialog" and outline.layout.boxes[box].attr("open") is None
 
 
-def _is_folding(box: HtmlElement) -> bool:
-    return box.get("role") == "region" or _FOLDING.search(" ".join(box.values()).lower()) is not None
+def _is_folding(box: Element) -> bool:
+    return box.attr("role") == "region" or _FOLDING.search(" ".join(attributes(box).values()).lower()) is not None
 
 
-def _is_overlay(box: HtmlElement) -> bool:
-    return _OVERLAY.search(f"{box.tag!s} {box.get('role')} {naming(box)}".lower()) is not None
+def _is_overlay(box: Element) -> bool:
+    return _OVERLAY.search(f"{box.tag} {box.attr('role')} {naming(box)}".lower()) is not None
 
 
 def _title_share(outline: Outline, blocks: Flags, title: str) -> float:

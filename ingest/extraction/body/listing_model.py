@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import numpy as np
-from lxml.etree import XPath
+from turbohtml import Element
 
 from themecrawl.ingest.addresses import is_web
 from themecrawl.ingest.extraction.body.outline import Flags, Outline
@@ -22,7 +22,7 @@ WEIGHTS = Path(__file__).with_name("listing.json")
 _FEWEST_TEASERS = 3
 _TEASER_BLOCKS = 8
 _LONG_STRETCH = 1500
-_COVER = XPath("boolean(.//a[@href][not(starts-with(@href, '#') or * or normalize-space())])")
+_CHILDLESS_LINK = "a[href]:not([href^='#'], :has(*))"
 _COLLECTIONS = frozenset({"collectionpage", "searchresultspage"})
 _LISTING_ADDRESS = re.compile(
     r"/(?:tags?|them(?:a|en)|topics?|categor(?:y|ies)|kategorie|dossiers?|authors?|archive?s?|search|suche)(?:/[^/]*)?/?$"
@@ -99,9 +99,13 @@ def _covered(outline: Outline) -> Flags:
     """The blocks of each small <article> that has an empty link, which a style sheet spreads over all of it."""
     covered = np.zeros(len(outline.texts), bool)
     for box, tag in enumerate(outline.tags):
-        if tag == "article" and outline.held[box] < _TEASER_BLOCKS and _COVER(outline.layout.boxes[box]):
+        if tag == "article" and outline.held[box] < _TEASER_BLOCKS and _has_empty_link(outline.layout.boxes[box]):
             covered[outline.starts[box] : outline.ends[box]] = True
     return covered
+
+
+def _has_empty_link(box: Element) -> bool:
+    return any(not link.text.strip() for link in box.select(_CHILDLESS_LINK))
 
 
 def _declared(page: Page, metadata: Metadata) -> dict[str, float]:
@@ -114,7 +118,7 @@ def _declared(page: Page, metadata: Metadata) -> dict[str, float]:
         "declared collection": bool(kinds & _COLLECTIONS),
         "dated": metadata.published is not None,
         "declared date": "published" in metadata.sources.get("published", "").lower(),
-        "times": np.log1p(len(page.elements["time"])),
+        "times": np.log1p(len(page.dom.select("time"))),
         "lead": bool(metadata.lead),
         "title size": np.log(min(len(metadata.title.encode()), 80) + 5),
         "listing address": bool(_LISTING_ADDRESS.search(path)),

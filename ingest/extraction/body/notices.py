@@ -8,6 +8,7 @@ import numpy as np
 
 from themecrawl.ingest.extraction.blocks import Block
 from themecrawl.ingest.extraction.body.outline import Outline
+from themecrawl.ingest.extraction.dom import attribute
 from themecrawl.ingest.extraction.metadata.ranking import naming
 
 _TECHNOLOGY = (
@@ -78,7 +79,7 @@ def _about_boxes(outline: Outline, numbers: Sequence[int], url: str) -> set[int]
 
 
 def _names_licence(outline: Outline, block: Block) -> bool:
-    if any(link.get("rel") == "license" or _LICENCE.search(link.get("href", "")) for link in block.links):
+    if any(link.attr("rel") == "license" or _LICENCE.search(attribute(link, "href")) for link in block.links):
         return True
     return _NAMED_LICENCE.search(outline.classes[outline.parent[block.box]] + outline.classes[block.box]) is not None
 

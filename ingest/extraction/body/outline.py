@@ -1,15 +1,16 @@
 """The shape of a page as arrays, so that a measure of all its blocks is one numpy call."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
 from functools import cached_property
 from itertools import count
 from typing import TypeVar
 
 import numpy as np
-from lxml.html import HtmlElement
 from numpy.typing import NDArray
+from turbohtml import Element
 
-from themecrawl.ingest.extraction.blocks import HEADINGS, Block, PageLayout
+from themecrawl.ingest.extraction.blocks import HEADINGS, PageLayout
+from themecrawl.ingest.extraction.dom import ancestors, subtree
 from themecrawl.ingest.extraction.page import text_of
 
 Indices = NDArray[np.intp]
@@ -26,24 +27,18 @@ class Outline:
 
     def __init__(self, layout: PageLayout) -> None:
         self.layout = layout
-        fields = dict(zip(Block._fields, zip(*layout.blocks, strict=True), strict=True))
-        self.texts = fields["text"]
-        self.bold: Sequence[int] = fields["bold"]
-        self.italic: Sequence[int] = fields["italic"]
-        self.images: Sequence[int] = fields["images"]
-        self.links: Sequence[Sequence[HtmlElement]] = fields["links"]
-        boxes = fields["box"]
+        self.texts = [block.text for block in layout.blocks]
+        boxes = [block.box for block in layout.blocks]
         self.encoded = list(map(str.encode, self.texts))
         self.tags = layout.tags
-        # lxml finds an attribute sooner if its name is bytes.
-        self.classes = [box.get(b"class", "") for box in layout.boxes]
+        self.classes = [box.attr("class") or "" for box in layout.boxes]
         self.box: Indices = np.fromiter(boxes, np.intp)
         self.parent: Indices = np.fromiter(layout.parents, np.intp)
         self.order = np.arange(len(self.texts))
         # In bytes, since a Chinese character says about as much as three letters.
         self.size: Floats = np.fromiter(map(len, self.encoded), float)
         self.length: Floats = np.fromiter(map(len, self.texts), float)
-        self.linked: Floats = np.minimum(np.fromiter(fields["linked"], float) / self.length, 1)
+        self.linked: Floats = np.minimum([block.linked for block in layout.blocks] / self.length, 1)
         self.is_heading: Flags = np.fromiter(map(HEADINGS.__contains__, self.tags), bool)[self.box]
         self.starts, self.ends = self._spans()
         self._running = np.zeros(len(self.texts) + 1)  # Room for `total` to work in.
@@ -114,22 +109,22 @@ class Outline:
         )
         return chain.take(depth - 1)
 
-    def blocks_of(self, element: HtmlElement | None) -> range:
+    def blocks_of(self, element: Element | None) -> range:
         """The blocks that show an element's text."""
         if element is None:
             return range(0)
         box = self._numbers.get(element)
         if box is not None:
             return range(self.starts[box], self.ends[box])
-        if inner := [self._numbers[child] for child in element.iter() if child in self._numbers]:
+        if inner := [self._numbers[child] for child in subtree(element) if child in self._numbers]:
             return range(self.starts[inner[0]], self.ends[inner].max())
         text = text_of(element)
-        holder = next((self._numbers[box] for box in element.iterancestors() if box in self._numbers), 0)
+        holder = next((self._numbers[box] for box in ancestors(element) if box in self._numbers), 0)
         found = (n for n in range(self.starts[holder], self.ends[holder]) if self.texts[n] == text)
         return next((range(n, n + 1) for n in found), range(0))
 
     @cached_property
-    def _numbers(self) -> dict[HtmlElement, int]:
+    def _numbers(self) -> dict[Element, int]:
         return dict(zip(self.layout.boxes, count()))
 
     @cached_property

@@ -30,7 +30,7 @@ _APPEAL = re.compile(
     r"|contacts?:|tel(?:efon)?\.?:? ?\+?[\d(]{2}|e-?mail:|weitere info\w*:$"
 )
 _NEXT_TO_NOTHING = 100
-_MOST_BLOCKS_TO_ASK_ABOUT = 1000  # trafilatura's time grows faster than the page.
+_MOST_BLOCKS_TO_ASK_ABOUT = 300  # On larger pages, trafilatura takes far longer and mends no more than it spoils.
 
 
 @dataclass(frozen=True, slots=True)

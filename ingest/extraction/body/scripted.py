@@ -10,6 +10,7 @@ from typing import Any
 
 import orjson
 
+from themecrawl.ingest.extraction.dom import attribute
 from themecrawl.ingest.extraction.metadata.json_ld import JSON_STRING
 from themecrawl.ingest.extraction.metadata.ranking import letters
 from themecrawl.ingest.extraction.metadata.reading import Metadata
@@ -49,7 +50,7 @@ def embedded_markup(page: Page, metadata: Metadata) -> str:
 
     It must stand beside the headline or hold the summary's opening, as terms of use and other stories do not.
     """
-    scripts = [script.text or "" for script in page.tree.iter("script") if "ld+json" not in script.get("type", "")]
+    scripts = [script.text for script in page.dom.iter_elements("script") if "ld+json" not in attribute(script, "type")]
     scripts = [script for script in scripts if len(script) > _SHORTEST_BODY]
     title = letters(metadata.title)
     records = list(islice((record for script in scripts for record in _records(_data_in(script))), _MOST_RECORDS))

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from lxml.html import HtmlElement
+from turbohtml import Element
 
 from themecrawl.ingest.extraction.blocks import HEADINGS, Block, PageLayout, legible
+from themecrawl.ingest.extraction.dom import attribute
 from themecrawl.ingest.records import Paragraph
 
 # These never begin a sentence of the article's own.
@@ -156,12 +157,12 @@ def _names_dossier(layout: PageLayout, block: Block) -> bool:
         return True
     # In any other language, such a line is set apart from the story.
     box = layout.boxes[block.box]
-    is_set_apart = block.italic > 0.8 * len(block.text) or _NAMED_POINTER.search(box.get("class", "")) is not None
+    is_set_apart = block.italic > 0.8 * len(block.text) or _NAMED_POINTER.search(attribute(box, "class")) is not None
     return is_set_apart and len(block.links) == 1
 
 
-def _is_theme_link(link: HtmlElement) -> bool:
-    return _THEME_ADDRESS.search(link.get("href", "")) is not None or "tag" in link.get("rel", "").split()
+def _is_theme_link(link: Element) -> bool:
+    return _THEME_ADDRESS.search(attribute(link, "href")) is not None or "tag" in attribute(link, "rel").split()
 
 
 def _lists_links(block: Block) -> bool:
@@ -169,7 +170,7 @@ def _lists_links(block: Block) -> bool:
     unlinked = len(block.text) - block.linked - 3 * len(block.links)
     if unlinked > 40:
         return False
-    addresses = [link.get("href", "") for link in block.links]
+    addresses = [attribute(link, "href") for link in block.links]
     label, colon, _ = block.text.partition(":")
     introduced = bool(colon) and unlinked <= len(label) <= 40
     if all(map(_is_theme_link, block.links)):

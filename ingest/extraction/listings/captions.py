@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from itertools import islice
 
-from lxml.html import HtmlElement
+from turbohtml import Element
 
 from themecrawl.ingest.addresses import is_web
 from themecrawl.ingest.extraction.blocks import Block, legible
+from themecrawl.ingest.extraction.dom import attribute, enclosing
 from themecrawl.ingest.extraction.listings.link_names import link_name
 from themecrawl.ingest.extraction.listings.places import signature
 from themecrawl.ingest.extraction.listings.theme_addresses import slugs_of, theme_key, with_folders
@@ -25,7 +26,7 @@ class Caption:
     text: str
     source: str
     """The tag that holds it, such as "h1" or "title tag"."""
-    element: HtmlElement | None = None
+    element: Element | None = None
 
     @property
     def place(self) -> str:
@@ -51,7 +52,7 @@ def read_captions(page: Page, declared: Declared) -> list[Caption]:
         box = outer if outer.tag == "h1" else box
         kept, most = (headings, _MAX_HEADINGS) if box.tag in ("h1", "h2") else (lines, _MAX_LINES)
         if len(kept) < most and len(block.text) < _MAX_LENGTH and not _leads_away(page, block, box, kept is headings):
-            kept.append(Caption(legible(block.text), str(box.tag), box))
+            kept.append(Caption(legible(block.text), box.tag, box))
         if len(headings) == _MAX_HEADINGS:
             break
     headings.sort(key=lambda heading: heading.source)
@@ -66,21 +67,21 @@ def names_in_links(page: Page) -> list[str]:
     # Comparing whole addresses is dear, and most links have nothing in common with this one.
     hints = [slug for slug in slugs_of(page.url) if slug.isascii()][:1]
     names = []
-    for link in islice(page.tree.iter("a"), _MAX_LINKS):
-        href = link.get("href", "")
+    for link in islice(page.dom.iter_elements("a"), _MAX_LINKS):
+        href = attribute(link, "href")
         if "#" in href or (hints and hints[0] not in href and "%" not in href and "+" not in href):
             continue
         url = page.absolute(href)
-        if url and theme_key(url) == own and next(link.iterancestors("h1", "h2"), None) is None:
+        if url and theme_key(url) == own and enclosing(link, "h1, h2") is None:
             names.append(link_name(link)[0])
     return [name for name in dict.fromkeys(names) if name and not name.isdecimal()]
 
 
-def _leads_away(page: Page, block: Block, box: HtmlElement, is_heading: bool) -> bool:
-    links = [*block.links, *islice(box.iterancestors("a"), 1)]
+def _leads_away(page: Page, block: Block, box: Element, is_heading: bool) -> bool:
+    links = [*block.links, *filter(None, [enclosing(box, "a")])]
     if not is_heading:
         return block.linked == len(block.text) or len(links) > len(block.links)
-    urls = filter(None, (page.absolute(link.get("href")) for link in links))
+    urls = filter(None, (page.absolute(link.attr("href")) for link in links))
     return not all(_is_here_or_above(url, page.url) for url in urls)
 
 

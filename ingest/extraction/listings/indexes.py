@@ -4,13 +4,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, pairwise
+from itertools import pairwise
 from urllib.parse import urlsplit
 
-from lxml.html import HtmlElement
+from turbohtml import Element
 
 from themecrawl.ingest.addresses import address_key, site_of, without_tracking
 from themecrawl.ingest.extraction.blocks import HEADINGS
+from themecrawl.ingest.extraction.dom import ancestors, attribute, enclosing, subtree
 from themecrawl.ingest.extraction.listings.link_names import link_name, without_count
 from themecrawl.ingest.extraction.listings.members import Landmarks, find_members
 from themecrawl.ingest.extraction.listings.teasers import Strength, find_teasers
@@ -55,7 +56,7 @@ class _Link:
     place: str
     is_furniture: bool
     count: int | None
-    anchor: HtmlElement
+    anchor: Element
 
 
 def read_index(page: Page, registry: Registry | None = None) -> ThemeIndex:
@@ -119,8 +120,8 @@ def _may_be_theme(link: _Link) -> bool:
 
 def _links(page: Page) -> Iterator[_Link]:
     site = site_of(page.url)
-    for anchor in page.tree.iter("a"):
-        href = anchor.get("href", "")
+    for anchor in page.dom.iter_elements("a"):
+        href = attribute(anchor, "href")
         if not href.startswith("#") and (url := page.absolute(href)) and site_of(url) == site:
             name, count = link_name(anchor)
             if name:
@@ -147,27 +148,27 @@ def _themes(links: Sequence[_Link], page: Page, has_letters: bool) -> tuple[Them
     return tuple(Theme(link.name, link.url, link.count, parents[link.anchor]) for link in best)
 
 
-def _parents(links: Sequence[_Link]) -> dict[HtmlElement, tuple[str, ...]]:
+def _parents(links: Sequence[_Link]) -> dict[Element, tuple[str, ...]]:
     """As the lists are nested, or else as headings group them."""
-    names: dict[HtmlElement | None, str] = {}
+    names: dict[Element | None, str] = {}
     for link in links:
-        names.setdefault(next(link.anchor.iterancestors("li"), None), link.name)
+        names.setdefault(enclosing(link.anchor, "li"), link.name)
     nested = {}
     for link in links:
-        outer_items = list(link.anchor.iterancestors("li"))[:0:-1]
+        outer_items = [box for box in ancestors(link.anchor) if box.tag == "li"][:0:-1]
         nested[link.anchor] = tuple(names[item] for item in outer_items if item in names)
     return nested if not links or any(nested.values()) else _grouped(links)
 
 
-def _grouped(links: Sequence[_Link]) -> dict[HtmlElement, tuple[str, ...]]:
+def _grouped(links: Sequence[_Link]) -> dict[Element, tuple[str, ...]]:
     """Headings are parents only if they share the themes out among them, and are neither letters nor "Popular tags"."""
     themes = {link.anchor: link for link in links}
-    groups: dict[HtmlElement, tuple[str, ...]] = {}
+    groups: dict[Element, tuple[str, ...]] = {}
     heading = ""
-    for element in links[0].anchor.getroottree().iter("a", *HEADINGS):
+    for element in subtree(ancestors(links[0].anchor)[-1], "a", *HEADINGS):
         if element in themes:
             groups[element] = (heading,)
-        elif element.tag != "a" and themes.keys().isdisjoint([*element.iter("a"), *islice(element.iterancestors(), 3)]):
+        elif element.tag != "a" and themes.keys().isdisjoint([*subtree(element, "a"), *ancestors(element, 3)]):
             heading = without_count(text_of(element))[0]
     headings = {name for (name,) in groups.values()}
     are_names = all(name and not _LETTER.fullmatch(name) and not _KIND_OF_THEME.search(fold(name)) for name in headings)
@@ -191,17 +192,17 @@ def _best_shape(links: Sequence[_Link], page: Page, strict: bool) -> list[_Link]
     return best if len(best) >= 3 or (strict and len({link.name[0] for link in best}) == 1) else []
 
 
-def _place(anchor: HtmlElement) -> str:
+def _place(anchor: Element) -> str:
     """Equal for the entries of one list, and of its like."""
-    around = list(anchor.iterancestors())
+    around = ancestors(anchor)
     return " ".join(
-        f"{element.tag!s}.{element.get('class', '') * (depth == 1)}" for depth, element in enumerate(around)
+        f"{element.tag}.{attribute(element, 'class') * (depth == 1)}" for depth, element in enumerate(around)
     )
 
 
-def _is_furniture(anchor: HtmlElement) -> bool:
-    frame = next(anchor.iterancestors("header", "footer", "nav", "aside"), None)
-    return frame is not None and (frame.tag == "aside" or next(frame.iterancestors("main"), None) is None)
+def _is_furniture(anchor: Element) -> bool:
+    frame = enclosing(anchor, "header, footer, nav, aside")
+    return frame is not None and (frame.tag == "aside" or enclosing(frame, "main") is None)
 
 
 def _order(links: Sequence[_Link]) -> float:

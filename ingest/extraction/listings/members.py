@@ -6,11 +6,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from lxml import etree
-from lxml.html import HtmlElement
+from turbohtml import Element
 
 from themecrawl.ingest.addresses import is_web
-from themecrawl.ingest.extraction.blocks import HEADINGS, inner_text
+from themecrawl.ingest.extraction.blocks import HEADINGS
+from themecrawl.ingest.extraction.dom import (
+    ancestors,
+    attribute,
+    children,
+    earlier_siblings,
+    enclosing,
+    leading_text,
+    next_element,
+    parent_of,
+    subtree,
+)
 from themecrawl.ingest.extraction.identity import is_front_page
 from themecrawl.ingest.extraction.listings.teasers import (
     ADVERT,
@@ -56,7 +66,7 @@ _TOP_STORIES = re.compile(r"\W*(?:top[- ]?(?:stories|news|meldungen|nachrichten|
 _ENDS_IN_NUMBER = re.compile(r"[-_/=]\d\d?(?:/|\.\w+)?$")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _LANDMARKS = frozenset({"navigation", "complementary", "contentinfo", "banner", "dialog", "menu", "search"})
-_MAIN = etree.XPath("(//main | //*[@role='main' or @id='main'])[1] | (//a[@rel='prev'])[1]")
+_MAIN = ("main, [role=main], #main", "a[rel=prev]")
 # More characters than any teaser has.
 _WHOLE_ARTICLE = 600
 # More characters than a headline and a date have.
@@ -67,8 +77,8 @@ _SUMMARY = 150
 class Landmarks:
     """What marks the list that a page is about."""
 
-    heading: HtmlElement | None = None
-    pager: HtmlElement | None = None
+    heading: Element | None = None
+    pager: Element | None = None
     """The link to the next page."""
     is_heading_sure: bool = False
 
@@ -104,13 +114,13 @@ def _misnamed_list(page: Page, teasers: Sequence[Teaser], landmarks: Landmarks) 
         lists[markup_of(teaser.link)].append(teaser)
     longest_first = sorted(lists.values(), key=len, reverse=True)
     pager = _link_back(page) if landmarks.pager is None else landmarks.pager
-    around_pager = set() if pager is None else set(islice(pager.iterancestors(), 3))
+    around_pager = set() if pager is None else set(ancestors(pager, 3))
     for found in longest_first:
-        if any(box.getnext() in around_pager for box in islice(found[-1].link.iterancestors(), 8)):
+        if any(next_element(box) in around_pager for box in ancestors(found[-1].link, 8)):
             return found
         boxes = [teaser_box(teaser, counts) for teaser in found[:10]]
         # The box of a story that is alone in a sidebar takes in the tag cloud.
-        if (len(boxes) > 1 or len(boxes[0].findall(".//a")) < 8) and all(_links_to_theme(page, box) for box in boxes):
+        if (len(boxes) > 1 or len(boxes[0].select("a")) < 8) and all(_links_to_theme(page, box) for box in boxes):
             return found
     rich = [found for found in longest_first if any(_has_summary(teaser_box(teaser, counts)) for teaser in found[:10])]
     if not rich and landmarks.pager is not None:
@@ -119,65 +129,73 @@ def _misnamed_list(page: Page, teasers: Sequence[Teaser], landmarks: Landmarks) 
     return [teaser for teaser in teasers if teaser in chosen] if len(distinct(list(chosen))) > 5 else []
 
 
-def _has_summary(box: HtmlElement) -> bool:
+def _has_summary(box: Element) -> bool:
     return len(short_text(box)) > _SUMMARY
 
 
-def _links_to_theme(page: Page, box: HtmlElement) -> bool:
+def _links_to_theme(page: Page, box: Element) -> bool:
     """Whether a teaser's own tags name the theme of the page that it stands on."""
-    urls = (page.absolute(link.get("href")) for link in islice(box.iter("a"), 200) if "#" not in link.get("href", ""))
+    urls = (
+        page.absolute(link.attr("href"))
+        for link in islice(subtree(box, "a"), 200)
+        if "#" not in attribute(link, "href")
+    )
     return any(url and theme_key(url) == theme_key(page.url) for url in urls)
 
 
 def _levels(page: Page, teasers: Sequence[Teaser], landmarks: Landmarks) -> dict[Teaser, int]:
     """How far apart each teaser stands. A name like "sidebar-layout" does not count around the main content."""
-    anchors = [anchor for anchor in (landmarks.heading, landmarks.pager, *_MAIN(page.tree)) if anchor is not None]
-    central = {box for anchor in anchors for box in (anchor, *anchor.iterancestors())}
-    central |= {page.tree, *page.tree.iterchildren("body")}
+    anchors = [
+        anchor
+        for anchor in (landmarks.heading, landmarks.pager, *map(page.dom.select_one, _MAIN))
+        if anchor is not None
+    ]
+    central = {box for anchor in anchors for box in (anchor, *ancestors(anchor))}
+    central |= {page.dom, *page.dom.select("body")}
     counts = story_counts(teasers)
-    large = max(4, counts[page.tree] / 4)
+    large = max(4, counts[page.dom] / 4)
     levels = {box: _apartness(box, counts[box] > large) for box in counts.keys() - central}
     levels |= {box: 0 for box in levels if counts[box] == 1 and _is_lead_story(page, box)}
 
     def level(teaser: Teaser) -> int:
-        boxes = islice(teaser.link.iterancestors(), DEPTH)
+        boxes = ancestors(teaser.link, DEPTH)
         return max(_apartness(teaser.link, large=False), *(levels.get(box, 0) for box in boxes))
 
     return {teaser: level(teaser) for teaser in teasers}
 
 
-def _is_lead_story(page: Page, box: HtmlElement) -> bool:
+def _is_lead_story(page: Page, box: Element) -> bool:
     """Some sites set the newest member apart in an <aside>. On a theme's page, its own tags show that it belongs."""
-    if box.tag != "aside" or len(box) != 1 or box[0].tag != "article":
+    if box.tag != "aside" or [child.tag for child in children(box, 2)] != ["article"]:
         return False
     return (is_web(page.url) and is_front_page(page.url)) or _links_to_theme(page, box)
 
 
-def _apartness(box: HtmlElement, large: bool) -> int:
+def _apartness(box: Element, large: bool) -> int:
     """2 by its tag or role, 1 by its name."""
-    if box.tag in ("aside", "nav", "template", "dialog") or box.get("role") in _LANDMARKS:
+    if box.tag in ("aside", "nav", "template", "dialog") or box.attr("role") in _LANDMARKS:
         return 2
     if box.tag in ("header", "footer"):
-        inner = next(box.iterancestors("article", "main", "section", "li"), None) is not None
-        heads_teaser = box.tag == "header" and len(list(islice(box.iter("a"), 7))) < 7
+        inner = enclosing(box, "article, main, section, li") is not None
+        heads_teaser = box.tag == "header" and len(list(islice(subtree(box, "a"), 7))) < 7
         return 0 if inner or heads_teaser else 2
-    names = f"{naming(box)} {box.get('data-component', '')} {box.get('data-area', '')} {box.get('rel', '')}"
+    names = f"{naming(box)} {box.attr('data-component', '')} {box.attr('data-area', '')} {box.attr('rel', '')}"
     words = [word for word in _CAMEL.sub("-", names).lower().split() if not _NOT_A_NAME.match(word)]
     return int(any(_NAMED_BOX.search(word) or (not large and _NAMED_EXTRA.search(word)) for word in words))
 
 
-def _without_boxes(page: Page, teasers: list[Teaser], heading: HtmlElement | None) -> list[Teaser]:
+def _without_boxes(page: Page, teasers: list[Teaser], heading: Element | None) -> list[Teaser]:
     """Without what a heading such as "Most read" or a label such as "Advertisement" stands over."""
     counts, layout = story_counts(teasers), page.layout
-    central = set() if heading is None else {heading, *heading.iterancestors()}
-    barred: set[HtmlElement] = set()
+    central = set() if heading is None else {heading, *ancestors(heading)}
+    barred: set[Element] = set()
     links = {teaser.link for teaser in teasers}
     for block in islice((block for block in layout.blocks if len(block.text) < 45), MAX_TEASERS):
         label, text = layout.boxes[block.box], block.text.lower()
         if label in central or not (_BOX_HEADING.fullmatch(text) or _TOP_STORIES.fullmatch(text)):
             continue
         inner = below = label
-        for box in islice(label.iterancestors(), 6):
+        for box in ancestors(label, 6):
             if counts[inner]:
                 break
             inner, below = box, inner
@@ -185,42 +203,42 @@ def _without_boxes(page: Page, teasers: list[Teaser], heading: HtmlElement | Non
             continue
         if block.linked and label.tag not in HEADINGS:
             continue
-        if inner not in central and counts[inner] <= max(10, counts[page.tree] / 3) and _opens(inner, label, counts):
+        if inner not in central and counts[inner] <= max(10, counts[page.dom] / 3) and _opens(inner, label, counts):
             barred.add(inner)
-        elif label.tag in HEADINGS and not counts[label] and (following := below.getnext()) is not None:
+        elif label.tag in HEADINGS and not counts[label] and (following := next_element(below)) is not None:
             barred.update([following] if 1 < counts[following] <= 10 else [])
-    kept = [teaser for teaser in teasers if barred.isdisjoint(islice(teaser.link.iterancestors(), DEPTH))]
+    kept = [teaser for teaser in teasers if barred.isdisjoint(ancestors(teaser.link, DEPTH))]
     return [teaser for teaser in kept if not _is_advert(teaser_box(teaser, counts))] or teasers
 
 
-def _is_advert(box: HtmlElement) -> bool:
-    labels = (element.text.strip().lower() for element in islice(box.iter(), 60) if element.text)
+def _is_advert(box: Element) -> bool:
+    labels = (leading_text(element).strip().lower() for element in islice(subtree(box), 60))
     return any(len(label) < 45 and _ADVERT_LABEL.fullmatch(label) for label in labels)
 
 
-def _opens(box: HtmlElement, label: HtmlElement, counts: Counter[HtmlElement]) -> bool:
+def _opens(box: Element, label: Element, counts: Counter[Element]) -> bool:
     """Whether no story in the box comes before the label."""
     if box is label:
         return True
-    branch = next(outer for outer in (label, *label.iterancestors()) if outer.getparent() is box)
-    return not any(counts[earlier] for earlier in islice(branch.itersiblings(preceding=True), 50))
+    branch = next(outer for outer in (label, *ancestors(label)) if parent_of(outer) is box)
+    return not any(counts[earlier] for earlier in earlier_siblings(branch, 50))
 
 
 def _without_links_in_articles(teasers: list[Teaser]) -> list[Teaser]:
     """Where a listing shows whole articles, the stories that their texts link to are no members."""
-    cards: dict[HtmlElement, list[Teaser]] = defaultdict(list)
+    cards: dict[Element, list[Teaser]] = defaultdict(list)
     for teaser in teasers:
-        boxes = islice(teaser.link.iterancestors(), 8)
-        card = next((box for box in boxes if box.tag == "article" or "post" in box.get("class", "").split()), None)
+        boxes = ancestors(teaser.link, 8)
+        card = next((box for box in boxes if box.tag == "article" or "post" in attribute(box, "class").split()), None)
         if card is not None:
             cards[card].append(teaser)
-    cited: set[HtmlElement] = set()
+    cited: set[Element] = set()
     for card, (first, *others) in cards.items():
         others = [teaser for teaser in others if teaser.key != first.key]
         if not others or first.strength is not Strength.HEADLINE:
             continue
         is_list = any(markup_of(teaser.link) == markup_of(first.link) for teaser in others)
-        prose = sum(len(inner_text(paragraph)) for paragraph in islice(card.iter("p"), 100))
+        prose = sum(len(paragraph.text) for paragraph in islice(subtree(card, "p"), 100))
         if not is_list and prose > _WHOLE_ARTICLE + 100 * len(others) and len(others) < 10:
             cited.update(teaser.link for teaser in others)
     return [teaser for teaser in teasers if teaser.link not in cited]
@@ -228,8 +246,8 @@ def _without_links_in_articles(teasers: list[Teaser]) -> list[Teaser]:
 
 def _main_list(page: Page, teasers: list[Teaser], landmarks: Landmarks) -> list[Teaser]:
     """Without what lies above the theme's name, below its pager or outside the main element, unless that is most."""
-    elements = page.tree.iter("a", "h1", "h2", "span", "button", "div")
-    order: dict[HtmlElement | None, int] = {element: place for place, element in enumerate(elements)}
+    elements = page.dom.iter_elements(("a", "h1", "h2", "span", "button", "div"))
+    order: dict[Element | None, int] = {element: place for place, element in enumerate(elements)}
     start = order.get(landmarks.heading, -1)
     below_heading = [teaser for teaser in teasers if order[teaser.link] > start]
     teasers = _if_enough(below_heading, teasers, 0.05 if landmarks.is_heading_sure else 0.25)
@@ -238,8 +256,8 @@ def _main_list(page: Page, teasers: list[Teaser], landmarks: Landmarks) -> list[
     end = order.get(_link_back(page) if is_last else landmarks.pager, len(order))
     above_pager = [teaser for teaser in teasers if order[teaser.link] < end]
     teasers = _if_enough(above_pager, teasers, 0.05 if is_last else 0.25)
-    in_main = [teaser for teaser in teasers if next(teaser.link.iterancestors("main"), None) is not None]
-    has_heading = landmarks.heading is not None and next(landmarks.heading.iterancestors("main"), None) is not None
+    in_main = [teaser for teaser in teasers if enclosing(teaser.link, "main") is not None]
+    has_heading = landmarks.heading is not None and enclosing(landmarks.heading, "main") is not None
     return _if_enough(in_main, teasers, 0.05 if has_heading and landmarks.is_heading_sure else 0.5)
 
 
@@ -247,13 +265,13 @@ def _if_enough(some: list[Teaser], teasers: list[Teaser], share: float) -> list[
     return some if len(distinct(some)) >= share * len(distinct(teasers)) else teasers
 
 
-def _link_back(page: Page) -> HtmlElement | None:
+def _link_back(page: Page) -> Element | None:
     """On a later page, the last link of the pager."""
     if not page.absolute(page.url) or is_first_page(page.url):
         return None
-    for link in reversed(list(islice(page.tree.iter("a"), MAX_TEASERS))):
-        if link.get("rel") == "prev" or short_text(link).isdecimal():
-            url = page.absolute(link.get("href"))
+    for link in reversed(list(islice(page.dom.iter_elements("a"), MAX_TEASERS))):
+        if link.attr("rel") == "prev" or short_text(link).isdecimal():
+            url = page.absolute(link.attr("href"))
             if url and theme_key(url) == theme_key(page.url):
                 return link
     return None

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from itertools import islice, takewhile
 
-from lxml.html import HtmlElement
+from turbohtml import Element
 
+from themecrawl.ingest.extraction.dom import ancestors, attribute, subtree
 from themecrawl.ingest.extraction.hiding import is_hidden
 from themecrawl.ingest.extraction.listings.captions import Caption, read_captions
 from themecrawl.ingest.extraction.listings.members import Landmarks, find_members
@@ -14,7 +15,7 @@ from themecrawl.ingest.extraction.listings.teasers import Teaser, find_teasers, 
 from themecrawl.ingest.extraction.listings.theme_addresses import theme_key
 from themecrawl.ingest.extraction.listings.theme_names import ThemeName, find_theme
 from themecrawl.ingest.extraction.metadata.declared import read_declared
-from themecrawl.ingest.extraction.metadata.reading import declared_locale
+from themecrawl.ingest.extraction.metadata.languages import declared_locale
 from themecrawl.ingest.extraction.metadata.titles import site_keys
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.extraction.pagination.next_pages import next_listing_page
@@ -62,10 +63,10 @@ def read_listing(page: Page, registry: Registry | None = None) -> Listing:
     )
 
 
-def _furthest_page(page: Page, pager: HtmlElement | None) -> str | None:
+def _furthest_page(page: Page, pager: Element | None) -> str | None:
     """Among the links around the one to the next page."""
-    around = [] if pager is None or not page.absolute(page.url) else list(islice(pager.iterancestors(), 3))
-    urls = (page.absolute(link.get("href")) for box in around[-1:] for link in islice(box.iter("a"), 200))
+    around = [] if pager is None or not page.absolute(page.url) else ancestors(pager, 3)
+    urls = (page.absolute(link.attr("href")) for box in around[-1:] for link in islice(subtree(box, "a"), 200))
     steps = {url: step_between(address_parts(page.url), address_parts(url)) for url in urls if url}
     numbers = {
         url: step.new for url, step in steps.items() if step and step.named and theme_key(url) == theme_key(page.url)
@@ -73,9 +74,9 @@ def _furthest_page(page: Page, pager: HtmlElement | None) -> str | None:
     return max(numbers, key=numbers.__getitem__, default=None)
 
 
-def _is_switched_off(link: HtmlElement) -> bool:
-    boxes = (link, *islice(link.iterancestors(), 1))
-    return any(is_hidden(box) or "disabled" in box.get("class", "") for box in boxes)
+def _is_switched_off(link: Element) -> bool:
+    boxes = (link, *ancestors(link, 1))
+    return any(is_hidden(box) or "disabled" in attribute(box, "class") for box in boxes)
 
 
 def _is_confirmed(name: ThemeName | None, from_plugin: str | None) -> bool:
@@ -87,7 +88,7 @@ def _is_confirmed(name: ThemeName | None, from_plugin: str | None) -> bool:
 def _above(members: Sequence[Teaser], captions: Sequence[Caption], page: Page) -> list[Caption]:
     """Without the small lines from the first member on, which differ from page to page as a name does."""
     first = members[0].link if members else None
-    earlier = set(takewhile(lambda element: element is not first, page.tree.iter()))
+    earlier = set(takewhile(lambda element: element is not first, subtree(page.dom)))
     return [caption for caption in captions if caption.is_title or caption.source == "h1" or caption.element in earlier]
 
 

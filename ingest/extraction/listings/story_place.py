@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 
-from lxml.html import HtmlElement
+from turbohtml import Element
 
 from themecrawl.ingest.extraction.blocks import legible
+from themecrawl.ingest.extraction.dom import ancestors, earlier_siblings, later_siblings, subtree
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.records import Article
 
@@ -22,15 +23,15 @@ _COMPARED = 40
 
 @dataclass(frozen=True, slots=True)
 class StoryPlace:
-    headline: HtmlElement
-    end: HtmlElement
+    headline: Element
+    end: Element
     """The box of the last paragraph."""
-    around: frozenset[HtmlElement]
+    around: frozenset[Element]
     """The elements that hold the headline or the last paragraph."""
-    outside: frozenset[HtmlElement]
+    outside: frozenset[Element]
     """Those of them that hold much more than the article."""
 
-    def nearby_links(self) -> list[HtmlElement]:
+    def nearby_links(self) -> list[Element]:
         """Those around the headline, then those around the text's end."""
         before_headline = list(islice(_links_before(self.headline), _BEFORE_HEADLINE))
         after_headline = islice(_links_from(self.headline, self.end), _AFTER_HEADLINE)
@@ -39,21 +40,19 @@ class StoryPlace:
         return list(dict.fromkeys([*before_headline[::-1], *after_headline, *before_end[::-1], *after_end]))
 
 
-def _links_before(mark: HtmlElement, boxes: int = _BOXES) -> Iterator[HtmlElement]:
+def _links_before(mark: Element, boxes: int = _BOXES) -> Iterator[Element]:
     """The nearest first."""
-    earlier = (box for outer in (mark, *mark.iterancestors()) for box in outer.itersiblings(preceding=True))
+    earlier = (box for outer in (mark, *ancestors(mark)) for box in earlier_siblings(outer, boxes))
     for box in islice(earlier, boxes):
-        if len(box) or box.tag == "a":
-            yield from reversed(list(box.iter("a")))
+        yield from reversed(list(subtree(box, "a")))
 
 
-def _links_from(mark: HtmlElement, stop: HtmlElement | None = None) -> Iterator[HtmlElement]:
-    later = (box for outer in (mark, *mark.iterancestors()) for box in outer.itersiblings())
+def _links_from(mark: Element, stop: Element | None = None) -> Iterator[Element]:
+    later = (box for outer in (mark, *ancestors(mark)) for box in later_siblings(outer, _BOXES))
     for box in islice(chain([mark], later), _BOXES):
         if box is stop:
             return
-        if len(box) or box.tag == "a":
-            yield from box.iter("a")
+        yield from subtree(box, "a")
 
 
 def locate_story(page: Page, article: Article) -> StoryPlace | None:
@@ -66,8 +65,8 @@ def locate_story(page: Page, article: Article) -> StoryPlace | None:
         end = headline
     if headline is None or end is None:
         return None
-    above_headline = {headline, *headline.iterancestors()}
-    above_end = [end, *end.iterancestors()]
+    above_headline = {headline, *ancestors(headline)}
+    above_end = [end, *ancestors(end)]
     shared = [box for box in above_end if box in above_headline]
     # The tag box may stand just behind the element that holds headline and text.
     reach = next((depth for depth, box in enumerate(shared[:4]) if box.tag == "article"), 0) + 2
@@ -75,14 +74,14 @@ def locate_story(page: Page, article: Article) -> StoryPlace | None:
     return StoryPlace(headline, end, frozenset(above_headline.union(above_end)), frozenset(outside))
 
 
-def _headline(page: Page, title: str) -> HtmlElement | None:
+def _headline(page: Page, title: str) -> Element | None:
     layout = page.layout
     titled = [layout.boxes[block.box] for block in layout.blocks if title in block.text] if title else []
     headings = [box for tag in ("h1", "h2") for box in titled if box.tag == tag]
-    return next(iter(headings or titled or page.tree.iter("h1")), None)
+    return next(iter(headings or titled or page.dom.iter_elements("h1")), None)
 
 
-def _end(page: Page, article: Article) -> HtmlElement | None:
+def _end(page: Page, article: Article) -> Element | None:
     layout = page.layout
     texts = [paragraph.text for paragraph in article.content[-3:]] or [article.summary]
     openings = {text[:_COMPARED].replace("\n", " ") for text in texts}

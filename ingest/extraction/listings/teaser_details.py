@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from datetime import date
 from itertools import chain, islice
 
-from lxml.html import HtmlElement
+from turbohtml import Element
 
 from themecrawl.ingest.dates import day_of, parse_date
 from themecrawl.ingest.extraction.blocks import HEADINGS, legible
+from themecrawl.ingest.extraction.dom import ancestors, attributes, enclosing, leading_text, subtree, text_after
 from themecrawl.ingest.extraction.listings.places import path_to, rank, signature
 from themecrawl.ingest.extraction.listings.teasers import (
     NAMED_HEADLINE,
@@ -55,28 +56,29 @@ def teaser_days(teasers: Sequence[Teaser], language: str | None) -> dict[str, da
     return {url: day for url, day in days if day}
 
 
-def _headline(link: HtmlElement) -> HtmlElement:
+def _headline(link: Element) -> Element:
     """A link around a whole card also holds a date and a summary."""
-    if next(link.iterancestors(*HEADINGS), None) is not None:
+    if enclosing(link, ", ".join(HEADINGS)):
         return link
     if not short_text(link):
         # It is stretched over its card.
-        return next(chain.from_iterable(card.iter(*HEADINGS) for card in islice(link.iterancestors(), 1)), link)
-    named = (inner for inner in islice(link.iterdescendants(), 12) if NAMED_HEADLINE.search(naming(inner)))
-    return next(chain(link.iter(*HEADINGS), named), link)
+        return next(chain.from_iterable(subtree(card, *HEADINGS) for card in ancestors(link, 1)), link)
+    named = (inner for inner in islice(link.iter_elements(), 12) if NAMED_HEADLINE.search(naming(inner)))
+    return next(chain(subtree(link, *HEADINGS), named), link)
 
 
-def _stated_day(box: HtmlElement, language: str | None) -> date | None:
+def _stated_day(box: Element, language: str | None) -> date | None:
     """From an attribute or a short text: a date in a headline or a summary tells of an event."""
-    elements = list(islice(box.iter(), 80))
-    attributes = (
-        str(value)
+    elements = list(islice(subtree(box), 80))
+    values = (
+        value
         for element in elements
-        for name, value in element.items()
+        for name, value in attributes(element).items()
         if name == "datetime" or _DATE_ATTRIBUTE.match(name) or (name == "content" and "datePub" in naming(element))
     )
-    headline = {inner for element in elements if element.tag in HEADINGS for inner in islice(element.iter(), 20)}
-    pieces = (text for e in elements if e not in headline and e.tag != "script" for text in (e.text, e.tail) if text)
+    headline = {inner for element in elements if element.tag in HEADINGS for inner in islice(subtree(element), 20)}
+    others = (element for element in elements if element not in headline and element.tag != "script")
+    pieces = (text for element in others for text in (leading_text(element), text_after(element)))
     short = (text for text in map(str.strip, pieces) if 5 < len(text) < 50 and not text.isdigit())
-    stated = (parse_date(text[:60], language) for source in (attributes, short) for text in source)
+    stated = (parse_date(text[:60], language) for source in (values, short) for text in source)
     return next((day_of(moment) for moment in stated if moment and moment.year > 1970), None)

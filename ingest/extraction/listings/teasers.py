@@ -9,11 +9,22 @@ from enum import IntEnum
 from itertools import chain, islice
 from urllib.parse import unquote, urljoin
 
-from lxml.html import HtmlElement
+from turbohtml import Element
 
 from themecrawl.ingest.addresses import address_key, is_web, without_tracking
 from themecrawl.ingest.dates import find_dates
 from themecrawl.ingest.extraction.blocks import HEADINGS
+from themecrawl.ingest.extraction.dom import (
+    ancestors,
+    attribute,
+    children,
+    earlier_siblings,
+    later_siblings,
+    leading_text,
+    parent_of,
+    subtree,
+    text_after,
+)
 from themecrawl.ingest.extraction.listings.theme_addresses import follows_theme_word, with_folders
 from themecrawl.ingest.extraction.metadata.ranking import naming
 from themecrawl.ingest.extraction.page import Page
@@ -61,7 +72,7 @@ class Strength(IntEnum):
 class Teaser:
     url: str
     key: str
-    link: HtmlElement
+    link: Element
     strength: Strength
     story_shaped: bool
     """The address has a date, a long number or a title in it, or the link has a date beside it."""
@@ -92,7 +103,7 @@ def find_teasers(page: Page) -> Iterator[Teaser]:
 def teasers_for(page: Page, urls: Iterable[str]) -> list[Teaser]:
     """The links to members that a plugin found."""
     wanted = set(urls)
-    links = ((link, without_tracking(page.absolute(link.get("href")) or "")) for link in page.tree.iter("a"))
+    links = ((link, without_tracking(page.absolute(link.attr("href")) or "")) for link in page.dom.iter_elements("a"))
     return distinct([Teaser(url, url, link, Strength.NONE, True) for link, url in links if url in wanted])
 
 
@@ -105,11 +116,11 @@ def likely_stories(teasers: Sequence[Teaser]) -> list[Teaser]:
     return [teaser for teaser in teasers if teaser.link in kept]
 
 
-def story_counts(teasers: Sequence[Teaser]) -> Counter[HtmlElement]:
+def story_counts(teasers: Sequence[Teaser]) -> Counter[Element]:
     """How many different stories each element holds."""
-    holders: dict[str, set[HtmlElement]] = defaultdict(set)
+    holders: dict[str, set[Element]] = defaultdict(set)
     for teaser in teasers:
-        holders[teaser.url].update(islice(teaser.link.iterancestors(), DEPTH))
+        holders[teaser.url].update(ancestors(teaser.link, DEPTH))
     return Counter(chain.from_iterable(holders.values()))
 
 
@@ -120,10 +131,10 @@ def distinct(teasers: Sequence[Teaser]) -> list[Teaser]:
     return list(found.values())
 
 
-def teaser_box(teaser: Teaser, counts: Counter[HtmlElement]) -> HtmlElement:
+def teaser_box(teaser: Teaser, counts: Counter[Element]) -> Element:
     """The largest element around a teaser's link that holds no other story."""
     box = teaser.link
-    for outer in islice(box.iterancestors(), 8):
+    for outer in ancestors(box, 8):
         if counts[outer] > 1 or box.tag in ("article", "li") or outer.tag in ("main", "body"):
             break
         box = outer
@@ -134,21 +145,19 @@ def numbered_teasers(teasers: list[Teaser]) -> list[Teaser]:
     return [teaser for teaser in teasers if _NUMBERED.search(teaser.url.split("/", 3)[-1])]
 
 
-def markup_of(link: HtmlElement) -> tuple[object, ...]:
-    return tuple(
-        (box.tag, re.sub(r"\d+| .*", "", box.get("class", ""))) for box in (link, *islice(link.iterancestors(), 2))
-    )
+def markup_of(link: Element) -> tuple[object, ...]:
+    return tuple((box.tag, re.sub(r"\d+| .*", "", attribute(box, "class"))) for box in (link, *ancestors(link, 2)))
 
 
-def short_text(element: HtmlElement) -> str:
-    return " ".join("".join(map(str, islice(element.itertext(), 60)))[:2000].split())
+def short_text(element: Element) -> str:
+    return " ".join("".join(islice(element.strings, 60))[:2000].split())
 
 
-def _strong_links(page: Page) -> list[tuple[HtmlElement, Strength, str]]:
+def _strong_links(page: Page) -> list[tuple[Element, Strength, str]]:
     """A short headline is known by having the markup of the long ones."""
-    strengths: dict[HtmlElement, Strength] = {}
+    strengths: dict[Element, Strength] = {}
     strong = 0
-    for link in page.tree.iter("a"):
+    for link in page.dom.iter_elements("a"):
         strengths[link] = _strength(link)
         strong += strengths[link] > Strength.NONE
         if strong > MAX_TEASERS:
@@ -158,18 +167,18 @@ def _strong_links(page: Page) -> list[tuple[HtmlElement, Strength, str]]:
             break
     if len(strengths) <= MAX_TEASERS:
         strengths |= _like_their_neighbours(strengths)
-    urls = {link: page.absolute(link.get("href")) for link in strengths if strengths[link] > Strength.NONE}
+    urls = {link: page.absolute(link.attr("href")) for link in strengths if strengths[link] > Strength.NONE}
     return [(link, strengths[link], without_tracking(url)) for link, url in urls.items() if url]
 
 
-def _like_their_neighbours(strengths: Mapping[HtmlElement, Strength]) -> dict[HtmlElement, Strength]:
+def _like_their_neighbours(strengths: Mapping[Element, Strength]) -> dict[Element, Strength]:
     """The weak links of each list in which most links stand alone."""
-    lists: dict[object, list[HtmlElement]] = defaultdict(list)
+    lists: dict[object, list[Element]] = defaultdict(list)
     for link in strengths:
-        item = link.getparent()
-        if item is not None and not item[4:5] and _is_only_link(link) and short_text(link):
-            lists[item.getparent(), item.tag, link.get("class")].append(link)
-    promoted: dict[HtmlElement, Strength] = {}
+        item = parent_of(link)
+        if item is not None and len(children(item, 5)) < 5 and _is_only_link(link) and short_text(link):
+            lists[parent_of(item), item.tag, link.attr("class")].append(link)
+    promoted: dict[Element, Strength] = {}
     for links in lists.values():
         weak = [link for link in links if strengths[link] is Strength.NONE]
         if 2 * len(weak) <= sum(strengths[link] is Strength.STANDS_ALONE for link in links):
@@ -199,42 +208,42 @@ def _same_publisher(site: str, other: str) -> bool:
     return other == site or (f".{other}".endswith(f".{domain}") and not labels[-1][:1].isdigit())
 
 
-def _strength(link: HtmlElement) -> Strength:
-    around = list(islice(link.iterancestors(), 2))
-    inside = list(islice(link.iterdescendants(), 40))
+def _strength(link: Element) -> Strength:
+    around = ancestors(link, 2)
+    inside = list(islice(link.iter_elements(), 40))
     text = short_text(link)
     if text and any(element.tag in HEADINGS for element in (*around, *inside)):
         return Strength.HEADLINE
     if not text:
         # A link that is stretched over a card has no words of its own.
         card = around[0]
-        is_covering = not card[8:9] and next(card.iter(*HEADINGS), None) is not None
+        is_covering = len(children(card, 9)) < 9 and next(subtree(card, *HEADINGS), None) is not None
         if is_covering and not inside and card.tag == "article":
             return Strength.HEADLINE
-        is_labelled = len(link.get("aria-label") or link.get("title") or "") > 20
+        is_labelled = len(link.attr("aria-label") or link.attr("title") or "") > 20
         return Strength.STANDS_ALONE if not inside and (is_covering or is_labelled) else Strength.NONE
-    beside = len((link.tail or "").strip()) + len((around[0].text or "").strip())
+    beside = len(text_after(link).strip()) + len(leading_text(around[0]).strip())
     if beside < 40 and any(NAMED_HEADLINE.search(naming(box)) for box in (link, around[0], *inside[:12])):
         return Strength.HEADLINE
     is_alone = len(text.encode()) > _MANY_WORDS and beside < len(text)
     return Strength.STANDS_ALONE if is_alone or (beside < 40 and _is_dated(link)) else Strength.NONE
 
 
-def _is_dated(link: HtmlElement) -> bool:
+def _is_dated(link: Element) -> bool:
     """Whether it is a story's permalink, or the only link of a line with a date, as in a plain list of posts."""
-    if link.get("rel") == "bookmark" or next(link.iter("time"), None) is not None:
+    if link.attr("rel") == "bookmark" or next(subtree(link, "time"), None) is not None:
         return True
-    line = link.getparent()
-    if line is None or line[4:5] or line.tag not in _LINES or not _is_only_link(link):
+    line = parent_of(link)
+    if line is None or len(children(line, 5)) == 5 or line.tag not in _LINES or not _is_only_link(link):
         return False
-    if next(line.iter("time"), None) is not None or _DATED_STORY.search(link.get("href", "")):
+    if next(subtree(line, "time"), None) is not None or _DATED_STORY.search(attribute(link, "href")):
         return True
     return bool(find_dates(short_text(line).replace(short_text(link), " ")[:100], day_first=True))
 
 
-def _is_only_link(link: HtmlElement) -> bool:
-    others = chain(link.itersiblings(preceding=True), link.itersiblings())
-    return all(next(other.iter("a"), None) is None for other in others)
+def _is_only_link(link: Element) -> bool:
+    others = chain(earlier_siblings(link), later_siblings(link))
+    return all(next(subtree(other, "a"), None) is None for other in others)
 
 
 def _stories_of(group: list[Teaser]) -> list[Teaser]:
@@ -249,7 +258,5 @@ def _stories_of(group: list[Teaser]) -> list[Teaser]:
     return group if len(group) > 2 and wordy and (is_headline or numbered_teasers(group)) else []
 
 
-def _in_card(link: HtmlElement) -> bool:
-    return any(
-        box.tag == "article" or "post" in box.get("class", "").split() for box in islice(link.iterancestors(), 4)
-    )
+def _in_card(link: Element) -> bool:
+    return any(box.tag == "article" or "post" in attribute(box, "class").split() for box in ancestors(link, 4))

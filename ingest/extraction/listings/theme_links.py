@@ -6,10 +6,11 @@ from enum import IntEnum
 from functools import lru_cache
 from itertools import islice, takewhile
 
-from lxml.html import HtmlElement
+from turbohtml import Element, Text
 
 from themecrawl.ingest.addresses import site_of, without_tracking
 from themecrawl.ingest.extraction.blocks import HEADINGS
+from themecrawl.ingest.extraction.dom import ancestors, attribute, children, enclosing, leading_text, parent_of, subtree
 from themecrawl.ingest.extraction.identity import is_same_site
 from themecrawl.ingest.extraction.listings.link_names import link_name
 from themecrawl.ingest.extraction.listings.story_place import StoryPlace, locate_story
@@ -70,42 +71,42 @@ def read_theme_links(page: Page, article: Article) -> tuple[Theme, ...]:
     return tuple(theme for theme in themes.values() if not is_default_category(theme))
 
 
-def _boxes(page: Page, story: StoryPlace, keywords: Collection[str]) -> Iterator[tuple[HtmlElement, list[HtmlElement]]]:
+def _boxes(page: Page, story: StoryPlace, keywords: Collection[str]) -> Iterator[tuple[Element, list[Element]]]:
     """Each box near the article that has links to themes, with all of those, however far it reaches."""
     site = site_of(page.url)
-    named_boxes: dict[HtmlElement, bool] = {}
+    named_boxes: dict[Element, bool] = {}
 
-    def is_candidate(link: HtmlElement) -> bool:
-        href = link.get(b"href")
+    def is_candidate(link: Element) -> bool:
+        href = link.attr("href")
         if not href or "#" in href or (href.startswith(("http", "//")) and site not in href[:100]):
             return False
         if _is_called_theme(link):
             return True
         if href.count("-") >= _HEADLINE_WORDS:
             return False
-        return (link.text or "").strip().casefold() in keywords or _is_in_named_box(link, named_boxes)
+        return leading_text(link).strip().casefold() in keywords or _is_in_named_box(link, named_boxes)
 
-    seen: set[HtmlElement] = set()
+    seen: set[Element] = set()
     for link in story.nearby_links():
         if link not in seen and is_candidate(link):
             box = _box_of(link, story)
-            links = [other for other in box.iter("a") if other not in seen]
+            links = [other for other in subtree(box, "a") if other not in seen]
             seen.update(links)
             if len(links) <= _MAX_LINKS:
                 yield box, [other for other in links if other is link or is_candidate(other)]
 
 
-def _is_called_theme(link: HtmlElement) -> bool:
-    relations = link.get(b"rel", "").split()
+def _is_called_theme(link: Element) -> bool:
+    relations = attribute(link, "rel").split()
     is_marked = "tag" in relations or "category" in relations
-    return is_marked or _THEME_ADDRESS.search("/" + link.get(b"href", "")[:150].lower()) is not None
+    return is_marked or _THEME_ADDRESS.search("/" + attribute(link, "href")[:150].lower()) is not None
 
 
-def _is_in_named_box(element: HtmlElement, known: dict[HtmlElement, bool], levels: int = 3) -> bool:
+def _is_in_named_box(element: Element, known: dict[Element, bool], levels: int = 3) -> bool:
     """By the nearest name that says anything. Links share their boxes, so the answers are kept in `known`."""
     if element not in known:
         role = _role(element)
-        outer = element.getparent()
+        outer = parent_of(element)
         if role or outer is None or not levels:
             known[element] = role in (_Role.TAG_BOX, _Role.BREADCRUMBS)
         else:
@@ -113,8 +114,8 @@ def _is_in_named_box(element: HtmlElement, known: dict[HtmlElement, bool], level
     return known[element]
 
 
-def _role(element: HtmlElement) -> _Role:
-    return _role_of(element.get(b"class") or element.get(b"id") or element.get(b"aria-label") or "")
+def _role(element: Element) -> _Role:
+    return _role_of(element.attr("class") or element.attr("id") or element.attr("aria-label") or "")
 
 
 @lru_cache(maxsize=4096)
@@ -131,31 +132,31 @@ def _role_of(names: str) -> _Role:
     return _Role.TAG_BOX if _TAG_BOX.search(names) else _Role.NONE
 
 
-def _box_of(link: HtmlElement, story: StoryPlace) -> HtmlElement:
+def _box_of(link: Element, story: StoryPlace) -> Element:
     """The list or the line that a link stands in."""
     box = link
-    for outer in islice(link.iterancestors(), 3):
+    for outer in ancestors(link, 3):
         if outer in story.around and outer is not story.end:
             break
         box = outer
-        holds_more = len(outer) > 1 or bool((outer.text or "").strip())
+        holds_more = len(children(outer, 2)) > 1 or bool(leading_text(outer).strip())
         if outer.tag in ("ul", "ol", "p") or (holds_more and outer.tag != "li"):
             break
     return box
 
 
 def _themes_in(
-    page: Page, story: StoryPlace, box: HtmlElement, links: Sequence[HtmlElement], keywords: Collection[str]
+    page: Page, story: StoryPlace, box: Element, links: Sequence[Element], keywords: Collection[str]
 ) -> list[Theme]:
     """The box's branch is what lies between it and the elements that hold the article."""
     branch = list(takewhile(lambda element: element not in story.around, _upwards(box)))
-    joint = branch[-1].getparent() if branch else box
+    joint = parent_of(branch[-1]) if branch else box
     roles = [_role(element) for element in (links[0], *branch)]
     if _Role.BREADCRUMBS in roles[:5]:
         return _last_step(_themes_of(page, links))
     if joint is None or _is_furniture(branch, joint, roles) or _is_prose(box) or _is_teaser(page, branch):
         return []
-    if any("font-size" in link.get(b"style", "") for link in links):
+    if any("font-size" in attribute(link, "style") for link in links):
         return []
     if _Role.TAG_BOX not in roles[:4]:
         links = [link for link in links if _is_called_theme(link) or link_name(link)[0].casefold() in keywords]
@@ -168,15 +169,15 @@ def _themes_in(
     return [] if is_the_sites else themes
 
 
-def _upwards(element: HtmlElement) -> Iterator[HtmlElement]:
+def _upwards(element: Element) -> Iterator[Element]:
     yield element
-    yield from element.iterancestors()
+    yield from ancestors(element)
 
 
-def _themes_of(page: Page, links: Sequence[HtmlElement]) -> list[Theme]:
+def _themes_of(page: Page, links: Sequence[Element]) -> list[Theme]:
     themes = []
     for link in links:
-        url = page.absolute(link.get(b"href"))
+        url = page.absolute(link.attr("href"))
         if not url or not _may_lead_to_theme(page, link, url):
             continue
         name, count = link_name(link)
@@ -186,8 +187,8 @@ def _themes_of(page: Page, links: Sequence[HtmlElement]) -> list[Theme]:
     return themes
 
 
-def _may_lead_to_theme(page: Page, link: HtmlElement, url: str) -> bool:
-    if "author" in link.get(b"rel", "") or url.rstrip("/") == page.url.rstrip("/") or not may_be_theme(url):
+def _may_lead_to_theme(page: Page, link: Element, url: str) -> bool:
+    if "author" in attribute(link, "rel") or url.rstrip("/") == page.url.rstrip("/") or not may_be_theme(url):
         return False
     has_same_origin = url.split("/", 3)[:3] == page.url.split("/", 3)[:3]
     if not (has_same_origin or is_same_site(url, page.url)) or names_an_index(url):
@@ -204,46 +205,46 @@ def _last_step(trail: Sequence[Theme]) -> list[Theme]:
     return [Theme(last.name, last.url, parents=tuple(parents))]
 
 
-def _is_in_article(element: HtmlElement) -> bool:
-    return element.tag == "article" or next(element.iterancestors("article"), None) is not None
+def _is_in_article(element: Element) -> bool:
+    return element.tag == "article" or enclosing(element, "article") is not None
 
 
-def _is_furniture(branch: Sequence[HtmlElement], joint: HtmlElement, roles: Sequence[_Role]) -> bool:
+def _is_furniture(branch: Sequence[Element], joint: Element, roles: Sequence[_Role]) -> bool:
     """An article may keep its tags in a <nav> or an <aside> of its own, but the site's are not its own."""
     if _Role.ABOUT_OTHERS in roles or _Role.FURNITURE in roles:
         return True
     for element, role in zip(branch, roles[1:], strict=True):
         if element.tag == "article":
             return True
-        is_landmark = element.tag in ("nav", "aside") or element.get(b"role") in _LANDMARKS
+        is_landmark = element.tag in ("nav", "aside") or element.attr("role") in _LANDMARKS
         if is_landmark and role is not _Role.TAG_BOX and not _is_in_article(joint):
             return True
     return False
 
 
-def _is_prose(box: HtmlElement) -> bool:
+def _is_prose(box: Element) -> bool:
     """A theme that a sentence mentions need not be the article's."""
-    texts = (box.text, *(child.tail for child in box))
-    return sum(len(text.strip(" \n\t\r,|·/")) for text in texts if text) > 60
+    texts = (node.data for node in box if isinstance(node, Text))
+    return sum(len(text.strip(" \n\t\r,|·/")) for text in texts) > 60
 
 
-def _is_teaser(page: Page, branch: Sequence[HtmlElement]) -> bool:
+def _is_teaser(page: Page, branch: Sequence[Element]) -> bool:
     """Whether the links stand in a small box with another story's headline."""
     for element in branch[:4]:
-        if next(islice(element.iter("a"), 12, None), None) is not None:
+        if next(islice(subtree(element, "a"), 12, None), None) is not None:
             break
-        for heading in element.iter(*HEADINGS):
-            link = next(heading.iter("a"), None)
-            link = next(heading.iterancestors("a"), None) if link is None else link
+        for heading in subtree(element, *HEADINGS):
+            link = next(subtree(heading, "a"), None)
+            link = enclosing(heading, "a") if link is None else link
             if link is not None and _is_teaser_link(page, link, element):
                 return True
     return False
 
 
-def _is_teaser_link(page: Page, link: HtmlElement, box: HtmlElement) -> bool:
+def _is_teaser_link(page: Page, link: Element, box: Element) -> bool:
     """The box of an article's tags may also hold its author, its comments and the links to its neighbours."""
-    url = page.absolute(link.get("href"))
+    url = page.absolute(link.attr("href"))
     if not url or "#" in url or not is_same_site(url, page.url) or _is_called_theme(link) or is_listing_address(url):
         return False
     within_box = takewhile(lambda element: element is not box, _upwards(link))
-    return not any(_NEIGHBOUR.search(f"{element.get('rel')} {element.get('class')}") for element in within_box)
+    return not any(_NEIGHBOUR.search(f"{element.attr('rel')} {element.attr('class')}") for element in within_box)

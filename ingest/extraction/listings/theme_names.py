@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, product
 
-from lxml.html import HtmlElement
+from turbohtml import Element
 
 from themecrawl.ingest.extraction.blocks import legible
 from themecrawl.ingest.extraction.listings.captions import Caption, names_in_links
@@ -26,7 +26,7 @@ class ThemeName:
     text: str
     source: str
     is_confirmed: bool = False
-    heading: HtmlElement | None = None
+    heading: Element | None = None
     """The main heading that shows it."""
 
 

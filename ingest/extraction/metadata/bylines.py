@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from lxml.html import HtmlElement
+from turbohtml import Element
 
 from themecrawl.ingest.dates import find_dates
 from themecrawl.ingest.extraction.blocks import Block, legible
+from themecrawl.ingest.extraction.dom import ancestors, attribute, parent_of
 from themecrawl.ingest.extraction.metadata.declared import Declared
 from themecrawl.ingest.extraction.metadata.ranking import Candidate, band, hints, letters, naming
 from themecrawl.ingest.extraction.metadata.titles import names_site
@@ -126,23 +127,25 @@ def _shown_bylines(page: Page, headline: int, places: range) -> Iterator[Byline]
         for byline in _credits(block, box, outer, bool(introduced), near):
             byline.features |= {band("distance", place - headline, -2, 0, 2, 4, 8, 16, 50), *hints("box", box)}
             byline.features.add(band("share", len(" ".join(byline.value)) / len(block.text), 0.2, 0.5, 0.9))
-            around = (element for element in (box, *islice(box.iterancestors(), 4)) if element.tag != "body")
+            around = (element for element in (box, *ancestors(box, 4)) if element.tag != "body")
             if any(_COMMENTS.search(naming(element).lower()) for element in around):
                 byline.features.add("elsewhere")
             yield byline
 
 
-def _may_credit(block: Block, box: HtmlElement, outer: HtmlElement) -> bool:
+def _may_credit(block: Block, box: Element, outer: Element) -> bool:
     """A quick first look, as most of a page's blocks are far from the headline."""
     marked = (box, outer, *block.links[:3], *([] if block.opener is None else [block.opener]))
-    names = " ".join([element.get(b"class", "") for element in marked]).lower()
+    names = " ".join([attribute(element, "class") for element in marked]).lower()
     return (
         "aut" in names or "byline" in names or bool(_LABEL.match(block.text) or (block.links and " by " in block.text))
     )
 
 
-def _credits(block: Block, box: HtmlElement, outer: HtmlElement, introduced: bool, near: bool) -> Iterator[Byline]:
-    profiles = [link for link in block.links if link.get("rel") == "author" or _PROFILE.search(link.get("href", ""))]
+def _credits(block: Block, box: Element, outer: Element, introduced: bool, near: bool) -> Iterator[Byline]:
+    profiles = [
+        link for link in block.links if link.attr("rel") == "author" or _PROFILE.search(attribute(link, "href"))
+    ]
     yield from _byline(map(text_of, profiles), "author link")
     credit = _CREDIT_WORD.search(block.text.lower()) and _CREDIT.search(block.text)
     if credit and not (block.text.endswith(".") and block.text[credit.end() :][:1].islower()):
@@ -152,8 +155,8 @@ def _credits(block: Block, box: HtmlElement, outer: HtmlElement, introduced: boo
         yield from _byline(links[:1], "byline", label, "credited link")
     if introduced:
         yield from _byline([block.text], "byline", "introduced")
-    inner = [element for element in islice(box.iterdescendants("span", "a"), 12) if _is_named(element)]
-    inner = [element for element in inner if not any(other.getparent() is element for other in inner)]
+    inner = [element for element in islice(box.iter_elements(("span", "a")), 12) if _is_named(element)]
+    inner = [element for element in inner if not any(parent_of(other) is element for other in inner)]
     if texts := [text for text in map(text_of, inner) if text and text in block.text]:
         yield from _byline(texts, "author element", "inline", *hints("inline", inner[0]))
     elif _is_named(box):
@@ -164,7 +167,7 @@ def _credits(block: Block, box: HtmlElement, outer: HtmlElement, introduced: boo
         yield from _byline([block.text], "visible text")
 
 
-def _is_named(element: HtmlElement) -> bool:
+def _is_named(element: Element) -> bool:
     return _NAMED.search(naming(element).lower()) is not None
 
 

@@ -1,4 +1,4 @@
-"""What a page declares for machines: JSON-LD, microdata, OpenGraph, Dublin Core and other meta tags."""
+"""What a page declares for machines: JSON-LD, OpenGraph, Dublin Core and other meta tags."""
 
 import html
 import re
@@ -7,20 +7,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from lxml.html import HtmlElement
+from turbohtml import Element
 
 from themecrawl.ingest.addresses import address_key
 from themecrawl.ingest.extraction.blocks import legible, one_line
+from themecrawl.ingest.extraction.dom import attribute
 from themecrawl.ingest.extraction.metadata.json_ld import (
     MAX_THINGS,
     Thing,
     listed,
     nested_things,
     read_json_ld,
-    term,
     types_of,
 )
-from themecrawl.ingest.extraction.metadata.microdata import item_scopes, read_item
 from themecrawl.ingest.extraction.page import Page
 
 _MAX_TEXT = 5000
@@ -42,9 +41,9 @@ class Declared:
     things: Sequence[Thing]
     article: Thing
     """The thing that stands for the page's article, else for the page; it may be empty."""
-    syntax: str
+    syntax: str = "json-ld"
     """How that one was written: "json-ld" or "microdata"."""
-    scopes: Sequence[HtmlElement]
+    scopes: Sequence[Element] = ()
     """The microdata items, where JSON-LD declares no article."""
 
     def tagged(self, *names: str) -> Iterator[tuple[str, str]]:
@@ -90,20 +89,18 @@ class Declared:
 def read_declared(page: Page) -> Declared:
     """One broken block or tag costs only itself."""
     meta: dict[str, list[str]] = defaultdict(list)
-    for element in page.elements["meta"]:
+    for element in page.dom.select("meta"):
         _note_meta(element, meta)
-    canonicals = (link.get("href") for link in page.elements["link"] if "canonical" in link.get(b"rel", "").lower())
+    canonicals = (link.attr("href") for link in page.dom.select("link[rel*=canonical i]"))
     canonical = next(filter(None, canonicals), None)
-    titles = (plain(tag.text or "") for tag in page.elements["title"] if next(tag.iterancestors("svg"), None) is None)
-    things = read_json_ld(page.elements["script"])
-    article = _main_article(things, (page.url, canonical))
-    scopes = [] if article else item_scopes(page)
-    item = _microdata(page, scopes)
-    if item:
-        things.append(item)
-    article = article or item or next(filter(is_page, things), {})
-    syntax = "microdata" if item else "json-ld"
-    return Declared(next(filter(None, titles), ""), dict(meta), canonical, things, article, syntax, scopes)
+    titles = (plain(tag.text) for tag in page.dom.iter_elements("title") if not tag.closest("svg"))
+    things = read_json_ld(script.text for script in page.dom.select("script[type*='ld+json' i]"))
+    article = _main_article(things, (page.url, canonical)) or next(filter(is_page, things), {})
+    return Declared(next(filter(None, titles), ""), dict(meta), canonical, things, article)
+
+
+def is_article(thing: Thing) -> bool:
+    return any(map(_ARTICLE.search, types_of(thing)))
 
 
 def is_page(thing: Thing) -> bool:
@@ -122,20 +119,23 @@ def _has_name(thing: Thing) -> bool:
     return "name" in thing or "familyName" in thing
 
 
-def _note_meta(element: HtmlElement, meta: dict[str, list[str]]) -> None:
-    get = element.get
-    if content := get(b"content", "").strip():
-        name, other = get(b"name"), get(b"property")
-        # An itemprop of "author" may be a comment's, so only its scope can tell.
-        if first := name or other or get("itemprop", "").removeprefix("author") or get("http-equiv"):
-            meta[first.lower()].append(content)
-        if name and other and name != other:
-            meta[other.lower()].append(content)
+def _note_meta(element: Element, meta: dict[str, list[str]]) -> None:
+    content = attribute(element, "content").strip()
+    if not content:
+        return
+    name = element.attr("name")
+    other = element.attr("property")
+    # An itemprop of "author" may be a comment's, so only its scope can tell.
+    first = name or other or attribute(element, "itemprop").removeprefix("author") or element.attr("http-equiv")
+    if first:
+        meta[first.lower()].append(content)
+    if name and other and name != other:
+        meta[other.lower()].append(content)
 
 
 def _main_article(things: Sequence[Thing], addresses: Sequence[str | None]) -> Thing:
     """Teasers declare articles too, so the one with the page's address wins, and then the first with a date."""
-    articles = [thing for thing in things if any(map(_ARTICLE.search, types_of(thing)))]
+    articles = list(filter(is_article, things))
     if len(articles) < 2:
         return next(iter(articles), {})
     own = {address_key(address) for address in addresses if address}
@@ -148,14 +148,3 @@ def _main_article(things: Sequence[Thing], addresses: Sequence[str | None]) -> T
         return _NO_STORY.isdisjoint(types_of(thing)), not elsewhere, "datePublished" in thing
 
     return max(articles, key=fit)
-
-
-def _microdata(page: Page, scopes: Sequence[HtmlElement]) -> Thing:
-    """The article that holds the headline, or else the first."""
-    scopes = [scope for scope in scopes if any(map(_is_article_type, scope.get("itemtype", "").split()))]
-    headed = (scope for scope in scopes[:20] if scope.find(".//h1") is not None)
-    return read_item(page, next(headed, scopes[0])) if scopes else {}
-
-
-def _is_article_type(name: str) -> bool:
-    return _ARTICLE.search(term(name)) is not None

@@ -7,7 +7,6 @@ from contextlib import suppress
 from typing import Any
 
 import orjson
-from lxml.html import HtmlElement
 
 Thing = Mapping[str, Any]
 """A schema.org item, in the shape of JSON-LD."""
@@ -25,12 +24,11 @@ _COMMENT = re.compile(rf"{JSON_STRING}|//.*|/\*(?s:.*?)(?:\*/|\Z)|<!--.*?(?:-->|
 _TRAILING_COMMA = re.compile(rf"{JSON_STRING}|,(?=\s*+[]}}])")
 
 
-def read_json_ld(scripts: Iterable[HtmlElement]) -> list[Thing]:
+def read_json_ld(scripts: Iterable[str]) -> list[Thing]:
     """The top-level things and their main entities. Those with one `@id` are merged, as they are one thing."""
     things: list[Thing] = []
-    for script in scripts:
-        if "ld+json" in script.get(b"type", "").lower() and len(things) < MAX_THINGS:
-            text = script.text or ""
+    for text in scripts:
+        if len(things) < MAX_THINGS:
             data = _parsed(text)
             things += _things(_with_plain_keys(data) if _OTHER_SPELLING.search(text) else data)
     return _merged(things)

@@ -2,6 +2,7 @@
 
 import re
 
+from themecrawl.ingest.extraction.dom import attribute, children
 from themecrawl.ingest.extraction.metadata.declared import Declared, is_page
 from themecrawl.ingest.extraction.metadata.json_ld import Thing, listed, types_of
 from themecrawl.ingest.extraction.metadata.ranking import Candidate, letters
@@ -42,7 +43,7 @@ def declared_kind(page: Page, declared: Declared, title: str) -> Candidate[Artic
     for shared_as, source in () if has_article else declared.tagged("og:type"):
         if word := _WORDS.get(shared_as.lower().partition(".")[0]):
             return Candidate(word, source)
-    post_format = _POST_FORMAT.search(next((body.get("class", "") for body in page.tree.iterchildren("body")), ""))
+    post_format = _POST_FORMAT.search("".join(attribute(body, "class") for body in children(page.dom)))
     if post_format and post_format[1] in _WORDS:
         return Candidate(_WORDS[post_format[1]], "post format")
     return None if has_article else _microdata_kind(declared)
@@ -62,7 +63,7 @@ def _is_subject(thing: Thing, kind: ArticleKind, declared: Declared, has_article
 
 def _microdata_kind(declared: Declared) -> Candidate[ArticleKind] | None:
     for scope in declared.scopes[:20]:
-        kind = _SCHEMA_TYPES.get(scope.get("itemtype", "").rpartition("/")[2].lower())
-        if kind and scope.find(".//h1") is not None:
+        kind = _SCHEMA_TYPES.get(attribute(scope, "itemtype").rpartition("/")[2].lower())
+        if kind and scope.select_one("h1") is not None:
             return Candidate(kind, "microdata type")
     return None

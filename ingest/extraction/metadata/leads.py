@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
 from typing import NamedTuple
 
-from lxml.html import HtmlElement
+from turbohtml import Element
 
-from themecrawl.ingest.extraction.blocks import ELLIPSES, HEADINGS, Block, inner_text, legible
+from themecrawl.ingest.extraction.blocks import ELLIPSES, HEADINGS, Block, legible
+from themecrawl.ingest.extraction.dom import ancestors, children, leading_text, parent_of
 from themecrawl.ingest.extraction.hiding import is_hidden
 from themecrawl.ingest.extraction.metadata.declared import Declared
 from themecrawl.ingest.extraction.metadata.ranking import letters, naming
@@ -70,7 +70,7 @@ def _lead(page: Page, headline: int, title_key: str, descriptions: Sequence[str]
     blocks = page.layout.blocks
     scores: dict[int, float] = {}
     opening, plain = None, 0
-    above = set(page.layout.boxes[blocks[headline].box].iterancestors()) if blocks else set()
+    above = set(ancestors(page.layout.boxes[blocks[headline].box])) if blocks else set()
     for place in range(headline + 1, min(headline + _REACH, len(blocks))):
         block = blocks[place]
         if len(block.text) > _LONGEST or plain > 1:
@@ -103,14 +103,15 @@ def _with_later_paragraphs(page: Page, place: int) -> tuple[int, ...]:
     layout = page.layout
     outer = layout.parents[layout.blocks[place].box]
     box = layout.boxes[outer]
-    if not _name(box).is_lead or not 1 < len(box) < 5 or len({_look(child) for child in box}) > 1:
+    parts = children(box, 5)
+    if not _name(box).is_lead or not 1 < len(parts) < 5 or len(set(map(_look, parts))) > 1:
         return (place,)
     following = enumerate(layout.blocks[place : place + 4], place)
     places = tuple(number for number, block in following if layout.parents[block.box] == outer)
     return places if sum(len(layout.blocks[number].text) for number in places) < 600 else (place,)
 
 
-def _name(element: HtmlElement) -> _Name:
+def _name(element: Element) -> _Name:
     return _read_name(naming(element))
 
 
@@ -123,8 +124,8 @@ def _read_name(name: str) -> _Name:
     return _Name(bool(_LEAD.search(name)), bool(_NO_LEAD.search(name)), bool(_BOLD.search(name)))
 
 
-def _look(element: HtmlElement | None) -> object:
-    return None if element is None else (element.tag, element.get("class"))
+def _look(element: Element | None) -> object:
+    return None if element is None else (element.tag, element.attr("class"))
 
 
 def _echo(key: str, description: str) -> int:
@@ -134,13 +135,13 @@ def _echo(key: str, description: str) -> int:
     return int(min(len(key), len(description)) > 25 and (description[:50] in key or description.startswith(key)))
 
 
-def _marks(page: Page, place: int, headline: int, above_headline: set[HtmlElement]) -> float | None:
+def _marks(page: Page, place: int, headline: int, above_headline: set[Element]) -> float | None:
     """How clearly a block is set apart from the body; None if it is something else, such as a caption."""
     layout = page.layout
     block = layout.blocks[place]
     box = layout.boxes[block.box]
-    own = [element for element in (box, *islice(box.iterancestors(), 3)) if element not in above_headline]
-    if block.opener is not None and len(block.opener.text or "") > 0.8 * len(block.text):
+    own = [element for element in (box, *ancestors(box, 3)) if element not in above_headline]
+    if block.opener is not None and len(leading_text(block.opener)) > 0.8 * len(block.text):
         own.insert(0, block.opener)
     if any(element.tag in ("figcaption", "figure", "aside", "li") for element in own[:3]):
         return None
@@ -151,7 +152,7 @@ def _marks(page: Page, place: int, headline: int, above_headline: set[HtmlElemen
     if named is None and any(element.tag == "blockquote" for element in own[:3]):
         return None
     marks = 0.0
-    if named is not None and len(inner_text(own[named]).split()) < len(block.text.split()) + 70:
+    if named is not None and len(own[named].text.split()) < len(block.text.split()) + 70:
         marks += 3
     if block.bold > 0.85 * len(block.text.replace(" ", "")) or (names and names[0].is_bold):
         marks += 2 if _is_sentence(block) else 1
@@ -173,5 +174,5 @@ def _stands_apart(page: Page, place: int) -> bool:
     prose = [later for later in layout.blocks[place + 1 : place + _REACH] if len(later.text) - later.linked > _PROSE]
     others = [layout.boxes[later.box] for later in prose[:3]]
     return bool(others) and not any(
-        _look(other) == _look(mine) and _look(other.getparent()) == _look(mine.getparent()) for other in others
+        _look(other) == _look(mine) and _look(parent_of(other)) == _look(parent_of(mine)) for other in others
     )

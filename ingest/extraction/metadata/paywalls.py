@@ -55,7 +55,7 @@ def _is_gate(layout: PageLayout, block: Block, last: Block) -> bool:
     """Whether the block opens a box that is named as a paywall. One around the text itself was left open."""
     box = block.box
     while box > last.box:
-        if _GATE.search(f"{layout.boxes[box].get('class')} {layout.boxes[box].get('id')}"):
+        if _GATE.search(f"{layout.boxes[box].attr('class')} {layout.boxes[box].attr('id')}"):
             return True
         box = layout.parents[box]
     return False

@@ -7,9 +7,10 @@ from dataclasses import replace
 from datetime import date, datetime
 from itertools import islice
 
-from lxml.html import HtmlElement
+from turbohtml import Element
 
 from themecrawl.ingest.dates import day_of, find_dates, parse_date
+from themecrawl.ingest.extraction.dom import ancestors, enclosing, leading_text, subtree
 from themecrawl.ingest.extraction.metadata.declared import Declared
 from themecrawl.ingest.extraction.metadata.json_ld import types_of
 from themecrawl.ingest.extraction.metadata.ranking import Candidate, band, hints, naming
@@ -102,7 +103,7 @@ def _shown_dates(page: Page, headline: int, language: str | None, sure: bool) ->
             continue
         box = page.layout.boxes[block.box]
         text = block.text[:250]
-        spaced = _spaced(box) if len(block.text) < 150 and len(box) else text
+        spaced = _spaced(box) if len(block.text) < 150 and box.select_one("*") else text
         if len(spaced) < len(text) + 20:
             text = spaced
         for candidate in _dates_in(text, box, language, len(block.text)):
@@ -135,21 +136,21 @@ def _beside_declared(features: set[str]) -> set[str]:
 
 def _marked_dates(page: Page, language: str | None) -> Iterator[Dated]:
     """What the layout does not show: attributes, and the footer of an article."""
-    for number, element in enumerate(islice(page.tree.iter("time", "abbr", "relative-time"), _MAX_MENTIONS)):
-        value = parse_date(element.get("datetime") or element.get("title") or "", language)
+    for number, element in enumerate(islice(page.dom.iter_elements(("time", "abbr", "relative-time")), _MAX_MENTIONS)):
+        value = parse_date(element.attr("datetime") or element.attr("title") or "", language)
         if value and day_of(value) >= _OLDEST:
             features = _setting(element)
             if "elsewhere" not in features or number == 0:
                 yield Candidate(value, "time element", {*features, *hints("time", element), band("time", number, 1, 2)})
-    for footer in islice(page.tree.iter("footer"), 3):
+    for footer in islice(page.dom.iter_elements("footer"), 3):
         text = _spaced(footer)
-        if len(text) < 400 and next(footer.iterancestors("article", "main"), None) is not None:
+        if len(text) < 400 and enclosing(footer, "article, main") is not None:
             for candidate in _dates_in(text, footer, language, 0):
                 if "elsewhere" not in candidate.features:
                     yield replace(candidate, features=candidate.features | {"footer"})
 
 
-def _dates_in(text: str, box: HtmlElement, language: str | None, length: int) -> Iterator[Dated]:
+def _dates_in(text: str, box: Element, language: str | None, length: int) -> Iterator[Dated]:
     start = 0
     for mention in find_dates(text, language)[:3]:
         label, start = text[max(start, mention.start - 35) : mention.start].lower(), mention.end
@@ -164,21 +165,21 @@ def _dates_in(text: str, box: HtmlElement, language: str | None, length: int) ->
             "with time": isinstance(mention.value, datetime),
             "alone": rest < 40,
             "in prose": rest > 100 and mention.start > 30,
-            "in heading": str(box.tag)[1:].isdigit(),
+            "in heading": box.tag[1:].isdigit(),
         }
         yield Candidate(mention.value, "visible text", features | {fact for fact, holds in facts.items() if holds})
 
 
-def _spaced(element: HtmlElement) -> str:
-    return " ".join(" ".join(map(str, islice(element.itertext(), 60))).split())
+def _spaced(element: Element) -> str:
+    return " ".join(" ".join(islice(element.strings, 60)).split())
 
 
-def _innermost(box: HtmlElement, word: str) -> HtmlElement:
-    return next((element for element in islice(box.iter(), 30) if word in (element.text or "")), box)
+def _innermost(box: Element, word: str) -> Element:
+    return next((element for element in islice(subtree(box), 30) if word in leading_text(element)), box)
 
 
-def _setting(element: HtmlElement) -> set[str]:
-    around = [element, *islice(element.iterancestors(), 6)]
+def _setting(element: Element) -> set[str]:
+    around = [element, *ancestors(element, 6)]
     around = [outer for outer in around if outer.tag not in ("body", "html")]
     names = [naming(outer).lower() for outer in around]
     facts = {
@@ -186,7 +187,7 @@ def _setting(element: HtmlElement) -> set[str]:
         "named changed": _CHANGED.search(names[0] if names else ""),
         "named first": _FIRST.search(" ".join(names[:2])),
         "elsewhere": any(
-            (outer.tag == "aside" or _ELSEWHERE.search(name)) and next(outer.iter("h1"), None) is None
+            (outer.tag == "aside" or _ELSEWHERE.search(name)) and next(subtree(outer, "h1"), None) is None
             for outer, name in zip(around, names, strict=True)
         ),
         "in list": any(outer.tag == "li" for outer in around),

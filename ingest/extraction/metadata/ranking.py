@@ -10,7 +10,7 @@ from string import punctuation
 from typing import Generic, TypeVar
 
 import orjson
-from lxml.html import HtmlElement
+from turbohtml import Element
 
 Value = TypeVar("Value")
 
@@ -49,13 +49,13 @@ def band(name: str, value: float, *limits: float) -> str:
     return f"{name}:more"
 
 
-def naming(element: HtmlElement) -> str:
+def naming(element: Element) -> str:
     """What an element's author called it."""
-    get = element.get
-    return f"{get(b'class', '')} {get(b'id', '')} {get(b'itemprop', '')} {get(b'data-testid', '')}"[:300]
+    get = element.attr
+    return f"{get('class', '')} {get('id', '')} {get('itemprop', '')} {get('data-testid', '')}"[:300]
 
 
-def hints(prefix: str, element: HtmlElement) -> tuple[str, ...]:
+def hints(prefix: str, element: Element) -> tuple[str, ...]:
     """The words in an element's names, as features."""
     return _words(prefix, naming(element))
 

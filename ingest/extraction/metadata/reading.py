@@ -4,18 +4,19 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from itertools import chain, islice, repeat
+from itertools import islice
 from typing import Any
 
-from lxml.html import HtmlElement
+from turbohtml import Element
 
 from themecrawl.ingest.addresses import without_tracking
-from themecrawl.ingest.extraction.blocks import inner_text
 from themecrawl.ingest.extraction.metadata.bylines import author_candidates
 from themecrawl.ingest.extraction.metadata.declared import Declared, is_page, plain, read_declared
 from themecrawl.ingest.extraction.metadata.json_ld import Thing, listed, term, types_of
 from themecrawl.ingest.extraction.metadata.kinds import declared_kind
+from themecrawl.ingest.extraction.metadata.languages import declared_locale
 from themecrawl.ingest.extraction.metadata.leads import find_summary
+from themecrawl.ingest.extraction.metadata.microdata import with_microdata
 from themecrawl.ingest.extraction.metadata.publication import date_candidates
 from themecrawl.ingest.extraction.metadata.ranking import Candidate, best
 from themecrawl.ingest.extraction.metadata.titles import site_keys, title_candidates
@@ -23,25 +24,6 @@ from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.labels import fold
 from themecrawl.ingest.records import ArticleKind
 
-_LANGUAGE = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]+)*(?=$|[,; ])", re.IGNORECASE)
-_TWO_LETTERS = {
-    "eng": "en",
-    "deu": "de",
-    "ger": "de",
-    "fra": "fr",
-    "fre": "fr",
-    "spa": "es",
-    "ita": "it",
-    "por": "pt",
-    "nld": "nl",
-    "dut": "nl",
-    "rus": "ru",
-    "pol": "pl",
-    "swe": "sv",
-    "jpn": "ja",
-    "zho": "zh",
-    "jp": "ja",
-}
 _KEYWORD_MARK = re.compile(r"[,;|、，]")
 _MAX_TOPICS = 50
 
@@ -61,9 +43,9 @@ class Metadata:
     mining_reserved: bool = False
     kind: ArticleKind = ArticleKind.ARTICLE
     sources: Mapping[str, str] = field(default_factory=dict)
-    headline: HtmlElement | None = None
+    headline: Element | None = None
     """The element that shows the title."""
-    lead: tuple[HtmlElement, ...] = ()
+    lead: tuple[Element, ...] = ()
     """The elements that show the summary as a lead set apart from the body."""
     types: frozenset[str] = frozenset()
     """What the page declares itself to be: schema.org types and og:type, in lower case."""
@@ -72,7 +54,7 @@ class Metadata:
 
 
 def read_metadata(page: Page) -> Metadata:
-    declared = read_declared(page)
+    declared = with_microdata(read_declared(page), page)
     locale = declared_locale(page, declared)
     sites = site_keys(page, declared)
     title = best("title", title_candidates(page, declared, sites))
@@ -103,20 +85,6 @@ def read_metadata(page: Page) -> Metadata:
     )
 
 
-def declared_locale(page: Page, declared: Declared) -> Candidate[str] | None:
-    """A tag such as "de" or "en-gb", whose first two letters are the language."""
-    root = [(page.tree.get(name, ""), "html lang") for name in ("lang", "xml:lang")]
-    tags = declared.tagged("content-language", "og:locale", "dc.language", "dcterms.language", "language")
-    stated = declared.article.get("inLanguage")
-    codes = declared.texts(stated.get("alternateName")) if isinstance(stated, dict) else []
-    for text, source in chain(root, zip(codes, repeat("json-ld inLanguage")), declared.stated("inLanguage"), tags):
-        if match := _LANGUAGE.match(text.strip().lower()):
-            language = _TWO_LETTERS.get(match[1], match[1])
-            if len(language) == 2:
-                return Candidate(language + match[0][len(match[1]) :].replace("_", "-"), source)
-    return None
-
-
 def starting_place(page: Page, title: Candidate[str] | None) -> int:
     """The block where the article begins: its headline, or else the first long text."""
     if title and title.place is not None:
@@ -127,12 +95,12 @@ def starting_place(page: Page, title: Candidate[str] | None) -> int:
     return next(headings, None) or next(prose, 0)
 
 
-def _showing(page: Page, places: Iterable[int]) -> Iterator[HtmlElement]:
+def _showing(page: Page, places: Iterable[int]) -> Iterator[Element]:
     """The element that holds each block, unless it holds the article's text too."""
     for place in places:
         block = page.layout.blocks[place]
         holders = (element for element in (page.layout.boxes[block.box], block.opener) if element is not None)
-        yield from islice((box for box in holders if len(inner_text(box).split()) < len(block.text.split()) + 10), 1)
+        yield from islice((box for box in holders if len(box.text.split()) < len(block.text.split()) + 10), 1)
 
 
 def _topics(declared: Declared) -> Candidate[tuple[str, ...]] | None:

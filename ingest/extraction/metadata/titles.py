@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from lxml.html import HtmlElement, defs
+from lxml.html import defs
+from turbohtml import Element
 
 from themecrawl.ingest.addresses import site_of
 from themecrawl.ingest.extraction.blocks import HEADINGS, Block, legible
+from themecrawl.ingest.extraction.dom import children, enclosing, leading_text, text_after
 from themecrawl.ingest.extraction.identity import is_front_page
 from themecrawl.ingest.extraction.metadata.declared import Declared
 from themecrawl.ingest.extraction.metadata.ranking import Candidate, band, hints, letters, naming
@@ -86,7 +88,7 @@ def _masthead(page: Page) -> str:
     heading = next((block for block in layout.blocks if layout.tags[block.box] == "h1"), None)
     if heading is None or not heading.links:
         return ""
-    url = page.absolute(heading.links[0].get("href"))
+    url = page.absolute(heading.links[0].attr("href"))
     return text_of(heading.links[0]) if url and is_front_page(url) and not is_front_page(page.url) else ""
 
 
@@ -168,12 +170,12 @@ def _headings(page: Page, place: int, tag: str, rank: int) -> Iterator[Candidate
     features.add(band("place", place / len(layout.blocks), 0.02, 0.2, 0.5, 0.8))
     features.update(hints("outer", layout.boxes[layout.parents[block.box]]))
     if block.links:
-        target = page.absolute(block.links[0].get("href")) or ""
+        target = page.absolute(block.links[0].attr("href")) or ""
         features.add("links here" if target == page.url else "links home" if target.count("/") < 4 else "links away")
-    if next(box.iterancestors("article"), None) is not None:
+    if enclosing(box, "article") is not None:
         features.add("in article")
     source = tag if tag in HEADINGS else "visible text"
-    parts = _parts(box) if tag in ("h1", "h2") and len(box) else []
+    parts = _parts(box) if tag in ("h1", "h2") else []
     kickers = [text for text, element in parts if element is not None and _KICKER_NAME.search(naming(element))]
     shape = "with kicker" if kickers else "with parts" if parts else "plain"
     yield Candidate(legible(block.text), source, {*features, f"whole {tag}", f"{shape} {tag}"}, place)
@@ -188,15 +190,18 @@ def _is_prose(block: Block) -> bool:
     return len(block.text) - block.linked > 110
 
 
-def _parts(heading: HtmlElement) -> list[tuple[str, HtmlElement | None]]:
+def _parts(heading: Element) -> list[tuple[str, Element | None]]:
     """The pieces of a heading that is more than one run of text."""
-    while len(heading) == 1 and not (heading.text or "").strip() and not (heading[0].tail or "").strip():
-        heading = heading[0]
-    if not any(child.tag in defs.tags or "-" in str(child.tag) for child in heading):
+    inner = children(heading, 6)
+    while len(inner) == 1 and not leading_text(heading).strip() and not text_after(inner[0]).strip():
+        heading = inner[0]
+        inner = children(heading, 6)
+    if not any(child.tag in defs.tags or "-" in child.tag for child in inner):
         return []
-    pieces: list[tuple[str, HtmlElement | None]] = [(heading.text or "", None)]
-    for child in heading[:6]:
-        pieces += [("" if child.tag in ("svg", "style", "script") else text_of(child), child), (child.tail or "", None)]
+    pieces: list[tuple[str, Element | None]] = [(leading_text(heading), None)]
+    for child in inner:
+        pieces.append(("" if child.tag in ("svg", "style", "script") else text_of(child), child))
+        pieces.append((text_after(child), None))
     parts = [(legible(text_of(text)).strip(" :"), element) for text, element in pieces if letters(text)]
     return parts if len(parts) > 1 else []
 

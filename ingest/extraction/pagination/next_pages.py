@@ -3,16 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import islice
 from string import digits
 from urllib.parse import quote
 
-from lxml import etree
-from lxml.html import HtmlElement
+from turbohtml import Element
 
 from themecrawl.ingest.addresses import is_web, without_tracking
+from themecrawl.ingest.extraction.dom import ancestors, attribute, enclosing, later_siblings, leading_text, subtree
 from themecrawl.ingest.extraction.metadata.ranking import naming
-from themecrawl.ingest.extraction.metadata.reading import Metadata
 from themecrawl.ingest.extraction.page import Page, text_of
 from themecrawl.ingest.extraction.pagination import pagers
 from themecrawl.ingest.extraction.pagination.pagers import LinkAddress, Step, Wording, address_parts
@@ -25,6 +24,8 @@ _HEADLINE_DEPTH = 2
 _SMALL_NUMBER = re.compile(r"(?<!\d)\d{1,5}(?:/|/?index\.\w+|\.\w+)?(?:#\w*)?$|page")
 _STORY_NUMBER = re.compile(r"\d{6,}")
 _RELATIVE = re.compile(r"[.?]|[^/:]+(?:/[^/]*)?/?$")
+_NOT_FROM_ROOT = "a[href]:not([href^='/'], [href^='http' i], [href^='#'])"
+_FITS_SELECTOR = re.compile(r'[^"\\\x00-\x1f\ud800-\udfff]+')
 _SHARING = re.compile(r"^#|^mailto:|=https?(?::|%3a)|[?&](?:share|replytocom)=")
 _SINGLE_WORDS = re.compile(
     r"single[- ]page|(?:on|as|in) (?:one|a single|1) page|view all(?: pages)?$|all pages|auf einer seite"
@@ -46,7 +47,7 @@ _NAMED_TEASERS = re.compile(
 _NAMED_NEIGHBOURS = re.compile(r"(?:post|article|story)[-_]?nav|(?:next|prev)[-_]?(?:post|article|story)|adjacent")
 _STORY_NAME = re.compile(r"[-_].*[-_]|\d{4}")
 _NAMED_WIDGET = re.compile(r"calendar|kalender|carousel|slider|slick|swiper|gallery|datepicker", re.IGNORECASE)
-_SCRIPTED = etree.XPath("//*[@onclick or @data-href or @data-url or @data-next or @data-next-url]")
+_SCRIPTED = "[onclick], [data-href], [data-url], [data-next], [data-next-url]"
 _SCRIPT_TARGET = re.compile(r"""(?:location(?:\.href)? ?= ?|(?:assign|replace|open)\( ?)['"]([^'"]+)""")
 _QUOTED_ADDRESS = re.compile(r"""['"]((?:https?:|\\?/|\?)[^'"\s]+)['"]""")
 _LISTING_WORDS = {
@@ -62,16 +63,16 @@ _LISTING_WORDS = {
 _ENOUGH = 3
 
 
-def continuation(page: Page, metadata: Metadata) -> tuple[str | None, str | None]:
+def continuation(page: Page, canonical_url: str | None, headline: Element | None) -> tuple[str | None, str | None]:
     """The addresses of the article's next page and of its single-page view.
 
     Both must be the article's own address with something added or counted up, which the next story's never is.
     """
-    homes = _own_addresses(page.url, metadata.canonical_url)
+    homes = _own_addresses(page.url, canonical_url)
     single_page_url = None
-    links: dict[str, list[tuple[HtmlElement, Step | None]]] = defaultdict(list)
+    links: dict[str, list[tuple[Element, Step | None]]] = defaultdict(list)
     barred = set()
-    for link, url in islice(_links_near(page, homes, metadata.headline), _MAX_CANDIDATES):
+    for link, url in islice(_links_near(page, homes, headline), _MAX_CANDIDATES):
         there = address_parts(url)
         if there in homes or not any(there.site == home.site for home in homes):
             continue
@@ -81,7 +82,7 @@ def continuation(page: Page, metadata: Metadata) -> tuple[str | None, str | None
         elif step and step.by_one and (pagers.pages_comments(link, url) or _pages_something_else(link)):
             barred.add(without_tracking(url))
         elif (
-            _continues(page, link, step, metadata.headline)
+            _continues(page, link, step, headline)
             and not _is_first_page(there, homes[0])
             and not pagers.pages_comments(link, url)
         ):
@@ -91,7 +92,7 @@ def continuation(page: Page, metadata: Metadata) -> tuple[str | None, str | None
     return next(sound, None), single_page_url
 
 
-def next_listing_page(page: Page) -> tuple[str, HtmlElement] | None:
+def next_listing_page(page: Page) -> tuple[str, Element] | None:
     """The address of a listing's next page, and the last element that leads there."""
     here = address_parts(page.url) if is_web(page.url) else LinkAddress("", "", {})
     evidence: dict[str, dict[str, float]] = defaultdict(dict)
@@ -117,7 +118,9 @@ def next_listing_page(page: Page) -> tuple[str, HtmlElement] | None:
 def _pager_has_ended(page: Page, here: LinkAddress) -> bool:
     """Some heads name a next page even on the last one, whose numbered pager only leads back."""
     before = (pagers.page_number(here) or 1) - 1
-    numbered = (link for link in page.tree.iter("a") if link.text and pagers.shown_number(link) == before)
+    numbered = (
+        link for link in page.dom.iter_elements("a") if leading_text(link) and pagers.shown_number(link) == before
+    )
     return before > 0 and any(map(pagers.in_pager, islice(numbered, 10)))
 
 
@@ -131,9 +134,7 @@ def _own_addresses(*urls: str | None) -> list[LinkAddress]:
     return homes
 
 
-def _links_near(
-    page: Page, homes: Sequence[LinkAddress], headline: HtmlElement | None
-) -> Iterator[tuple[HtmlElement, str]]:
+def _links_near(page: Page, homes: Sequence[LinkAddress], headline: Element | None) -> Iterator[tuple[Element, str]]:
     """The few links that may lead to this article: those with its name or number, and relative ones."""
     names = set()
     for path in {home.path for home in homes}:
@@ -142,29 +143,32 @@ def _links_near(
             names |= {name, quote(name, errors="replace").lower()}
         names.update(_STORY_NUMBER.findall(path.rpartition("/")[2]))
     own = "/" + page.url.lower().partition("#")[0].split("/", 3)[-1]
-    for link in _links_from(page, headline):
-        href = link.get(b"href", "#").lower()
-        for name in names:
-            if name in href:
-                break
-        else:
-            if href.startswith(("/", "http", "#")) or not _RELATIVE.match(href):
-                continue
-        if link.tag != "a" and not pagers.is_rel_next(link):
+    # Quotes and backslashes would have to be escaped, and the name's quoted form is among the names anyway.
+    with_name = [f'a[href*="{name}" i]' for name in names if _FITS_SELECTOR.fullmatch(name)]
+    for link in _links_from(page, headline, ", ".join([*with_name, _NOT_FROM_ROOT])):
+        href = attribute(link, "href").lower()
+        if not (any(name in href for name in names) or _is_relative(href)):
             continue
         if (len(own) > 1 and href.partition("#")[0].endswith(own)) or _SHARING.search(href):
             continue
-        if url := page.absolute(link.get("href")):
+        if url := page.absolute(link.attr("href")):
             yield link, url
 
 
-def _links_from(page: Page, headline: HtmlElement | None) -> Iterator[HtmlElement]:
-    """The head's links, and those from the article's box on. The menus above it have most of the others."""
-    around = [] if headline is None else list(headline.iterancestors())[_HEADLINE_DEPTH:-1]
+def _is_relative(href: str) -> bool:
+    return not href.startswith(("/", "http", "#")) and _RELATIVE.match(href) is not None
+
+
+def _links_from(page: Page, headline: Element | None, selector: str) -> list[Element]:
+    """The head's next links, and the matches from the article's box on. Those above it are menus and breadcrumbs."""
+    links = page.dom.select(selector)
+    around = [] if headline is None else ancestors(headline)[_HEADLINE_DEPTH:-1]
     around = around[next((n for n, box in enumerate(around) if box.tag == "article"), 0) :]
-    later = (part for box in around for part in box.itersiblings() if part.tag not in ("aside", "footer", "script"))
-    parts = (page.tree[0], around[0], *later) if around else (page.tree,)
-    return chain.from_iterable(part.iter("a", "link") for part in parts)
+    if links and around:
+        later = (part for box in around for part in later_siblings(box) if part.tag not in ("aside", "footer"))
+        parts = {around[0], *later}
+        links = [link for link in links if link in parts or not parts.isdisjoint(ancestors(link))]
+    return page.dom.select("link[rel~=next i]") + links
 
 
 def _is_first_page(there: LinkAddress, here: LinkAddress) -> bool:
@@ -178,7 +182,7 @@ def _name(path: str) -> str:
     return (steps[-1] if len(steps[-1]) > 5 else "/".join(steps[-2:]))[:30]
 
 
-def _is_single_page(link: HtmlElement, url: str, there: LinkAddress, homes: Sequence[LinkAddress]) -> bool:
+def _is_single_page(link: Element, url: str, there: LinkAddress, homes: Sequence[LinkAddress]) -> bool:
     stems = {home.path for home in homes} | {
         stem for home in homes for stem, _, _ in pagers.path_numbers(home.path)[:1]
     }
@@ -190,7 +194,7 @@ def _is_single_page(link: HtmlElement, url: str, there: LinkAddress, homes: Sequ
     return added and bool(worded or addressed) and not pagers.pages_comments(link, url)
 
 
-def _continues(page: Page, link: HtmlElement, step: Step | None, headline: HtmlElement | None) -> bool:
+def _continues(page: Page, link: Element, step: Step | None, headline: Element | None) -> bool:
     words = pagers.wording(link)
     if step is None or step.marker == "+":
         # Some sites give each page a name of its own; the link still holds the article's name or number.
@@ -217,12 +221,12 @@ def _continues(page: Page, link: HtmlElement, step: Step | None, headline: HtmlE
     return (own_page or pointed) and pagers.in_pager(link) and _is_slug(page, step)
 
 
-def _is_within_article(link: HtmlElement, headline: HtmlElement | None) -> bool:
+def _is_within_article(link: Element, headline: Element | None) -> bool:
     """Whether it stands with the text, in a box of the headline's. A link to the next story stands apart."""
-    above_headline = set() if headline is None else set(headline.iterancestors())
-    for box in link.iterancestors():
+    above_headline = set() if headline is None else set(ancestors(headline))
+    for box in ancestors(link):
         if box.tag == "article" or box in above_headline:
-            return box.tag == "article" or _RELATIVE.match(link.get("href", "")) is not None
+            return box.tag == "article" or _RELATIVE.match(attribute(link, "href")) is not None
         if box.tag == "aside" or _NAMED_NEIGHBOURS.search(naming(box)):
             break
     return False
@@ -240,44 +244,43 @@ def _is_slug(page: Page, step: Step) -> bool:
     return step.named or len(address_parts(page.url).path) > 25
 
 
-def _pages_something_else(link: HtmlElement) -> bool:
+def _pages_something_else(link: Element) -> bool:
     """Whether the pager stands in a box of teasers, or under the heading of the comments."""
-    for box in islice(link.iterancestors(), 5):
-        if box.tag in ("body", "head") or box.find(".//h1") is not None:
+    for box in ancestors(link, 5):
+        if box.tag in ("body", "head") or box.select_one("h1") is not None:
             break
-        headings = list(islice(box.iter("h2", "h3", "h4", "h5"), 12))
+        headings = list(islice(subtree(box, "h2", "h3", "h4", "h5"), 12))
         teasers = sum(
-            heading.find(".//a") is not None or next(heading.iterancestors("a"), None) is not None
-            for heading in headings
+            heading.select_one("a") is not None or enclosing(heading, "a") is not None for heading in headings
         )
         if headings and _COMMENTS_HEADING.fullmatch(text_of(headings[0])):
             return True
-        if sum(len(paragraph.text or "") > 200 for paragraph in islice(box.iter("p"), 20)) > 1 and teasers < 3:
+        if sum(len(leading_text(paragraph)) > 200 for paragraph in islice(subtree(box, "p"), 20)) > 1 and teasers < 3:
             break
         if teasers >= 3 or box.tag == "aside" or _NAMED_TEASERS.search(naming(box)):
             return True
     return False
 
 
-def _pager_links(page: Page) -> Iterator[tuple[HtmlElement, str]]:
+def _pager_links(page: Page) -> Iterator[tuple[Element, str]]:
     """Pagers end a list, so of a great many links the first few and the last ones are enough."""
-    links = [link for link in page.tree.iter("a", "link") if link.tag == "a" or pagers.is_rel_next(link)]
+    links = [link for link in page.dom.iter_elements(("a", "link")) if link.tag == "a" or pagers.is_rel_next(link)]
     for link in links if len(links) <= 3000 else [*links[:1000], *links[-2000:]]:
-        href = link.get("href", "")
+        href = attribute(link, "href")
         if href.lower().startswith("javascript:"):
             href = _script_target(href)
         if href and not href.startswith("#"):
             yield link, href
-    for element in _SCRIPTED(page.tree)[-1000:]:
-        data = (element.get(name) for name in ("data-next-url", "data-next", "data-href", "data-url"))
-        href = _script_target(element.get("onclick", "")) or next(filter(None, data), "")
+    for element in page.dom.select(_SCRIPTED)[-1000:]:
+        data = (element.attr(name) for name in ("data-next-url", "data-next", "data-href", "data-url"))
+        href = _script_target(attribute(element, "onclick")) or next(filter(None, data), "")
         if re.search(r"[/?]", href):
             yield element, href
 
 
-def _may_page(link: HtmlElement, href: str) -> bool:
+def _may_page(link: Element, href: str) -> bool:
     """A quick first look, as most links are menu entries and teasers."""
-    if _SMALL_NUMBER.search(href[-60:]) or "?" in href or pagers.is_rel_next(link) or "ext" in link.get("class", ""):
+    if _SMALL_NUMBER.search(href[-60:]) or "?" in href or pagers.is_rel_next(link) or "ext" in attribute(link, "class"):
         return True
     return pagers.wording(link) is not Wording.NONE or pagers.shown_number(link) is not None
 
@@ -287,13 +290,13 @@ def _script_target(script: str) -> str:
     return match[1].replace("\\/", "/") if match else ""
 
 
-def _listing_evidence(page: Page, link: HtmlElement, here: LinkAddress, there: LinkAddress) -> dict[str, float]:
+def _listing_evidence(page: Page, link: Element, here: LinkAddress, there: LinkAddress) -> dict[str, float]:
     """The weight of each kind of evidence that a link leads to the next page; none if it cannot."""
     step, words, number = pagers.step_between(here, there), pagers.wording(link), pagers.shown_number(link)
     rel = pagers.is_rel_next(link)
     if not (step or rel or number or words is not Wording.NONE or "ext" in naming(link) or not pagers.labels(link)):
         return {}
-    if any(_NAMED_WIDGET.search(naming(box)) for box in islice(link.iterancestors(), 3)):
+    if any(_NAMED_WIDGET.search(naming(box)) for box in ancestors(link, 3)):
         return {}
     if rel and step and _counts_down(page, step):
         return {"rel": _ENOUGH, "address": 2}
@@ -315,17 +318,17 @@ def _listing_evidence(page: Page, link: HtmlElement, here: LinkAddress, there: L
 
 def _counts_down(page: Page, step: Step) -> bool:
     """Some sites number their pages from the oldest: the first leads to the highest number, and each to a lower."""
-    previous = (link for link in page.tree.iter("a", "link") if "prev" in link.get("rel", "").split())
+    previous = (link for link in page.dom.iter_elements(("a", "link")) if "prev" in attribute(link, "rel").split())
     if step.old is None:
         return step.named and step.new > 2 and next(previous, None) is None
     here = address_parts(page.url)
-    steps_back = (pagers.step_between(here, address_parts(page.absolute(link.get("href")) or "")) for link in previous)
+    steps_back = (pagers.step_between(here, address_parts(page.absolute(link.attr("href")) or "")) for link in previous)
     return step.new == step.old - 1 and any(back is None or back.new > step.old for back in steps_back)
 
 
-def _is_back_from_oldest(link: HtmlElement, step: Step | None) -> bool:
+def _is_back_from_oldest(link: Element, step: Step | None) -> bool:
     """Where pages count down, the last is number 1, and its link to number 2 is marked as leading back."""
-    return step is not None and step.old == 1 and "prev" in link.get("rel", "").split()
+    return step is not None and step.old == 1 and "prev" in attribute(link, "rel").split()
 
 
 def _leads_back(here: LinkAddress, there: LinkAddress, step: Step | None) -> bool:

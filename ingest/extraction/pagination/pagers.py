@@ -9,9 +9,10 @@ from itertools import islice
 from string import digits
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from lxml.html import HtmlElement
+from turbohtml import Element
 
 from themecrawl.ingest.addresses import without_tracking
+from themecrawl.ingest.extraction.dom import ancestors, attribute, subtree
 from themecrawl.ingest.extraction.metadata.ranking import naming
 from themecrawl.ingest.extraction.page import Page
 
@@ -176,14 +177,14 @@ def _query_step(here: dict[str, str], there: dict[str, str]) -> Step | None:
     return None
 
 
-def labels(link: HtmlElement) -> list[str]:
+def labels(link: Element) -> list[str]:
     """A link's text, and what stands in for it: titles, and the names of its pictures."""
-    texts = [" ".join(map(str, islice(link.itertext(), 12))), link.get("aria-label"), link.get("title")]
-    texts += [image.get("alt") or image.get("title") for image in islice(link.iter("img"), 2)]
+    texts = [" ".join(islice(link.strings, 12)), link.attr("aria-label"), link.attr("title")]
+    texts += [image.attr("alt") or image.attr("title") for image in islice(subtree(link, "img"), 2)]
     return [" ".join(text[:200].lower().split()) for text in texts if text and not text.isspace()]
 
 
-def wording(link: HtmlElement) -> Wording:
+def wording(link: Element) -> Wording:
     """The clearest of a link's labels."""
     found = [_wording(label) for label in labels(link)]
     vetoes = {Wording.BACK, Wording.ANOTHER_THING}.intersection(found)
@@ -209,28 +210,28 @@ def _wording(label: str) -> Wording:
     return next((kind for kind, matches in verdicts if matches(words)), arrow)
 
 
-def shown_number(link: HtmlElement) -> int | None:
+def shown_number(link: Element) -> int | None:
     short = (_THOUSANDS.sub("", label) for label in labels(link) if len(label) < 25)
     matches = (_NUMBER.fullmatch(_DECORATION.sub(" ", label).strip()) for label in short)
     return next((int(match[1]) for match in matches if match), None)
 
 
-def follows_current(page: Page, link: HtmlElement, number: int) -> bool:
+def follows_current(page: Page, link: Element, number: int) -> bool:
     """Whether the pager around a numbered link shows the number before as the page that we are on."""
-    for pager in islice(link.iterancestors(), 4):
-        pieces = list(islice(pager.itertext(), 200))
+    for pager in ancestors(link, 4):
+        pieces = list(islice(pager.strings, 200))
         if len(pieces) == 200:
             break
         if str(number - 1) in re.findall(r"\d+", _THOUSANDS.sub("", " ".join(map(str, pieces)))):
-            earlier = [other for other in islice(pager.iter("a"), 60) if shown_number(other) == number - 1]
+            earlier = [other for other in islice(subtree(pager, "a"), 60) if shown_number(other) == number - 1]
             return all(_is_current(page, other) for other in earlier)
     return False
 
 
-def counts_more_pages(link: HtmlElement) -> bool:
+def counts_more_pages(link: Element) -> bool:
     """Whether the link stands beside a counter such as "Page 2 / 5" that has not reached its end."""
-    for pager in islice(link.iterancestors(), 3):
-        text = " ".join(" ".join(map(str, islice(pager.itertext(), 40))).split())
+    for pager in ancestors(link, 3):
+        text = " ".join(" ".join(islice(pager.strings, 40)).split())
         if len(text) > 80:
             break
         if counter := _COUNTER.search(text):
@@ -238,38 +239,38 @@ def counts_more_pages(link: HtmlElement) -> bool:
     return False
 
 
-def _is_current(page: Page, link: HtmlElement) -> bool:
-    url = page.absolute(link.get("href"))
-    names = " ".join(map(naming, (link, *islice(link.iterancestors(), 1))))
-    marked = link.get("aria-current") not in (None, "false") or re.search(
+def _is_current(page: Page, link: Element) -> bool:
+    url = page.absolute(link.attr("href"))
+    names = " ".join(map(naming, (link, *ancestors(link, 1))))
+    marked = link.attr("aria-current") not in (None, "false") or re.search(
         r"(?<![a-z])(?:active|current|selected)", names
     )
     return bool(marked) or url is None or address_parts(url) == address_parts(page.url)
 
 
-def is_rel_next(link: HtmlElement) -> bool:
-    return "next" in link.get("rel", "").lower().split()
+def is_rel_next(link: Element) -> bool:
+    return "next" in attribute(link, "rel").lower().split()
 
 
-def is_named_next(link: HtmlElement) -> bool:
+def is_named_next(link: Element) -> bool:
     """By its own class, its icon's, or that of a parent which holds nothing else."""
-    alone = link.getnext() is None and link.getprevious() is None
-    around = [link, *islice(link.iterdescendants(), 3), *islice(link.iterancestors(), int(alone))]
-    names = " ".join(f"{naming(element)} {element.get('src', '')[-30:]}" for element in around)
+    alone = link.matches(":only-child")
+    around = [link, *islice(link.iter_elements(), 3), *ancestors(link, int(alone))]
+    names = " ".join(f"{naming(element)} {attribute(element, 'src')[-30:]}" for element in around)
     return bool(_NAMED_NEXT.search(names)) and not re.search(r"prev|last|disabled", naming(link), re.IGNORECASE)
 
 
-def in_pager(link: HtmlElement) -> bool:
-    around = (link, *islice(link.iterancestors(), 4))
-    return any(_NAMED_PAGER.search(f"{naming(element)} {element.get('aria-label', '')}") for element in around)
+def in_pager(link: Element) -> bool:
+    around = (link, *ancestors(link, 4))
+    return any(_NAMED_PAGER.search(f"{naming(element)} {element.attr('aria-label', '')}") for element in around)
 
 
-def pages_comments(link: HtmlElement, url: str) -> bool:
+def pages_comments(link: Element, url: str) -> bool:
     """Whether the link belongs to readers' comments, by its address or its place."""
     parts = urlsplit(url)
     if _NAMED_COMMENTS.search(f"{parts.query} {parts.fragment}") or re.search(r"[?&]cpage=|/comments?[-/]page", url):
         return True
-    around = (link, *islice(link.iterancestors(), 8))
+    around = (link, *ancestors(link, 8))
     return any(
-        _NAMED_COMMENTS.search(naming(box)) and box.tag != "body" and box.find(".//h1") is None for box in around
+        _NAMED_COMMENTS.search(naming(box)) and box.tag != "body" and box.select_one("h1") is None for box in around
     )

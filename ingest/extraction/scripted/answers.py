@@ -4,19 +4,20 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
 
 import jmespath
-from lxml.html import HtmlElement
+from turbohtml import Element
 
 from themecrawl.ingest.addresses import address_key, without_tracking
+from themecrawl.ingest.extraction.dom import ancestors, attribute
 from themecrawl.ingest.extraction.listings.reading import read_listing
-from themecrawl.ingest.extraction.page import Page, text_of
+from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.extraction.scripted.controls import member_links
 from themecrawl.ingest.extraction.scripted.embedded import Json, embedded_documents, nodes, parsed
 from themecrawl.ingest.extraction.scripted.story_lists import StoryList, is_same_publisher, story_lists
 from themecrawl.ingest.records import Listing, RawPage
 from themecrawl.ingest.wrappers import selecting
+from themecrawl.ingest.wrappers.paragraphs import line_of
 from themecrawl.ingest.wrappers.registry import Registry
 
 _JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*[\[{]")
@@ -66,7 +67,7 @@ class Answer:
             found = re.search(expression, self.page.markup)
             return found[found.lastindex or 0] if found else ""
         matches = (match for found in selecting.alternatives(source, self.page) for match in found)
-        return next(map(text_of, matches), "")
+        return next(map(line_of, matches), "")
 
     def read(self, stories: StoryList) -> Listing:
         listings = (stories.read(document, self.theme_url) for document in self.documents)
@@ -92,27 +93,27 @@ class Answer:
             return listing if listing.article_urls else embedded_members(self, ()) or listing
         listing = replace(listing, theme=None)
         # A fragment may be too short to be known for a list, but its links look like those of the first page.
-        alike = [link for link in self.page.tree.iter("a") if link_style(link) in link_styles]
-        urls = [without_tracking(self.page.absolute(link.get("href")) or "") for link in alike]
+        alike = [link for link in self.page.dom.iter_elements("a") if link_style(link) in link_styles]
+        urls = [without_tracking(self.page.absolute(link.attr("href")) or "") for link in alike]
         urls = [url for url in dict.fromkeys(urls) if url and is_same_publisher(url, self.theme_url)]
         if len(urls) > len(listing.article_urls) and "plugin" not in listing.sources.get("article_urls", ""):
             return replace(listing, article_urls=tuple(urls))
         return listing
 
 
-def link_style(link: HtmlElement) -> str:
+def link_style(link: Element) -> str:
     """How a link and its parent are marked up."""
-    boxes = (link, *islice(link.iterancestors(), 1))
-    return " ".join(str(box.tag) + "." + re.sub(r"\d+| .*", "", box.get("class", "")) for box in boxes)
+    boxes = (link, *ancestors(link, 1))
+    return " ".join(box.tag + "." + re.sub(r"\d+| .*", "", attribute(box, "class")) for box in boxes)
 
 
 def link_styles(page: Page, members: Collection[str]) -> frozenset[str]:
     """The styles that only links to members have, within the list."""
     links = member_links(page, members)
     keys = set(map(address_key, members))
-    holders = {holder for link in links for holder in islice(link.iterancestors(), 3)}
-    nearby = (link for link in page.tree.iter("a") if not holders.isdisjoint(islice(link.iterancestors(), 3)))
-    others = (link for link in nearby if address_key(page.absolute(link.get("href")) or "") not in keys)
+    holders = {holder for link in links for holder in ancestors(link, 3)}
+    nearby = (link for link in page.dom.iter_elements("a") if not holders.isdisjoint(ancestors(link, 3)))
+    others = (link for link in nearby if address_key(page.absolute(link.attr("href")) or "") not in keys)
     return frozenset(map(link_style, links)) - frozenset(map(link_style, others))
 
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import IntEnum
 
+from themecrawl.ingest.extraction.dom import xpath_texts
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.extraction.pagination.pagers import LinkAddress, page_number
 from themecrawl.ingest.extraction.scripted.answers import Answer, embedded_members, link_styles
@@ -57,16 +58,16 @@ def read_clues(first: RawPage, members: tuple[str, ...]) -> Clues:
 
 
 def _pages_by_form(page: Page, members: tuple[str, ...]) -> bool:
-    if page.tree.find(".//form") is None:
+    if page.dom.select_one("form") is None:
         return False
     controls = find_controls(page, member_links(page, members))
-    return any(control.certainty > Certainty.PLACE and control.element.xpath("ancestor::form") for control in controls)
+    return any(control.certainty > Certainty.PLACE and control.element.closest("form") for control in controls)
 
 
 def _page_parameters(page: Page) -> tuple[str, ...]:
     """The one that its scripts or buttons mention, if any, and the usual one."""
-    in_scripts = (name for script in page.tree.iter("script") for name in _PARAMETER.findall(script.text or ""))
-    names = dict.fromkeys([*map(str, page.select("//button[@value='2']/@name")), *in_scripts])
+    in_scripts = (name for script in page.dom.iter_elements("script") for name in _PARAMETER.findall(script.text))
+    names = dict.fromkeys([*xpath_texts(page.dom, "//button[@value='2']/@name"), *in_scripts])
     mentioned = [name for name in names if name.isalnum() and page_number(LinkAddress("", "", {name: "2"}))]
     return tuple(dict.fromkeys([*mentioned[:1], "page"]))
 
@@ -75,7 +76,7 @@ def _likelihood(page: Page, members: tuple[str, ...]) -> Likelihood:
     controls = find_controls(page, member_links(page, members))
     if any(control.certainty > Certainty.PLACE for control in controls):
         return Likelihood.CLEAR
-    inline = (script.text or "" for script in page.tree.iter("script"))
+    inline = (script.text for script in page.dom.iter_elements("script"))
     loads_on_scroll = any(_SCROLLING.search(script) and _REQUESTING.search(script) for script in inline)
     if controls or loads_on_scroll or _ENDLESS.search(page.utf8) or _STATED_MORE.search(page.utf8):
         return Likelihood.TRACES

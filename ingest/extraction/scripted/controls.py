@@ -6,10 +6,19 @@ from dataclasses import dataclass
 from enum import IntEnum
 from itertools import islice
 
-from lxml.html import HtmlElement
+from turbohtml import Element
 
 from themecrawl.ingest.addresses import address_key
-from themecrawl.ingest.extraction.page import Page
+from themecrawl.ingest.extraction.dom import (
+    ancestors,
+    attribute,
+    earlier_siblings,
+    enclosing,
+    parent_of,
+    subtree,
+    xpath_texts,
+)
+from themecrawl.ingest.extraction.page import Page, text_of
 from themecrawl.ingest.extraction.pagination import pagers
 from themecrawl.ingest.extraction.pagination.pagers import Wording
 
@@ -62,7 +71,7 @@ _APART = frozenset({"aside", "dialog", "template", "noscript"})
 _APART_ROLES = frozenset(
     {"dialog", "alertdialog", "banner", "contentinfo", "complementary", "menu", "search", "tablist"}
 )
-_INPUTS = ".//input[not(@type='hidden' or @type='submit' or @type='button')] | .//textarea"
+_INPUTS = "input:not([type=hidden], [type=submit], [type=button]), textarea"
 _PROSE = ".//text()[not(ancestor::button or ancestor::*[@role='button'] or parent::script or parent::style)]"
 _COUNT = re.compile(r"\D{0,20}\d+(?:\D{1,20}\d+){1,3}\D{0,20}")
 _MOST_STRAYS = 40
@@ -79,7 +88,7 @@ class Certainty(IntEnum):
 
 @dataclass(frozen=True, slots=True)
 class Control:
-    element: HtmlElement
+    element: Element
     certainty: Certainty
 
 
@@ -88,44 +97,45 @@ def is_commitment(text: str) -> bool:
     return bool(_COMMITMENT.search(text))
 
 
-def member_links(page: Page, members: Collection[str]) -> list[HtmlElement]:
+def member_links(page: Page, members: Collection[str]) -> list[Element]:
     """The first link to each member, in the page's order."""
     keys = set(map(address_key, members))
-    links: dict[str, HtmlElement] = {}
-    for link in page.tree.iter("a"):
-        key = address_key(page.absolute(link.get("href")) or "")
+    links: dict[str, Element] = {}
+    for link in page.dom.iter_elements("a"):
+        key = address_key(page.absolute(link.attr("href")) or "")
         if key in keys:
             links.setdefault(key, link)
     return list(links.values())
 
 
-def after_list(page: Page, links: list[HtmlElement]) -> Iterator[HtmlElement]:
+def after_list(page: Page, links: list[Element]) -> Iterator[Element]:
     """The elements that follow the list, leaving out the members' own cards and what the page sets apart.
 
     They are taken from the list's middle on, in case its last members are really those of a box below it.
     """
     cards = _cards(links)
-    elements = list(page.tree.iter("*"))
+    elements = list(subtree(page.dom))
     middle = links[max(len(links) // 2, len(links) - _MOST_STRAYS)] if links else None
     start = 0 if middle is None else elements.index(middle)
     end = elements.index(links[-1]) + _REACH if links else len(elements)
-    central = set(page.select("//h1/ancestor::*") if middle is None else middle.iterancestors())
+    headlines = page.dom.select("h1")
+    central = {box for inner in ([middle] if middle else headlines) for box in ancestors(inner)}
     if len(links) > 1:  # What holds the only member may hold the whole page.
         central -= cards
     for element in elements[start:end]:
-        around = [box for box in (element, *element.iterancestors()) if box not in central]
+        around = [box for box in (element, *ancestors(element)) if box not in central]
         if not any(box in cards or _is_apart(box) for box in around):
             yield element
 
 
-def find_controls(page: Page, links: list[HtmlElement], page_number: int = 1) -> list[Control]:
+def find_controls(page: Page, links: list[Element], page_number: int = 1) -> list[Control]:
     """What may load more after these links, the likeliest first."""
-    is_snapshot = page.tree.get(NUMBER) is not None
+    is_snapshot = page.dom.attr(NUMBER) is not None
     pressable = [element for element in after_list(page, links) if _is_pressable(page, element, is_snapshot)]
     # A box that listens for its buttons' clicks is no control itself.
-    boxes = {box for element in pressable for box in element.iterancestors() if box.tag not in ("a", "button")}
+    boxes = {box for element in pressable for box in ancestors(element) if box.tag not in ("a", "button")}
     pressable = [element for element in pressable if element not in boxes]
-    theme = " ".join(str(page.select("(normalize-space(//h1))")[0]).lower().split())
+    theme = text_of(page.dom.select_one("h1") or "").lower()
     harmless = [element for element in pressable if _is_harmless(element, theme)]
     controls = [Control(element, Certainty.WORDS) for element in harmless if _says_more(element)]
     numbered = [element for element in harmless if pagers.shown_number(element) is not None]
@@ -139,36 +149,36 @@ def find_controls(page: Page, links: list[HtmlElement], page_number: int = 1) ->
     return controls
 
 
-def _cards(links: list[HtmlElement]) -> set[HtmlElement]:
+def _cards(links: list[Element]) -> set[Element]:
     """Around each link, the largest element that holds no other."""
     if len(links) == 1:
-        return {next(links[0].iterancestors("article", "li"), links[0])}
-    seen: set[HtmlElement] = set()
-    shared: set[HtmlElement] = set()
+        return {links[0].closest("article, li") or links[0]}
+    seen: set[Element] = set()
+    shared: set[Element] = set()
     for link in links:
-        ancestors = set(link.iterancestors())
-        shared |= seen & ancestors
-        seen |= ancestors
-    return {next(box for box in (link, *link.iterancestors()) if box.getparent() in shared) for link in links}
+        around = set(ancestors(link))
+        shared |= seen & around
+        seen |= around
+    return {next(box for box in (link, *ancestors(link)) if parent_of(box) in shared) for link in links}
 
 
-def _is_apart(box: HtmlElement) -> bool:
+def _is_apart(box: Element) -> bool:
     if box.tag in ("header", "footer"):
-        return next(box.iterancestors("main", "section"), None) is None
-    if box.tag in _APART or box.get("role") in _APART_ROLES or box.get(FLOATS) is not None:
+        return enclosing(box, "main, section") is None
+    if box.tag in _APART or box.attr("role") in _APART_ROLES or box.attr(FLOATS) is not None:
         return True
-    if box.tag == "form" and box.xpath(_INPUTS):
+    if box.tag == "form" and box.select_one(_INPUTS):
         return True
-    return box.tag not in ("html", "body") and bool(_NOTICE.search(f"{box.get('id', '')} {box.get('class', '')}"))
+    return box.tag not in ("html", "body") and bool(_NOTICE.search(f"{box.attr('id', '')} {box.attr('class', '')}"))
 
 
-def _is_pressable(page: Page, element: HtmlElement, is_snapshot: bool) -> bool:
-    if element.get("disabled") is not None or element.get("aria-disabled") == "true":
+def _is_pressable(page: Page, element: Element, is_snapshot: bool) -> bool:
+    if element.attr("disabled") is not None or element.attr("aria-disabled") == "true":
         return False
-    if "disabled" in element.get("class", "").split() or (is_snapshot and element.get(NUMBER) is None):
+    if "disabled" in attribute(element, "class").split() or (is_snapshot and element.attr(NUMBER) is None):
         return False
     if element.tag == "a":
-        target = page.absolute(element.get("href"))
+        target = page.absolute(element.attr("href"))
         # A real link loads more only if it stays with this theme, or if it is named so.
         return (
             not target
@@ -176,8 +186,8 @@ def _is_pressable(page: Page, element: HtmlElement, is_snapshot: bool) -> bool:
             or bool(re.search(r"load.?more", _names(element), re.IGNORECASE))
         )
     if element.tag == "input":
-        return element.get("type") in ("button", "submit")
-    return is_snapshot or element.tag == "button" or element.get("role") == "button" or "onclick" in element.attrib
+        return element.attr("type") in ("button", "submit")
+    return is_snapshot or element.tag == "button" or element.attr("role") == "button" or "onclick" in element.attrs
 
 
 def is_same_theme(url: str, other: str) -> bool:
@@ -192,29 +202,29 @@ def is_same_theme(url: str, other: str) -> bool:
     return step is not None and all(name in there.query and step.marker != "?" for name in changed)
 
 
-def _labels(element: HtmlElement) -> list[str]:
-    texts = element.xpath(".//text()[not(parent::style or parent::script)]")
-    stated = (" ".join(texts[:12]), element.get("aria-label"), element.get("title"), element.get("value"))
+def _labels(element: Element) -> list[str]:
+    texts = xpath_texts(element, ".//text()[not(parent::style or parent::script)]")
+    stated = (" ".join(texts[:12]), element.attr("aria-label"), element.attr("title"), element.attr("value"))
     return [" ".join(text.lower().split()) for text in stated if text and not text.isspace()]
 
 
-def _names(element: HtmlElement) -> str:
+def _names(element: Element) -> str:
     """What the author called it, its icon and a parent that holds nothing else."""
-    parent = element.getparent()
+    parent = parent_of(element)
     around = [
         element,
-        *islice(element.iterdescendants("*"), 3),
-        *([parent] if parent is not None and len(parent) == 1 else []),
+        *islice(element.iter_elements(), 3),
+        *([parent] if parent is not None and element.matches(":only-child") else []),
     ]
     naming = ("id", "class", "name", "data-testid", "data-action", "data-component", "onclick", "alt")
-    return " ".join(box.get(name, "")[:300] for box in around for name in naming)
+    return " ".join(attribute(box, name)[:300] for box in around for name in naming)
 
 
-def _is_harmless(element: HtmlElement, theme: str) -> bool:
+def _is_harmless(element: Element, theme: str) -> bool:
     """The theme's name does not count, so that "More on cookies" loads more."""
     labels = [label if label == theme else label.replace(theme, "") for label in _labels(element)]
     names = _names(element)
-    if any(map(is_commitment, labels)) or _NOTICE.search(names) or element.get("aria-haspopup") not in (None, "false"):
+    if any(map(is_commitment, labels)) or _NOTICE.search(names) or element.attr("aria-haspopup") not in (None, "false"):
         return False
     if re.search(r"accept|agree|checkout|purchase|(?<![a-z])buy|sign-?(?:in|up)", names, re.IGNORECASE):
         return False
@@ -224,7 +234,7 @@ def _is_harmless(element: HtmlElement, theme: str) -> bool:
     return pagers.wording(element) is not Wording.BACK and not is_named_otherwise
 
 
-def _says_more(element: HtmlElement) -> bool:
+def _says_more(element: Element) -> bool:
     if pagers.shown_number(element) is not None:
         return False
     if pagers.wording(element) in _ONWARD or any(map(_MORE.search, _labels(element))):
@@ -232,20 +242,20 @@ def _says_more(element: HtmlElement) -> bool:
     return bool(_NAMED_MORE.search(_names(element))) or pagers.is_named_next(element)
 
 
-def _is_beside_list(element: HtmlElement, last_link: HtmlElement) -> bool:
+def _is_beside_list(element: Element, last_link: Element) -> bool:
     """Whether it follows the list with no words around it. Who asks for consent or money says so first."""
-    holders = list(islice(last_link.iterancestors(), 8))
-    outer = (box for box in (element, *islice(element.iterancestors(), 3)) if box.getparent() in holders)
+    holders = ancestors(last_link, 8)
+    outer = (box for box in (element, *ancestors(element, 3)) if parent_of(box) in holders)
     box = next(outer, None)
-    if box is None or (box.text_content().strip() != element.text_content().strip() and _has_prose(box)):
+    if box is None or (box.text.strip() != element.text.strip() and _has_prose(box)):
         return False
-    if any(_PAGING_ATTRIBUTE.match(name) for name in element.attrib):
+    if any(_PAGING_ATTRIBUTE.match(name) for name in element.attrs):
         return True
-    earlier = (sibling for sibling in box.itersiblings(preceding=True) if sibling in holders or _has_prose(sibling))
+    earlier = (sibling for sibling in earlier_siblings(box) if sibling in holders or _has_prose(sibling))
     return next(earlier, None) in holders
 
 
-def _has_prose(box: HtmlElement) -> bool:
+def _has_prose(box: Element) -> bool:
     """Whether it has words outside controls, other than a count such as "6 of 25 stories"."""
-    text = " ".join(box.xpath(_PROSE)).strip()
+    text = " ".join(xpath_texts(box, _PROSE)).strip()
     return bool(text) and not _COUNT.fullmatch(text)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any, TypeAlias
 
+from themecrawl.ingest.extraction.dom import attribute, xpath_texts
 from themecrawl.ingest.extraction.page import Page
 
 Json: TypeAlias = Any
@@ -27,18 +28,18 @@ def embedded_documents(page: Page) -> list[Json]:
     """From JSON scripts, assignments in scripts, attributes, and the streams of Next.js and Nuxt."""
     documents: list[Json] = []
     next_stream = ""
-    for script in page.tree.iter("script"):
-        text = script.text or ""
-        if script.get("id") == "__NUXT_DATA__":
+    for script in page.dom.iter_elements("script"):
+        text = script.text
+        if script.attr("id") == "__NUXT_DATA__":
             documents.append(_from_nuxt(parsed(text)))
-        elif "json" in script.get("type", ""):
+        elif "json" in attribute(script, "type"):
             documents.append(parsed(text))
         elif text.startswith(_NEXT_CHUNK):
             next_stream += _next_chunk(text)
         else:
             documents.extend(_literals(text))
     documents.extend(parsed(next_stream, row.end()) for row in islice(_NEXT_ROW.finditer(next_stream), _MOST_LITERALS))
-    documents.extend(parsed(str(value)) for value in page.select(_JSON_ATTRIBUTES))
+    documents.extend(map(parsed, xpath_texts(page.dom, _JSON_ATTRIBUTES)))
     return [document for document in documents if isinstance(document, dict | list)]
 
 

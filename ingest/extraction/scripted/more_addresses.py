@@ -4,9 +4,10 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from lxml.html import HtmlElement
+from turbohtml import Element
 
 from themecrawl.ingest.addresses import address_key
+from themecrawl.ingest.extraction.dom import attributes
 from themecrawl.ingest.extraction.scripted.answers import Answer
 from themecrawl.ingest.extraction.scripted.controls import after_list, find_controls, is_commitment, member_links
 from themecrawl.ingest.extraction.scripted.embedded import nodes
@@ -42,10 +43,10 @@ def _candidates(answer: Answer, members: Collection[str]) -> Iterator[tuple[str,
     links = member_links(answer.page, members)
     controls = {control.element for control in find_controls(answer.page, links)}
     for element in after_list(answer.page, links):
-        label = element.text_content()[:200]
+        label = element.text[:200]
         for name, href, is_complete in _addresses_of(element):
             is_for_more = element in controls or _PAGING.search(
-                f"{name} {href} {element.get('class')} {element.get('id')}"
+                f"{name} {href} {element.attr('class')} {element.attr('id')}"
             )
             is_for_theme = "?" in href and not label.strip() and PagingRequest(href).mentions(answer.theme_url)
             if (is_for_more or is_for_theme) and not is_commitment(label):
@@ -56,13 +57,13 @@ def _candidates(answer: Answer, members: Collection[str]) -> Iterator[tuple[str,
                 yield value, False
 
 
-def _addresses_of(element: HtmlElement) -> Iterator[tuple[str, str, bool]]:
+def _addresses_of(element: Element) -> Iterator[tuple[str, str, bool]]:
     """Each attribute that may hold an address, with that address and whether it is complete."""
-    for name, value in element.items():
+    for name, value in attributes(element).items():
         location = _LOCATION.search(value) if name == "onclick" else None
         if location:
             yield name, location[1], True
         elif name.endswith("hx-get") or (element.tag, name) == ("turbo-frame", "src"):
-            yield name, value, "hx-vals" not in element.attrib and "hx-include" not in element.attrib
+            yield name, value, "hx-vals" not in element.attrs and "hx-include" not in element.attrs
         elif _ATTRIBUTE.fullmatch(name) and element.tag not in ("img", "iframe"):
             yield name, value, False

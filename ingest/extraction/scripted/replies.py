@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from themecrawl.ingest.extraction.dom import attribute
 from themecrawl.ingest.extraction.listings.reading import read_listing
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.extraction.scripted.answers import Answer
@@ -80,12 +81,12 @@ def read_snapshot(raw: RawPage, registry: Registry | None, page_number: int) -> 
     page = Page(raw.body, raw.url, raw.content_type)
     listing = read_listing(page, registry)
     links = member_links(page, listing.article_urls)
-    numbers = [int(link.attrib[NUMBER]) for link in links[-_LAST_LINKS:] if link.get(NUMBER, "").isdecimal()]
+    numbers = [int(attribute(link, NUMBER)) for link in links[-_LAST_LINKS:] if attribute(link, NUMBER).isdecimal()]
     controls = []
     for control in find_controls(page, links, page_number)[:_MOST_CONTROLS]:
         element = control.element
-        description = f"{element.get('class')} {element.get('aria-label')} {element.text_content()[:100]}"
-        controls.append(Pressable(int(element.attrib[NUMBER]), control.certainty, description))
+        description = f"{element.attr('class')} {element.attr('aria-label')} {element.text[:100]}"
+        controls.append(Pressable(int(attribute(element, NUMBER)), control.certainty, description))
     return View(listing, tuple(numbers), tuple(controls))
 
 

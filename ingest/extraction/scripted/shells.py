@@ -1,10 +1,11 @@
 """Tells whether a page is a shell, which its scripts fill."""
 
 import re
-from itertools import takewhile
+from itertools import islice, takewhile
 
-from lxml.html import HtmlElement
+from turbohtml import Element
 
+from themecrawl.ingest.extraction.dom import ancestors, attribute, xpath_texts
 from themecrawl.ingest.extraction.page import Page
 
 _SCRIPTS = "//script[not(@type) or contains(@type, 'script') or @type='module' or @type=''] | //*[@onclick]"
@@ -20,16 +21,16 @@ _REQUESTING = re.compile(r"\bfetch\(|XMLHttpRequest|JSON\.parse")
 
 
 def has_scripts(page: Page) -> bool:
-    return bool(page.select(_SCRIPTS))
+    return bool(page.dom.xpath(_SCRIPTS))
 
 
 def needs_scripts(page: Page) -> bool:
     """Whether a page without an article may get one from its scripts, and is no video or gallery."""
     if awaits_body(page):
         return True
-    if not has_scripts(page) or not page.select(_EMPTY_BOXES) or page.select(_MEDIA):
+    if not has_scripts(page) or not page.dom.xpath(_EMPTY_BOXES) or page.dom.xpath(_MEDIA):
         return False
-    return sum(len(str(text).strip()) for text in page.select(_TEXT)) < _SHELL_TEXT
+    return sum(len(text.strip()) for text in xpath_texts(page.dom, _TEXT)) < _SHELL_TEXT
 
 
 def awaits_body(page: Page) -> bool:
@@ -39,16 +40,16 @@ def awaits_body(page: Page) -> bool:
     """
     if not has_scripts(page):
         return False
-    scripts = "\n".join(filter(_REQUESTING.search, (script.text or "" for script in page.tree.iter("script"))))
-    boxes = [box for box in page.select(_EMPTY_AFTER_HEADLINE)[:5] if isinstance(box, HtmlElement)]
+    scripts = "\n".join(filter(_REQUESTING.search, (script.text for script in page.dom.select("script"))))
+    boxes = [box for box in islice(page.dom.xpath_iter(_EMPTY_AFTER_HEADLINE), 5) if isinstance(box, Element)]
     return any(_is_for_body(box, scripts) for box in boxes)
 
 
-def _is_for_body(box: HtmlElement, scripts: str) -> bool:
-    identifier = box.get("id", "")
-    names = [identifier, *box.get("class", "").split()]
-    apart_from_headline = takewhile(lambda outer: outer.find(".//h1") is None, (box, *box.iterancestors()))
-    if any(_NAMED_EXTRA.search(f"{outer.get('id')} {outer.get('class')}") for outer in apart_from_headline):
+def _is_for_body(box: Element, scripts: str) -> bool:
+    identifier = attribute(box, "id")
+    names = [identifier, *attribute(box, "class").split()]
+    apart_from_headline = takewhile(lambda outer: not outer.select_one("h1"), (box, *ancestors(box)))
+    if any(_NAMED_EXTRA.search(f"{outer.attr('id')} {outer.attr('class')}") for outer in apart_from_headline):
         return False
     is_known_to_script = identifier and re.search(
         rf"""['"#]{re.escape(identifier)}['"]|\b{re.escape(identifier)}\.""", scripts

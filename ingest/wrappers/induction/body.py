@@ -4,12 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import islice
 
 from lxml.html import HtmlElement
+from turbohtml.etree import from_lxml
 
-from themecrawl.ingest.extraction.blocks import legible
+from themecrawl.ingest.extraction.blocks import cut_into_blocks, legible
+from themecrawl.ingest.extraction.dom import subtree
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.records import Article
 from themecrawl.ingest.wrappers.induction.candidates import anchors, cost, is_named, names, steps, tag_of
@@ -44,8 +46,15 @@ class _SampleText:
         return frozenset[str]().union(*map(self._texts_in, matches))
 
     def holders(self, texts: frozenset[str]) -> list[HtmlElement]:
-        layout = self.page.layout
-        return [layout.boxes[block.box] for block in layout.blocks if legible(block.text) in texts]
+        return [holder for text, holder in self._blocks if text in texts]
+
+    @cached_property
+    def _blocks(self) -> list[tuple[str, HtmlElement]]:
+        """Each block's text, with its box in the tree that selectors are for."""
+        copy = from_lxml(self.page.tree).node
+        originals = dict(zip(subtree(copy), self.page.tree.iter("*"), strict=True))
+        layout = cut_into_blocks(copy)
+        return [(legible(block.text), originals[layout.boxes[block.box]]) for block in layout.blocks]
 
     def _texts_in(self, element: HtmlElement) -> frozenset[str]:
         if element not in self._texts:

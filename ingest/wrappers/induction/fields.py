@@ -9,7 +9,7 @@ from typing import Any
 from lxml.html import HtmlElement
 
 from themecrawl.ingest.addresses import address_key
-from themecrawl.ingest.extraction.page import Page, text_of
+from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.records import Article, Listing
 from themecrawl.ingest.wrappers.base import Wrapper
 from themecrawl.ingest.wrappers.induction.body import induce_body
@@ -83,7 +83,7 @@ def _selector(name: str, examples: Sequence[tuple[Page, Any]]) -> str | None:
 def _candidates(name: str, page: Page, wanted: Any) -> list[str]:
     if name in ("next_page", "single_page", "next_listing"):
         links = list(_links_to(page, [wanted]))
-        words = [word for link in links for word in _SAFE_WORDS.findall(text_of(link))[:1]]
+        words = [word for link in links for word in _SAFE_WORDS.findall(line_of(link))[:1]]
         named = selectors_for(links)
         # A link's words alone could also be a headline's.
         return named + [f"{selector}:contains('{word}')" for word in words for selector in named if selector != "a"]
@@ -119,7 +119,7 @@ def _dated(page: Page, wanted: date) -> Iterator[HtmlElement]:
 def _headlines(page: Page, urls: Sequence[str]) -> list[HtmlElement]:
     """For a spread of the members, the link that every teaser has: not a picture's, nor the comments'."""
     spread = urls[:: len(urls) // _MOST_TEASERS + 1]
-    links = sorted(_links_to(page, spread), key=lambda link: ("#" not in link.get("href", ""), len(text_of(link))))
+    links = sorted(_links_to(page, spread), key=lambda link: ("#" not in link.get("href", ""), len(line_of(link))))
     return list({address_key(page.absolute(link.get("href")) or ""): link for link in links}.values())
 
 

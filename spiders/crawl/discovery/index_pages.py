@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from urllib.parse import urljoin
 
 from themecrawl.ingest.addresses import address_key
+from themecrawl.ingest.extraction.dom import subtree
 from themecrawl.ingest.extraction.identity import is_front_page, is_same_site
 from themecrawl.ingest.extraction.listings.indexes import is_index, linked_themes, read_index
 from themecrawl.ingest.extraction.listings.theme_addresses import (
@@ -99,7 +100,7 @@ def _is_menu(front: Page | None, themes: Sequence[Theme]) -> bool:
     """A "Not found" page may have status 200, and its longest list is then one that the front page has too."""
     if front is None or any(has_theme_word(theme.url) for theme in themes):
         return False
-    linked = {front.absolute(link.get("href")) for link in front.tree.iter("a")}
+    linked = {front.absolute(link.attr("href")) for link in subtree(front.dom, "a")}
     return all(theme.url in linked for theme in themes)
 
 
@@ -108,8 +109,8 @@ def index_links(front: Page | None) -> list[str]:
     if front is None:
         return []
     urls: dict[str, str] = {}
-    for link in front.tree.iter("a"):
-        url = front.absolute(link.get("href"))
+    for link in subtree(front.dom, "a"):
+        url = front.absolute(link.attr("href"))
         if url and is_same_site(url, front.url) and (names_an_index(url) or _INDEX_LINK.fullmatch(text_of(link))):
             urls.setdefault(address_key(url), url)
     return list(urls.values())

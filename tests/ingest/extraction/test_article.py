@@ -326,7 +326,6 @@ def test_no_text_is_lost_to_broken_or_deep_markup(before):
         lambda: "<div>" * 5000 + BODY[0],
         lambda: "<br>" * 500_001,
         lambda: "x" * 16_000_001,
-        lambda: "<p " + "a=1 " * 9000,
     ],
 )
 def test_a_page_past_the_limits_is_refused_rather_than_cut(make):

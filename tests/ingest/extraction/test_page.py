@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from themecrawl import Page
+from themecrawl.ingest.errors import NotAnArticle
 from themecrawl.ingest.extraction.listings.feeds import read_feed
 from themecrawl.ingest.extraction.visible import visible_text
 
@@ -110,3 +111,37 @@ def test_every_word_is_in_one_block_in_order(tags):
     layout = Page("".join(f"{tag} w{number} " for number, tag in enumerate(tags))).layout
     assert " ".join(block.text for block in layout.blocks).split() == [f"w{number}" for number in range(len(tags))]
     assert all(parent < box for box, parent in enumerate(layout.parents) if box)
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        '<iframe src="/map"/>',
+        '<script src="/app.js"/>',
+        "<textarea/>",
+        '<noscript><iframe src="/count"/></noscript>',
+        "<div>" * 600,
+        "<br>" * 200_000,
+    ],
+    ids=["iframe", "script", "textarea", "noscript", "deep", "large"],
+)
+def test_what_html5_would_swallow_or_flatten_is_read_whole(before):
+    layout = Page(f"{before}<h1>Tides</h1><p>The <a href='/ferry'>ferry</a> waits.</p>").layout
+    assert [(layout.tags[block.box], block.text, block.linked) for block in layout.blocks] == [
+        ("h1", "Tides", 0),
+        ("p", "The ferry waits.", 5),
+    ]
+
+
+def test_a_fragment_keeps_its_table_rows():
+    assert texts("<tr><td>1 March</td><td>Tides</td></tr><tr><td>2 March</td><td>Wind</td></tr>") == [
+        "1 March Tides",
+        "2 March Wind",
+    ]
+
+
+def test_a_flood_of_attributes_is_read_but_not_given_to_lxml():
+    page = Page("<p " + "a=1 " * 9000 + ">Tides")
+    assert [block.text for block in page.layout.blocks] == ["Tides"]
+    with pytest.raises(NotAnArticle, match="too large"):
+        page.select("p")

@@ -14,7 +14,9 @@ THEME = "/topic/energy/"
 def onward(links, path=f"{STORY}.html", head=""):
     markup = f"<head>{head}</head><article><h1>Wind farm opens</h1><p>Text.</p>{links}</article>"
     page = Page(markup, SITE + path)
-    return tuple(url and url.removeprefix(SITE) for url in continuation(page, read_metadata(page)))
+    metadata = read_metadata(page)
+    urls = continuation(page, metadata.canonical_url, metadata.headline)
+    return tuple(url and url.removeprefix(SITE) for url in urls)
 
 
 def following(links, path=THEME):
@@ -162,4 +164,4 @@ def test_a_pager_in_the_articles_own_footer_is_found_under_a_deep_headline():
     top = "<header><div><div><div><h1>The harbour gets a wind park</h1></div></div></div></header>"
     markup = f'<article>{top}<p>Text.</p><footer><a href="?page=2">Next page</a></footer></article>'
     page = Page(markup, f"{SITE}/wind-park")
-    assert continuation(page, read_metadata(page))[0] == f"{SITE}/wind-park?page=2"
+    assert continuation(page, None, read_metadata(page).headline)[0] == f"{SITE}/wind-park?page=2"

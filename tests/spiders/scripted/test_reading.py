@@ -98,7 +98,7 @@ def test_an_address_that_is_no_link(after, found):
 
 def controls_in(after):
     page = Page(theme_page(after), THEME)
-    return [control.element.get("data-is") for control in find_controls(page, member_links(page, URLS))]
+    return [control.element.attr("data-is") for control in find_controls(page, member_links(page, URLS))]
 
 
 @pytest.mark.parametrize(

@@ -167,11 +167,12 @@ PIECES = [
 def test_any_markup_gives_distinct_web_addresses_other_than_its_own(markup, url):
     page = Page(markup, url)
     listing = read_listing(page)
+    metadata = read_metadata(page)
     found = [
         *listing.article_urls,
         listing.next_url,
-        *continuation(page, read_metadata(page)),
-        read_metadata(page).canonical_url,
+        *continuation(page, metadata.canonical_url, metadata.headline),
+        metadata.canonical_url,
     ]
     assert all(link.startswith("https://") and link != url for link in found if link)
     assert len(set(listing.article_urls)) == len(listing.article_urls)
