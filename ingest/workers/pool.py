@@ -139,7 +139,7 @@ def serve(preload: str, time_limit: str) -> None:
     _widen_pipe()
     gc.disable()  # Importing makes no garbage, and what it makes need never be searched for any.
     for module in preload.split():
-        with suppress(ImportError):  # The first task that needs the module reports it.
+        with suppress(Exception):  # The first task that needs the module reports it.
             importlib.import_module(module)
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)

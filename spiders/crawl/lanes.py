@@ -12,6 +12,8 @@ T = TypeVar("T")
 
 _UNDER_WAY = 128
 _LANES_WHEN_PACED = 3
+_DOWNLOADING = 24
+"""Without a delay, so many more pages are on their way while the workers have their hands full."""
 
 
 class Lanes:
@@ -33,7 +35,7 @@ class Lanes:
 
     def _width(self, url: str) -> int:
         is_paced = self._context.fetcher.delay(url) and not self._context.settings.access.replay
-        return _LANES_WHEN_PACED if is_paced else 8 + 8 * self._context.workers.width
+        return _LANES_WHEN_PACED if is_paced else _DOWNLOADING + self._context.workers.capacity
 
     async def _lane(self, queue: deque[tuple[str, T]], work: Callable[[T], Awaitable[None]]) -> None:
         while queue:

@@ -3,11 +3,12 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
+from functools import partial
 from typing import ParamSpec, TypeVar
 
 from themecrawl.ingest.errors import BrokenPage, NotAnArticle, Refusal, extraction_failed
 from themecrawl.ingest.extraction.listings.feed_markup import BrokenFeed
-from themecrawl.ingest.workers import width_of
+from themecrawl.ingest.workers.batching import CallBatcher
 from themecrawl.spiders.download.failures import BREAKS_OFF, Declined, Failure, Interrupted, Missing
 
 P = ParamSpec("P")
@@ -16,13 +17,13 @@ T = TypeVar("T")
 
 class Workers:
     def __init__(self, pool: Executor) -> None:
-        self._pool = pool
-        self.width = width_of(pool)
+        self._batcher = CallBatcher(pool)
+        self.capacity = self._batcher.capacity
 
     async def run(self, url: str, function: Callable[P, T], *arguments: P.args, **options: P.kwargs) -> T:
         """Whatever goes wrong in reading the page at `url` costs that page alone, as a `Failure`."""
         try:
-            return await asyncio.wrap_future(self._pool.submit(function, *arguments, **options))
+            return await self._batcher.call(partial(function, *arguments, **options))
         except NotAnArticle as refusal:
             # An error page may be gone by the next run.
             raise (Missing if refusal.reason is Refusal.ERROR_PAGE else Declined)(url, refusal.reason) from refusal

@@ -10,11 +10,7 @@ from themecrawl.ingest.workers.progress import OnProgress, unwatched
 from themecrawl.spiders.crawl.plan import Job, Workplace
 from themecrawl.spiders.crawl.reports import CrawlCounts
 
-_WORKERS_MODULES = [
-    "themecrawl.ingest.assembly.listings",
-    "themecrawl.ingest.assembly.rendering",
-    "themecrawl.ingest.extraction.article",
-]
+_WORKERS_MODULES = ["themecrawl.ingest.assembly.preloaded"]
 
 
 @contextmanager

@@ -91,12 +91,12 @@ def test_a_downloader_middleware_may_post_ignore_and_lose_requests(library, site
 
 
 def test_a_spider_that_scrapy_closes_early_loses_nothing(library, site, tmp_path):
-    theme = site.theme("Energy", range(80), per_page=80)
+    theme = site.theme("Energy", range(200), per_page=200)
     feeds = {str(tmp_path / "feed.jsonl"): {"format": "jsonlines"}}
     crawl(library, theme, settings={"CLOSESPIDER_ITEMCOUNT": 2, "FEEDS": feeds, "CONCURRENT_REQUESTS": 1})
-    assert 2 <= library.count() == len((tmp_path / "feed.jsonl").read_text().splitlines()) < 80
+    assert 2 <= library.count() == len((tmp_path / "feed.jsonl").read_text().splitlines()) < 200
     crawl(library, theme)
-    assert library.count() == 80
+    assert library.count() == 200
 
 
 @pytest.mark.parametrize("name", ["HTTPCACHE_ENABLED", "COOKIES_ENABLED", "DEPTH_LIMIT", "TELNETCONSOLE_ENABLED"])

@@ -9,7 +9,6 @@ import orjson
 from sqlalchemy import Connection, and_, select
 
 from themecrawl.ingest.addresses import is_web
-from themecrawl.ingest.formats.warc import MEMBER_LIST, Capture
 from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.crawls.listings import WHOLE_SITE
 from themecrawl.ingest.library.schema.crawls import addresses, listing_pages, listings, memberships
@@ -43,7 +42,7 @@ class MemberList:
             return None
 
 
-def member_list_captures(library: Library) -> Iterator[Capture]:
+def member_list_pages(library: Library) -> Iterator[RawPage]:
     """A list for each listing that was refreshed, or read in another way than by its plain pages."""
     is_first_page = and_(listing_pages.c.listing_id == listings.c.id, listing_pages.c.identity == listings.c.identity)
     earlier = (memberships.c.listing_id == listings.c.id, memberships.c.first_seen < listing_pages.c.fetched)
@@ -54,8 +53,7 @@ def member_list_captures(library: Library) -> Iterator[Capture]:
             themes = _themes_of(connection, row.site) if row.label == WHOLE_SITE else ()
             members = _stored_members(connection, row.id)
             listed = MemberList(members, row.covered_from, row.exhausted, row.covered_until, row.label, themes)
-            page = RawPage(row.url, orjson.dumps(listed), row.fetched or datetime.now(UTC), "application/json")
-            yield Capture(page, note=MEMBER_LIST)
+            yield RawPage(row.url, orjson.dumps(listed), row.fetched or datetime.now(UTC), "application/json")
 
 
 def _stored_members(connection: Connection, listing_id: int) -> tuple[str, ...]:

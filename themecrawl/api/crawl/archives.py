@@ -11,7 +11,7 @@ from pathlib import Path
 from themecrawl.ingest.assembly.archives import ArchiveReader, Extracted, join_later_pages, tasks
 from themecrawl.ingest.assembly.articles import is_truncated
 from themecrawl.ingest.errors import ThemecrawlError
-from themecrawl.ingest.formats.warc import Archive, Capture, read_captures
+from themecrawl.ingest.formats.warc import MEMBER_LIST, Archive, Capture, read_captures
 from themecrawl.ingest.library import Library
 from themecrawl.ingest.library.crawls.captures import (
     PackedPages,
@@ -22,7 +22,7 @@ from themecrawl.ingest.library.crawls.captures import (
     unpacked,
 )
 from themecrawl.ingest.library.crawls.frontier import removed_among
-from themecrawl.ingest.library.crawls.member_lists import member_list_captures
+from themecrawl.ingest.library.crawls.member_lists import member_list_pages
 from themecrawl.ingest.library.crawls.runs import recorded_run
 from themecrawl.ingest.library.database import batches
 from themecrawl.ingest.library.selection import EVERYTHING, Selection
@@ -119,7 +119,8 @@ def export_warc(
         Archive(file, gzip).introduce(f"themecrawl/{version('themecrawl')}")
         for batch in batches(theme_pages(library) if is_all else (), _BATCH):
             file.write(encode(capture for url, page in batch for capture in _theme_captures(url, page)))
-        file.write(encode(member_list_captures(library) if is_all else ()))
+        member_lists = member_list_pages(library) if is_all else ()
+        file.write(encode(Capture(page, note=MEMBER_LIST) for page in member_lists))
         for count, records in ordered_map(pool, partial(_records, encode), _stored(library, numbers, collection)):
             file.write(records)
             done += count
