@@ -28,7 +28,7 @@ def main() -> None:
     parser.add_argument("--articles", type=int, default=1000)
     options = parser.parse_args()
     site = Newsroom(options.articles, news_pages(options.corpora) if options.corpora else ())
-    with tempfile.TemporaryDirectory() as folder:
+    with site, tempfile.TemporaryDirectory() as folder:
         print_table(
             ("Job", f"Articles, of {options.articles:,}", "Seconds", "MB"),
             ((job, articles, cost.seconds, cost.megabytes) for job, articles, cost in jobs(site, Path(folder))),

@@ -20,7 +20,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--articles", type=int, default=50_000)
     site = Newsroom(parser.parse_args().articles)
-    with tempfile.TemporaryDirectory() as folder:
+    with site, tempfile.TemporaryDirectory() as folder:
         library, arguments = Path(folder), ["crawl", *site.themes, "--delay", "0", "--depth", "10000"]
         samples = watch([str(THEMECRAWL), *arguments, "--library", folder])
         bounds = [part * (len(site.served) - 1) // PARTS for part in range(PARTS + 1)]

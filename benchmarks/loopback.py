@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Self
 
-Answer = tuple[int, Mapping[str, str], str]
+Answer = tuple[int, Mapping[str, str], str | bytes]
 
 
 class LoopbackServer(ThreadingHTTPServer):
@@ -37,8 +37,8 @@ class AnswerHandler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         self.server.log.append(self.path)
-        status, headers, text = self.answer()
-        body = text.encode()
+        status, headers, content = self.answer()
+        body = content.encode() if isinstance(content, str) else content
         self.send_response(status)
         for name, value in {**headers, "Content-Length": str(len(body))}.items():
             self.send_header(name, value)

@@ -1,13 +1,13 @@
 """A news site of any size on loopback, made up as it is asked for."""
 
 import random
-import threading
 import time
 from collections.abc import Sequence
 from datetime import date, timedelta
 from html import escape
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
+
+from benchmarks.loopback import Answer, AnswerHandler, LoopbackServer
 
 THEMES = 20
 PER_LISTING = 25
@@ -22,13 +22,11 @@ class SavedPage(NamedTuple):
     markup: bytes
 
 
-class Newsroom(ThreadingHTTPServer):
+class Newsroom(LoopbackServer):
     """Article n is in theme n % 20, and every fifth in the next one too. It may be one of some `saved` pages."""
 
-    request_queue_size = 128
-
     def __init__(self, articles: int, saved: Sequence[SavedPage] = ()) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.saved = saved
         self.served: list[float] = []
         """When each article was asked for."""
@@ -36,8 +34,7 @@ class Newsroom(ThreadingHTTPServer):
         for number in range(articles):
             for theme in {number % THEMES, (number + (number % 5 == 0)) % THEMES}:
                 self.members[theme].append(number)
-        self.themes = [f"http://127.0.0.1:{self.server_port}/theme/{theme}/1" for theme in range(THEMES)]
-        threading.Thread(target=self.serve_forever, daemon=True).start()
+        self.themes = [f"{self.url}/theme/{theme}/1" for theme in range(THEMES)]
 
     def listing(self, theme: int, page: int) -> bytes:
         members = self.members[theme]
@@ -74,12 +71,10 @@ def _framed(title: str, main: str) -> bytes:
     return f"{head}<body><nav><ul>{_MENU}</ul></nav><main>{main}</main></body></html>".encode()
 
 
-class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
+class _Handler(AnswerHandler):
     server: Newsroom
 
-    def do_GET(self) -> None:
+    def answer(self) -> Answer:
         match self.path.split("/"):
             case ["", "theme", theme, page]:
                 body = self.server.listing(int(theme), int(page))
@@ -87,11 +82,4 @@ class _Handler(BaseHTTPRequestHandler):
                 body = self.server.article(int(name.removeprefix("report-").removesuffix(".html")) - 100000)
             case _:
                 body = b""
-        self.send_response(200 if body else 404)
-        self.send_header("Content-Type", "text/html")
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *_: object) -> None:
-        pass
+        return 200 if body else 404, {"Content-Type": "text/html"}, body

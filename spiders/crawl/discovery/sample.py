@@ -9,7 +9,6 @@ from themecrawl.ingest.errors import NotAnArticle
 from themecrawl.ingest.extraction.identity import is_same_site
 from themecrawl.ingest.extraction.listings.indexes import linked_themes
 from themecrawl.ingest.extraction.listings.reading import read_listing
-from themecrawl.ingest.extraction.listings.theme_links import read_theme_links
 from themecrawl.ingest.extraction.page import Page
 from themecrawl.ingest.records import Theme
 from themecrawl.spiders.crawl.discovery.visit import FoundThemes, Visit
@@ -92,6 +91,6 @@ def _own_themes(visit: Visit, page: Page) -> Sequence[Theme]:
     from themecrawl.ingest.extraction.article import read_article
 
     try:
-        return read_theme_links(page, read_article(page, visit.registry))
+        return read_article(page, visit.registry).theme_links
     except NotAnArticle:
         return ()

@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 
 from themecrawl.ingest.addresses import address_key
-from themecrawl.ingest.assembly.listings import ListingPage, links_of
+from themecrawl.ingest.assembly.listings import ListingPage
 from themecrawl.ingest.extraction.identity import is_same_site
 from themecrawl.ingest.extraction.listings.template import SiteTemplate
 from themecrawl.ingest.library.crawls import Transaction, frontier, listings, members, mending
 from themecrawl.ingest.library.crawls.frontier import Address
 from themecrawl.ingest.library.crawls.listings import ListingState, Ordering
-from themecrawl.ingest.records import Listing
 from themecrawl.spiders.crawl.articles.reading import ArticleReader
 from themecrawl.spiders.crawl.articles.tasks import Backlog
 from themecrawl.spiders.crawl.belief.listings import (
@@ -82,12 +81,11 @@ class PageReader:
         self._articles = articles
         self._local = first.local
         self._began = datetime.now(UTC)
-        self._previous: Listing | None = None
+        self._previous: ListingPage | None = None
         self._visited: set[str] = set()
         self._addresses: dict[int, Address] = {}
         self._days: dict[int, date | None] = {}
         self._more: AsyncGenerator[More] | None = None
-        self._has_lost_pager = False
         state = record.begun
         listing = first.page.listing
         is_read_anew = state.unverified or state.plugin != listing.wrapper
@@ -203,9 +201,9 @@ class PageReader:
                 raise
             return
         if page.members and not self._is_repeat(page):
-            self._has_lost_pager = await self._ends_too_early(url, page)
-            await self._take(url, page)
-            if self._has_lost_pager:
+            has_lost_pager = await self._ends_too_early(url, page)
+            await self._take(url, page, has_lost_pager)
+            if has_lost_pager:
                 self._paging.doubt_end()
         elif self._paging.is_returning:
             self._paging.lose_place()
@@ -229,13 +227,13 @@ class PageReader:
         await self._take(None, more.page.refined(self._first.template.refine(more.page.listing)))
         return True
 
-    async def _later_page(self, url: str, previous: Listing | None) -> ListingPage:
+    async def _later_page(self, url: str, previous: ListingPage | None) -> ListingPage:
         download = await self._context.fetcher.fetch(url, local=self._local)
         self._local = download.local
         page = await self._context.listing_page(url, download)
         page = page.refined(self._first.template.refine(page.listing))
         names = {name.text for name in self._first.template.names.values() if name}
-        doubt = doubt_later_page(url, page, self._first.page.listing, previous, names)
+        doubt = doubt_later_page(url, page, self._first.page.listing, previous.listing if previous else None, names)
         if doubt:
             raise Disbelieved(url, doubt)
         return page
@@ -253,27 +251,32 @@ class PageReader:
         elif more is None or more.is_last:
             self._paging.reach_end(is_shown=more is not None)
 
-    async def _take(self, url: str | None, page: ListingPage) -> None:
+    async def _take(self, url: str | None, page: ListingPage, has_lost_pager: bool = False) -> None:
         self._context.tally.count_plugin(page.listing.wrapper, "listing", page.listing.unmatched)
-        self._previous = None if self._paging.is_returning else page.listing
-        found = await self._context.write(self._commit, url, page)
+        self._previous = None if self._paging.is_returning else page
+        found = await self._context.write(self._commit, url, page, has_lost_pager)
         self._backlog.add_members(found, self._source)
         self._addresses |= {address.id: address for address in found} if self._source.since else {}
 
-    def _commit(self, connection: Transaction, url: str | None, page: ListingPage) -> list[Address]:
+    def _commit(
+        self, connection: Transaction, url: str | None, page: ListingPage, has_lost_pager: bool
+    ) -> list[Address]:
         links = without_late_days(page.members, self._source) if page.is_feed else page.members
         self.record.state = self._paging.state
         found, known = self.record.note(connection, links, self._local)
         listings.keep_pages(connection, self.record.begun, page.copies)
         self.record.pages += 1
         if found:
-            self._paging.advance(self._step(url, page, tuple(address.id for address in found), known))
+            ids = tuple(address.id for address in found)
+            self._paging.advance(self._step(url, page, ids, known, has_lost_pager))
         else:  # A script brings even the first members.
             self._paging.next_url = LOAD_MORE
         self.record.save(connection, self._paging.state)
         return found
 
-    def _step(self, url: str | None, page: ListingPage, ids: tuple[int, ...], known: frozenset[int]) -> PageRead:
+    def _step(
+        self, url: str | None, page: ListingPage, ids: tuple[int, ...], known: frozenset[int], has_lost_pager: bool
+    ) -> PageRead:
         if url is None:
             return PageRead(None, ids, known, LOAD_MORE, is_feed=page.is_feed)
         here = {address_key(url), address_key(page.listing.url)}
@@ -282,7 +285,7 @@ class PageReader:
         link = page.listing.next_url
         if link and address_key(link) not in self._visited | here and is_same_site(link, page.listing.url):
             return PageRead(url, ids, known, link, is_feed=page.is_feed)
-        is_last = not (page.is_feed or self._has_lost_pager) and (not link or address_key(link) in here)
+        is_last = not (page.is_feed or has_lost_pager) and (not link or address_key(link) in here)
         if is_last and not self._paging.steps:
             return PageRead(url, ids, known, LOAD_MORE)
         return PageRead(url, ids, known, None, is_last, page.is_feed)
@@ -300,7 +303,7 @@ class PageReader:
             return False
         # The site has not linked to this address, so what it shows speaks against an end, and gives no labels.
         try:
-            following = await self._later_page(following_url, page.listing)
+            following = await self._later_page(following_url, page)
         except Failure:
             return False
         has_others = not set(following.listing.article_urls) <= set(page.listing.article_urls)
@@ -311,8 +314,8 @@ class PageReader:
         if self._paging.is_returning:
             return False
         shown = {link.identity for link in page.members}
-        for listing in filter(None, [self._first.page.listing, self._previous]):
-            earlier = {link.identity for link in links_of(listing).values()}
+        for earlier_page in filter(None, [self._first.page, self._previous]):
+            earlier = {link.identity for link in earlier_page.members}
             if shown <= earlier and (page.listing.next_url or 2 * len(shown) > len(earlier)):
                 return True
         return False
@@ -320,7 +323,7 @@ class PageReader:
     @property
     def _has_run_out(self) -> bool:
         """Whether the last page was not full, or hid its next link. Then an empty page after it shows the end."""
-        return _is_short(self._page_sizes) or bool(self._previous and self._previous.next_is_hidden)
+        return _is_short(self._page_sizes) or bool(self._previous and self._previous.listing.next_is_hidden)
 
     @property
     def _page_sizes(self) -> list[int]:
