@@ -47,9 +47,15 @@ def load_resources(connection: Connection, numbers: Sequence[int], tree: Tree) -
     return [found[number] for number in numbers if number in found]
 
 
-def _resource(row: Row[Any], labels: list[str], tagged: list[str]) -> Resource:
+def load_article(connection: Connection, number: int) -> Article | None:
+    """A resource's article alone, which needs no tree."""
+    row = connection.execute(select(resources, contents).join(contents).where(resources.c.id == number)).first()
+    return _article(row) if row else None
+
+
+def _article(row: Row[Any]) -> Article:
     details = row.details
-    article = Article(
+    return Article(
         url=row.url,
         title=row.title,
         published=row.published and (datetime if "T" in row.published else date).fromisoformat(row.published),
@@ -67,8 +73,11 @@ def _resource(row: Row[Any], labels: list[str], tagged: list[str]) -> Resource:
         has_lead=details.get("has_lead", False),
         kind=ArticleKind(row.kind),
     )
+
+
+def _resource(row: Row[Any], labels: list[str], tagged: list[str]) -> Resource:
     return Resource(
-        article,
+        _article(row),
         labels=tuple(sorted(labels)),
         tags=tuple(tagged),
         source=row.source,

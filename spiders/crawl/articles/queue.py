@@ -16,7 +16,8 @@ from themecrawl.ingest.assembly.evidence import weigh
 from themecrawl.ingest.library.crawls.frontier import OUT_OF_RANGE, Address, State, labels_of
 from themecrawl.ingest.library.crawls.mending import newest_story
 from themecrawl.ingest.library.crawls.own_links import link_key
-from themecrawl.ingest.records import Article, Collection, RawPage, Theme
+from themecrawl.ingest.library.rows import load_article
+from themecrawl.ingest.records import Article, RawPage, Theme
 from themecrawl.ingest.systems.made_pages import is_made
 from themecrawl.spiders.crawl.articles.reading import ArticleReader
 from themecrawl.spiders.crawl.articles.store import DROPPED, ArticleStore, Believed
@@ -236,10 +237,7 @@ class ArticleQueue:
             site.judge.know_witness(stored, today)
 
     async def _stored_article(self, address: Address) -> Article | None:
-        library = self._context.library
-        numbers = [address.resource_id or 0]
-        found = await self._context.database.run(lambda: list(library.load(numbers, Collection.ARTICLES)))
-        return found[0].article if found else None
+        return await self._context.read(load_article, address.resource_id) if address.resource_id else None
 
     def _close(self, task: ArticleTask) -> list[Item]:
         """After a site's last answer there is no more evidence to wait for."""
