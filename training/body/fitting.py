@@ -32,7 +32,7 @@ FOREST = {
     "force_col_wise": True,
     "verbose": -1,
 }
-NETWORK = {"hidden_layer_sizes": 96, "alpha": 0.3, "batch_size": 512, "learning_rate_init": 0.002}
+NETWORK = {"hidden_layer_sizes": 64, "alpha": 0.3, "batch_size": 512, "learning_rate_init": 0.002}
 _EPOCHS = 10
 _DROPOUT = 0.1
 

@@ -47,17 +47,13 @@ def _name_targets(example: LabelledPage) -> list[Target]:
     outline, is_body = example.outline, example.labels.is_body
     known = outline.size * np.minimum(example.labels.trust, 1)
     body, size = outline.total(known * is_body), outline.total(known)
-    purity, coverage = body / (size + 1e-9), body / (body[0] + 1e-9)
+    purity = body / (size + 1e-9)
     # A name that a page uses a hundred times is one witness, not a hundred.
     uses = Counter(zip(outline.tags, outline.classes, strict=True))
     weights = np.array([uses[name] ** -0.7 for name in zip(outline.tags, outline.classes, strict=True)])
     weights *= np.minimum(size / 100, 1) ** 0.5
     is_near = outline.total(_near_body(example)) == outline.held
-    return [
-        (purity - 0.25, weights),
-        (purity - 0.6, weights * is_near),
-        (2 * purity * coverage / (purity + coverage + 1e-9), weights),
-    ]
+    return [(purity - 0.25, weights), (purity - 0.6, weights * is_near)]
 
 
 def _matrix(bags: Bags) -> csr_array:

@@ -21,14 +21,13 @@ CODES = len(_TAG_CODES) + 1
 
 _LANDMARKS = ("article", "main", "aside", "li")
 _LANDMARK_CODES = np.array([_TAG_CODES[tag] for tag in _LANDMARKS])
-# What the linear model reads from a box's names, and the strongest of each among the boxes around a block.
-_NAME_SCORES = ("body", "body nearby", "whole body")
-_INHERITED = (
-    *(f"around: {name}" for name in _NAME_SCORES),
+# What the names of a block's box and of its parent say, and then the strongest signs among all the boxes around it.
+_NAME_FEATURES = (
+    *("box: body", "box: body nearby", "parent: body", "parent: body nearby"),
     *("around: against body", "around: against body nearby"),
     *("around, small: against body", "around, small: against body nearby"),
+    *(f"in {kind}" for kind in KINDS),
 )
-_IN_KINDS = tuple(f"in {kind}" for kind in KINDS)
 _ENDINGS = {
     mark: code for code, marks in enumerate((".。।։", "\"”“’»«」'", "!?！？؟", ":：", ")）", "…]")) for mark in marks
 }
@@ -66,11 +65,9 @@ def _look(vocabulary: Vocabulary) -> Columns:
     blocks = outline.layout.blocks
     size = outline.size
     box = outline.box
-    group = outline.groups[0]
     firsts = first_places(outline.texts)
     codes = np.fromiter(map(_TAG_CODES.get, outline.tags, repeat(CODES - 1)), np.intp)
     inside = outline.inherited(codes[:, None] == _LANDMARK_CODES)[box].T
-    pictures = np.array([block.images for block in blocks], float)
     return {
         "tag": codes[box],
         "parent tag": codes[outline.parent[box]],
@@ -82,42 +79,28 @@ def _look(vocabulary: Vocabulary) -> Columns:
         "repeats": np.bincount(firsts)[firsts],
         "bold": [block.bold for block in blocks] / outline.length,
         "italic": [block.italic for block in blocks] / outline.length,
-        "links": np.array([len(block.links) for block in blocks]),
-        "images": pictures,
-        "group images": (outline.total(pictures) / outline.held)[group],
-        "group tag": codes[group],
-        "wrappers": outline.depths[box] - outline.depths[group],
+        "images": np.array([block.images for block in blocks]),
+        "group tag": codes[outline.groups],
         **{f"in {name}": column for name, column in zip(_LANDMARKS, inside, strict=True)},
     }
 
 
 def _names(vocabulary: Vocabulary, weights: Table) -> Columns:
-    """The weights say how much of a box is body, on the page and near the article, and how much body it holds."""
+    """The weights say how much of a box is body, on the page and near the article."""
     outline, named = vocabulary.outline, vocabulary.box_names
-    boxes = vocabulary.name_bags().scores(weights).take(named, axis=0)
+    scores = vocabulary.name_bags().scores(weights).take(named, axis=0)
     kinds = kinds_of(vocabulary.names).take(named, axis=0)
     share = (outline.box_size / outline.box_size[0])[:, None]
     # A name on a box around the whole page, such as "has-sidebar", says nothing against its text.
-    against = -boxes[:, :2] * (share < 0.7)
-    own = [boxes, against, against * (share < 0.15), kinds * (1.001 - share)]
-    inherited = outline.inherited(np.concatenate(own, axis=1, dtype=np.float32)).take(outline.box, axis=0).T
-    places = {"box": outline.box, "parent": outline.parent[outline.box], "group": outline.groups[0]}
-    columns = dict(zip(_INHERITED, inherited[: len(_INHERITED)], strict=True))
-    for place, box in places.items():
-        for name, column in zip(_NAME_SCORES, boxes.T.take(box, 1), strict=True):
-            columns[f"{place}: {name}"] = column
-    return columns | dict(zip(_IN_KINDS, inherited[len(_INHERITED) :], strict=True))
+    against = -scores * (share < 0.7)
+    of_boxes = np.concatenate([against, against * (share < 0.15), kinds * (1.001 - share)], axis=1, dtype=np.float32)
+    inherited = outline.inherited(of_boxes).take(outline.box, axis=0)
+    own = scores.take(outline.box, axis=0)
+    parents = scores.take(outline.parent[outline.box], axis=0)
+    return dict(zip(_NAME_FEATURES, (*own.T, *parents.T, *inherited.T), strict=True))
 
 
 def _words(vocabulary: Vocabulary, weights: Table) -> Columns:
     """The weights say whether a block is body, on the page and near the article."""
-    outline, group = vocabulary.outline, vocabulary.outline.groups[0]
     anywhere, near = vocabulary.word_bags().scores(weights).T
-    heading = np.maximum.accumulate(outline.is_heading * outline.order)
-    return {
-        "words": anywhere,
-        "near words": near,
-        "group words": (outline.total(near) / outline.held)[group],
-        "group's first words": near[outline.starts[group]],
-        "heading words": near[heading],
-    }
+    return {"words": anywhere, "near words": near}

@@ -164,7 +164,7 @@ def _of_teasers(outline: Outline, teasers: Flags, metadata: Metadata, verdict: V
     first = next(iter(np.flatnonzero(main & outline.is_heading & (outline.order > headline))), len(main))
     mass = verdict.mass
     # A blurb shares a small box with a link that is as long as a headline.
-    group = outline.groups[0]
+    group = outline.groups
     in_teaser = (outline.total(teasers)[group] > 0) & (outline.held[group] < _TEASER_BLOCKS)
     return {
         "text outside teasers": np.log(mass[~in_teaser[: len(mass)]].sum() + 10),

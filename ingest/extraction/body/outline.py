@@ -50,16 +50,10 @@ class Outline:
         self.styles = first_places((tags[box], classes[box], classes[parents[box]]) for box in boxes)
 
     @cached_property
-    def groups(self) -> tuple[Indices, Indices, Indices]:
-        """The three smallest boxes around each block that each hold more than the one before."""
-        held = self.held
-        wider = np.where(held[self.parent] > held, self.parent, -1).tolist()
-        for box, parent in enumerate(self.layout.parents):
-            if wider[box] < 0:
-                wider[box] = wider[parent] if box else 0
-        outward = np.fromiter(wider, np.intp)
-        first = np.where(held[self.box] > 1, self.box, outward[self.box])
-        return first, outward[first], outward[outward[first]]
+    def groups(self) -> Indices:
+        """For each block, the smallest box that holds another block too."""
+        # A box has a higher number than those around it.
+        return self.inherited(np.arange(len(self.tags)) * (self.held > 1))[self.box]
 
     @cached_property
     def routes(self) -> Indices:
@@ -68,14 +62,6 @@ class Outline:
         for ancestor in self._ancestors:
             routes = routes + _MIXER * (routes ^ routes[ancestor] * 31)
         return first_places(routes[self.box].tolist())
-
-    @cached_property
-    def depths(self) -> Indices:
-        """How many boxes are around each box."""
-        depths = np.minimum(np.arange(len(self.tags)), 1)
-        for ancestor in self._ancestors:
-            depths = depths + depths[ancestor]
-        return depths
 
     def total(self, values: Floats | Flags | Indices) -> Floats:
         """For each box, the sum over its blocks."""
@@ -100,14 +86,6 @@ class Outline:
         for box in boxes:
             held[self.starts[box] : self.ends[box]] = True
         return held
-
-    def shared_with(self, block: int) -> Indices:
-        """For each block, the smallest box that holds it together with the given one."""
-        chain = self.around(block).nonzero()[0]
-        depth = np.minimum(
-            self.starts[chain].searchsorted(self.order, side="right"), (-self.ends[chain]).searchsorted(-self.order)
-        )
-        return chain.take(depth - 1)
 
     def blocks_of(self, element: Element | None) -> range:
         """The blocks that show an element's text."""

@@ -33,23 +33,18 @@ def headline_of(outline: Outline, metadata: Metadata) -> int:
 def _relatives(outline: Outline, prose: Floats) -> Columns:
     """The blocks in the same boxes, and those that look the same."""
     size, box_size, whole, box_prose = outline.size, outline.box_size, prose.sum() + 1, outline.total(prose)
-    of_boxes = {
-        "prose": box_prose / whole,
-        "density": box_prose / box_size,
-        "linked": outline.total(size * outline.linked) / box_size,
-        "blocks": outline.held,
-    }
+    group, style = outline.groups, outline.styles
     found: Columns = {
-        f"group {level} {name}": values[group]
-        for name, values in of_boxes.items()
-        for level, group in enumerate(outline.groups)
+        "group prose": box_prose[group] / whole,
+        "group density": (box_prose / box_size)[group],
+        "group linked": (outline.total(size * outline.linked) / box_size)[group],
+        "group blocks": outline.held[group],
     }
     for kind, path in (("style", outline.styles), ("family", outline.families)):
         path_prose, count = np.bincount(path, prose), np.bincount(path)[path]
         found[f"{kind} prose"] = path_prose[path] / (path_prose.max() + 1)
         found[f"{kind} blocks"] = count
         found[f"{kind} size"] = np.bincount(path, size)[path] / count
-    group, style = outline.groups[0], outline.styles
     return found | {
         "style linked": np.bincount(style, outline.linked)[style] / found["style blocks"],
         "before in group": outline.order - outline.starts[group],
@@ -64,11 +59,11 @@ def _main_run(outline: Outline, prose: Floats) -> Columns:
     style, family = outline.styles, outline.families
     densest = int(np.bincount(family, prose)[family].argmax())
     in_style = style == style[densest]
-    mass, shared = prose * in_style, outline.shared_with(densest)
+    mass = prose * in_style
     running, members = mass.cumsum(), mass.nonzero()[0]
     first, last = (members[0], members[-1]) if len(members) else (densest, densest)
-    whole, box_size, headings = running[-1] + 1, outline.box_size, outline.is_heading.cumsum()
-    depth, shared_depth = outline.depths[outline.box], outline.depths[shared]
+    whole = running[-1] + 1
+    headings = outline.is_heading.cumsum()
     return {
         "in main style": in_style,
         "main before": (running - mass) / whole,
@@ -77,26 +72,18 @@ def _main_run(outline: Outline, prose: Floats) -> Columns:
         "past main": outline.order - last,
         "headings past main": headings - headings[last],
         "after densest": outline.order - densest,
-        "depth to densest": depth - depth[densest],
-        "up from densest": depth[densest] - shared_depth,
-        "down from shared": depth - shared_depth,
-        "size with densest": box_size[shared] / box_size[outline.groups[0][densest]],
-        "main with densest": outline.total(mass)[shared] / whole,
     }
 
 
 def _headline(outline: Outline, headline: int, prose: Floats) -> Columns:
     """A page without one is measured from its top."""
     start = max(headline, 0)
-    running, links, shared = prose.cumsum(), (outline.linked > 0.7).cumsum(), outline.shared_with(start)
+    running = prose.cumsum()
     known = np.full(len(prose), headline >= 0)
     return {
         "has headline": known,
         "after headline": (outline.order - start) * known,
         "prose since headline": (running - prose - running[start]) * known,
-        "links since headline": (links - links[start]) * known,
-        "prose with headline": outline.total(prose)[shared] / (running[-1] + 1) * known,
-        "size with headline": outline.box_size[shared] / outline.box_size[0] * known,
     }
 
 
@@ -105,14 +92,11 @@ def _topic(vocabulary: Vocabulary, metadata: Metadata, weights: Floats) -> Colum
 
     That is measured against the weighty blocks' own share, so that it means the same in every language.
     """
-    outline, words, summary = vocabulary.outline, vocabulary.words, metadata.summary
+    words = vocabulary.words
     announced = np.zeros(1 << _TOPIC_BITS, bool)
-    announced[buckets_of(Words.of([f"{metadata.title} {summary}".encode()]).stems, _TOPIC_BITS)] = True
+    announced[buckets_of(Words.of([f"{metadata.title} {metadata.summary}".encode()]).stems, _TOPIC_BITS)] = True
     long = (words.lengths >= _SHORTEST_TERM).nonzero()[0]
     rows, is_announced = words.rows.take(long), announced.take(buckets_of(words.stems.take(long), _TOPIC_BITS))
     counts, found = np.bincount(rows, minlength=len(weights)), np.bincount(rows[is_announced], minlength=len(weights))
-    usual, group = (found * weights).sum() / ((counts * weights).sum() + 1) + 0.01, outline.groups[0]
-    return {
-        "on topic": (found / usual + 3) / (counts + 3),
-        "group on topic": ((outline.total(found) / usual + 3) / (outline.total(counts) + 3))[group],
-    }
+    usual = (found * weights).sum() / ((counts * weights).sum() + 1) + 0.01
+    return {"on topic": (found / usual + 3) / (counts + 3)}
