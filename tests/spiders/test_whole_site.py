@@ -77,6 +77,18 @@ def test_articles_own_links_spare_the_themes_pages(library, site, sitemap):
     assert set(coverage(library, site)) == set(TAGS)
 
 
+@pytest.mark.parametrize("sitemap", [True, False])
+def test_the_report_counts_members_that_come_from_articles_own_links(any_library, site, sitemap):
+    def counts(report):
+        return {theme.label: (theme.members, theme.new_members) for theme in report.themes if theme.label}
+
+    before, after = (Counter(tag for number in range(count) for tag in tags_of(number)) for count in (50, 54))
+    publish(site, sitemap=sitemap)
+    assert counts(crawl_site(any_library, site)) == {tag: (before[tag], before[tag]) for tag in TAGS}
+    publish(site, 54, sitemap=sitemap)
+    assert counts(crawl_site(any_library, site)) == {tag: (after[tag], after[tag] - before[tag]) for tag in TAGS}
+
+
 @pytest.mark.parametrize(("sitemap", "shown_tags"), [(True, 1), (True, 0), (False, 1)])
 def test_themes_pages_are_read_where_articles_do_not_link_to_all(library, site, sitemap, shown_tags):
     publish(site, sitemap=sitemap, shown_tags=shown_tags)

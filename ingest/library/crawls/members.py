@@ -76,6 +76,14 @@ def member_ids(connection: Connection, listing_id: int) -> set[int]:
     return set(connection.scalars(select(memberships.c.address_id).filter_by(listing_id=listing_id)))
 
 
+def count_members(connection: Connection, listing_id: int, new_since: datetime) -> tuple[int, int]:
+    """How many members a listing has, and how many of them are new."""
+    is_new = memberships.c.first_seen >= new_since
+    counts = select(func.count(), func.count().filter(is_new)).where(memberships.c.listing_id == listing_id)
+    total, new = connection.execute(counts).one()
+    return total, new
+
+
 def open_members(connection: Connection, listing_id: int, stored_too: bool) -> list[Address]:
     """The members from earlier runs that have no whole article, or all of them."""
     is_member = addresses.c.id.in_(select(memberships.c.address_id).filter_by(listing_id=listing_id))

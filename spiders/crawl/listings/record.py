@@ -29,6 +29,8 @@ class ListingRecord:
         self.failure: Failure | None = None
         self.pages = 0
         self.members: dict[int, str] = {}
+        self.linked_members = 0
+        """How many articles link to it, where those links stand in for its pages."""
         self.new_members = 0
         self.has_given_leftovers = False
         self.has_news = True
@@ -74,6 +76,9 @@ class ListingRecord:
         self.members |= {address.id: address.url for address in found}
         border = self.begun.gap_since or now
         return frozenset(address.id for address, seen in zip(found, first_seen, strict=True) if seen < border)
+
+    def count_linked(self, connection: Transaction, new_since: datetime) -> None:
+        self.linked_members, self.new_members = members.count_members(connection, self.begun.id, new_since)
 
     def cover(self, connection: Transaction, source: ThemeSource, today: date, synced: datetime | None = None) -> None:
         """Every member within the source's days has been read."""
@@ -121,7 +126,7 @@ class ListingRecord:
             url=self.source.url,
             label=None if self.is_whole_site else self.label,
             pages=self.pages,
-            members=len(self.members),
+            members=len(self.members) or self.linked_members,
             new_members=self.new_members,
             stopped=str(self.failure.reason) if self.failure else stopped or NOTHING_NEW,
             failed=self.failure is not None,

@@ -84,6 +84,12 @@ class SiteThemeRecords:
             if record.is_filed:
                 record.cover(connection, self._limits, date.today())
 
+    def count_linked(self, connection: Transaction, records: Iterable[ListingRecord]) -> None:
+        """For the report on themes whose members came from the articles' own links."""
+        for record in records:
+            if record.is_filed:
+                record.count_linked(connection, self._visit.began)
+
     async def _record(self, theme: Theme) -> ListingRecord:
         limits = self._limits
         source = replace(limits, url=theme.url, depth=limits.depth or MAX_DEPTH, may_be_local=self._visit.local)

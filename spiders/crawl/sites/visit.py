@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 from themecrawl.ingest.extraction.listings.theme_addresses import shape_of
 from themecrawl.ingest.library.crawls import Transaction, frontier, listings, members, own_links
@@ -35,6 +35,7 @@ class SiteVisit:
         self.context = context
         self.queue = queue
         self.scripted = scripted
+        self.began = datetime.now(UTC)
         self.backlog = Backlog()
         self.records: list[ListingRecord] = []
         self.readers: list[PageReader] = []

@@ -71,6 +71,7 @@ class _PageCrawl:
             found = await self._discover(before_crawl=False)
             await self._read_until_no_theme_is_new(await self._themes.add(found.themes, begin=False))
         await self._context.write(self._themes.cover, self._named_by_links)
+        await self._context.read(self._themes.count_linked, self._named_by_links)
         if sitemap.failure:
             raise sitemap.failure
         if sitemap.links and sitemap.is_whole and not is_partial:
