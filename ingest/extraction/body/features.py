@@ -21,7 +21,7 @@ CODES = len(_TAG_CODES) + 1
 
 _LANDMARKS = ("article", "main", "aside", "li")
 _LANDMARK_CODES = np.array([_TAG_CODES[tag] for tag in _LANDMARKS])
-# What the names of a block's box and of its parent say, and then the strongest signs among all the boxes around it.
+# What the names of a block's box and of its parent say, and then the highest scores among all the boxes around it.
 _NAME_FEATURES = (
     *("box: body", "box: body nearby", "parent: body", "parent: body nearby"),
     *("around: against body", "around: against body nearby"),

@@ -32,15 +32,19 @@ def headline_of(outline: Outline, metadata: Metadata) -> int:
 
 def _relatives(outline: Outline, prose: Floats) -> Columns:
     """The blocks in the same boxes, and those that look the same."""
-    size, box_size, whole, box_prose = outline.size, outline.box_size, prose.sum() + 1, outline.total(prose)
-    group, style = outline.groups, outline.styles
+    size = outline.size
+    group = outline.groups
+    style = outline.styles
+    whole = prose.sum() + 1
+    group_size = outline.box_size[group]
+    group_prose = outline.total(prose)[group]
     found: Columns = {
-        "group prose": box_prose[group] / whole,
-        "group density": (box_prose / box_size)[group],
-        "group linked": (outline.total(size * outline.linked) / box_size)[group],
+        "group prose": group_prose / whole,
+        "group density": group_prose / group_size,
+        "group linked": outline.total(size * outline.linked)[group] / group_size,
         "group blocks": outline.held[group],
     }
-    for kind, path in (("style", outline.styles), ("family", outline.families)):
+    for kind, path in (("style", style), ("family", outline.families)):
         path_prose, count = np.bincount(path, prose), np.bincount(path)[path]
         found[f"{kind} prose"] = path_prose[path] / (path_prose.max() + 1)
         found[f"{kind} blocks"] = count
@@ -96,7 +100,9 @@ def _topic(vocabulary: Vocabulary, metadata: Metadata, weights: Floats) -> Colum
     announced = np.zeros(1 << _TOPIC_BITS, bool)
     announced[buckets_of(Words.of([f"{metadata.title} {metadata.summary}".encode()]).stems, _TOPIC_BITS)] = True
     long = (words.lengths >= _SHORTEST_TERM).nonzero()[0]
-    rows, is_announced = words.rows.take(long), announced.take(buckets_of(words.stems.take(long), _TOPIC_BITS))
-    counts, found = np.bincount(rows, minlength=len(weights)), np.bincount(rows[is_announced], minlength=len(weights))
+    rows = words.rows.take(long)
+    is_announced = announced.take(buckets_of(words.stems.take(long), _TOPIC_BITS))
+    counts = np.bincount(rows, minlength=len(weights))
+    found = np.bincount(rows[is_announced], minlength=len(weights))
     usual = (found * weights).sum() / ((counts * weights).sum() + 1) + 0.01
     return {"on topic": (found / usual + 3) / (counts + 3)}
